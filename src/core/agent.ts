@@ -1,0 +1,123 @@
+export type TurnOutcome = "completed" | "interrupted" | "failed";
+export type StartSource = "startup" | "resume" | "clear" | "compact";
+export type TodoStatus = "pending" | "in_progress" | "completed" | "cancelled";
+
+/** A call of a host's own todo tool: the whole list, or one item by the host's id. */
+export type TodoUpdate =
+  | { type: "list"; items: { id?: string; text: string; status: TodoStatus }[] }
+  | { type: "item"; id: string; text?: string; status?: TodoStatus | "deleted" };
+
+/** What a host can do, in the way that it runs now. */
+export interface Abilities {
+  /** `inline`: in the reply to the turn's end. `idle`: by a prompt, once a late interrupt is ruled out. */
+  continue: "inline" | "idle" | false;
+  wake: boolean;
+  /** Shows text to the person that the model never sees. */
+  display: boolean;
+  /** The agent has Tactful's tools. */
+  tools: boolean;
+  /** `before-prompt` hosts can also compact while idle. */
+  compact: "before-prompt" | "idle" | false;
+  newSession: boolean;
+  /** Takes instructions for the summary that a compaction writes. */
+  guidance: boolean;
+}
+
+export const NO_ABILITIES: Abilities = {
+  continue: false,
+  wake: false,
+  display: false,
+  tools: false,
+  compact: false,
+  newSession: false,
+  guidance: false,
+};
+
+/** What an adapter happens to know. Each report's fields overlay the earlier ones. */
+export interface ConversationDetails {
+  /** The host's own process. When it is gone, the conversation has crashed. */
+  pid?: number;
+  tmux?: { socket: string; pane: string };
+  transcript?: string;
+  contextTokens?: number;
+  contextWindow?: number;
+  planMode?: boolean;
+}
+
+/** What happened, in no host's words. */
+export type Signal =
+  | { type: "started"; source: StartSource }
+  | {
+      type: "prompt";
+      text: string;
+      /** Only when the host says that no person typed it. The engine recognises its own messages by itself. */
+      from?: "host" | "tactful";
+      /** It joins the running turn. */
+      steers?: boolean;
+    }
+  | { type: "permission"; tool?: string }
+  | { type: "tool.started"; tool: string; call?: string }
+  | {
+      type: "tool.finished";
+      tool: string;
+      call?: string;
+      /** False for a command that exited non-zero, or whose status is unknown. */
+      ok: boolean;
+      /** Files written, absolute or relative to `cwd`. */
+      files?: string[];
+      command?: string;
+      input?: unknown;
+      output?: string;
+      todos?: TodoUpdate;
+    }
+  | {
+      type: "stop";
+      /** The host's own word for why it stopped. The engine reads interruptions from it. */
+      reason?: string;
+      failed?: boolean;
+      reply?: string;
+      /** The host's loop flag: this stop follows a forced continuation. Absent where there is no such flag. */
+      continued?: boolean;
+      backgroundWork?: boolean;
+    }
+  | { type: "interrupt" }
+  | { type: "compacting"; trigger: "manual" | "auto" }
+  | { type: "compacted" }
+  | { type: "ended"; crashed?: boolean }
+  /** Carries only new abilities or details. */
+  | { type: "update" };
+
+export interface AgentReport {
+  host: string;
+  /** The host's id for the conversation. */
+  session: string;
+  signal: Signal;
+  cwd?: string;
+  /** The host's id for the turn, the same in all of its reports. Leave it out if there is none. */
+  turn?: string;
+  subagent?: string;
+  /** History that the host plays back. */
+  replayed?: boolean;
+  abilities?: Partial<Abilities>;
+  details?: ConversationDetails;
+}
+
+/** What the adapter must now do. An empty reply means carry on. */
+export interface AgentReply {
+  /** Names this hand-over, to confirm or release it. */
+  handover?: string;
+  /** For the model: context in reply to a prompt, a continuation in reply to a stop, else a prompt that wakes it. */
+  message?: string;
+  /** For the person alone. */
+  display?: string;
+  /** In reply to `compacting`: instructions for the summary. */
+  guidance?: string;
+  /** Compact with these instructions: before the prompt that this replies to, else now. */
+  compact?: string;
+  /** Start a new conversation that opens with this context. */
+  newSession?: string;
+}
+
+export function conversationId({ host, session }: Pick<AgentReport, "host" | "session">): string {
+  return `${host}:${session}`;
+}

@@ -1,0 +1,92 @@
+import type { Abilities, ConversationDetails, TurnOutcome } from "./agent.ts";
+import { MINUTE } from "./duration.ts";
+import type { Origin } from "./event.ts";
+
+export interface Turn {
+  id: string;
+  /** Who started it, or `nudge` from the moment that Tactful continues it. */
+  origin: Origin;
+  startedAt: number;
+  toolCalls: number;
+  toolsRunning: number;
+  /** Absent while it runs. */
+  outcome?: TurnOutcome;
+  endedAt?: number;
+  continued?: boolean;
+  asked?: boolean;
+  backgroundWork?: boolean;
+  awaitsPermission?: boolean;
+}
+
+/** Both the limits of a conversation's budget and what it has spent since the person last spoke. */
+export interface Budget {
+  continuations: number;
+  wakes: number;
+  tokens: number;
+}
+
+export const NOTHING_SPENT: Budget = { continuations: 0, wakes: 0, tokens: 0 };
+
+export interface Conversation extends ConversationDetails {
+  /** `<host>:<session>` */
+  id: string;
+  host: string;
+  session: string;
+  project?: string;
+  cwd?: string;
+  /** The tag in the person's latest prompt. */
+  thread?: string;
+  abilities: Abilities;
+  startedAt: number;
+  lastSeenAt: number;
+  endedAt?: number;
+  crashed?: boolean;
+  /** How many prompts the person has sent. */
+  prompts: number;
+  /** The running turn, or the last one. */
+  turn?: Turn;
+  /** The latest turns before it, so that a late or repeated report is known for what it is. */
+  earlierTurns: Pick<Turn, "id" | "outcome">[];
+  /** Interrupted, and waiting for the person. */
+  halted: boolean;
+  /** A wake was handed over at this time, and its turn has not begun. */
+  wokenAt?: number;
+  /** Compacted, with no prompt or tool call since. */
+  justCompacted?: boolean;
+  spent: Budget;
+}
+
+export type ConversationState = "idle" | "working" | "waiting" | "interrupted" | "ended";
+
+/** Some hosts hide interrupts, so a turn that has been silent for this long no longer counts as running. */
+const LONGEST_SILENCE = 15 * MINUTE;
+
+export function stateOf(conversation: Conversation, now: number): ConversationState {
+  const { turn } = conversation;
+  if (conversation.endedAt !== undefined) return "ended";
+  if (!turn || turn.outcome) return conversation.halted ? "interrupted" : "idle";
+  if (turn.awaitsPermission) return "waiting";
+  return now - conversation.lastSeenAt < LONGEST_SILENCE ? "working" : "interrupted";
+}
+
+export function isBusy(conversation: Conversation, now: number): boolean {
+  const state = stateOf(conversation, now);
+  return state === "working" || (state === "waiting" && now - conversation.lastSeenAt < LONGEST_SILENCE);
+}
+
+export function outcomeOf(conversation: Conversation, turnId: string): TurnOutcome | undefined {
+  if (conversation.turn?.id === turnId) return conversation.turn.outcome;
+  const earlier = conversation.earlierTurns.find((turn) => turn.id === turnId);
+  // A turn too old to be on record is in doubt, and doubt wakes nothing.
+  return earlier?.outcome ?? "interrupted";
+}
+
+/** A short name for people: the host and the end of the session's id, which differs most. */
+export function nameOf({ host, session }: Pick<Conversation, "host" | "session">): string {
+  return `${host}:${session.slice(-6)}`;
+}
+
+/** The `[thread:name]` tag in a prompt or a reply. */
+export function threadTag(text: string): string | undefined {
+  return /\[thread: ?([\p{L}\p{N}_./-]{1,40})\]/iu.exec(text)?.[1];
+}

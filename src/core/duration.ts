@@ -1,0 +1,62 @@
+import parse from "parse-duration";
+import { Refusal } from "./errors.ts";
+
+/** A span of time as people write it: `"90s"`, `"1h30m"`, `"2 days"`. */
+export type Duration = string;
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const LONGEST = 3650 * DAY;
+const UNIT = "ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?";
+// parse-duration alone would take "-5m", and read "30" as milliseconds.
+const WELL_FORMED = new RegExp(`^(?:\\d{1,9}(?:\\.\\d{1,9})? ?(?:${UNIT})(?![a-z]) ?){1,6}$`, "i");
+
+export function isDuration(text: string): boolean {
+  return WELL_FORMED.test(text.trim());
+}
+
+/** Milliseconds. A refusal names the nearest well-formed duration. */
+export function parseDuration(text: Duration): number {
+  if (!isDuration(text)) {
+    throw new Refusal(`"${text}" is not a duration. Did you mean "${nearestDuration(text)}"? Units are s, m, h, d, w.`);
+  }
+  const milliseconds = Math.round(parse(text) ?? 0);
+  if (milliseconds > LONGEST) throw new Refusal(`"${text}" is too long: the limit is ten years.`);
+  return milliseconds;
+}
+
+function nearestDuration(text: string): Duration {
+  const [, amount = "30", unit = "m"] = /(\d{1,9})\s*([smhdw])?/.exec(text.toLowerCase()) ?? [];
+  return `${amount}${unit}`;
+}
+
+const UNITS = [
+  ["d", DAY],
+  ["h", HOUR],
+  ["m", MINUTE],
+  ["s", SECOND],
+] as const;
+
+/** The largest unit and its neighbour, such as `1h30m`. */
+export function formatDuration(milliseconds: number): Duration {
+  let rest = Math.round(Math.abs(milliseconds) / SECOND) * SECOND;
+  const largest = UNITS.findIndex(([, size]) => rest >= size);
+  if (largest === -1) return "0s";
+  let text = "";
+  for (const [unit, size] of UNITS.slice(largest, largest + 2)) {
+    if (rest >= size) text += `${Math.floor(rest / size)}${unit}`;
+    rest %= size;
+  }
+  return text;
+}
+
+/** `in 5m`, `2h ago` or `just now`. Seconds are left out past a minute. */
+export function formatRelative(instant: number, now: number): string {
+  const gap = Math.abs(instant - now);
+  if (gap < SECOND) return "just now";
+  const span = formatDuration(gap < MINUTE ? gap : Math.round(gap / MINUTE) * MINUTE);
+  return instant > now ? `in ${span}` : `${span} ago`;
+}

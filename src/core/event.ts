@@ -1,0 +1,87 @@
+import type { StartSource, TodoUpdate, TurnOutcome } from "./agent.ts";
+
+export const ORIGINS = ["person", "agent", "nudge", "outside", "replay"] as const;
+
+/** Who caused an event. Everything within a turn that Tactful caused has the origin `nudge`. */
+export type Origin = (typeof ORIGINS)[number];
+
+/** Where an event happened, or where a nudge goes. */
+export interface Route {
+  /** The project's root folder. */
+  project?: string;
+  conversation?: string;
+  thread?: string;
+  subject?: string;
+}
+
+/** The data of each kind of event. A feature adds its own kinds with `declare module`. */
+export interface EventKinds {
+  "conversation.started": { source: StartSource /** The last run stopped without ending. */; afterCrash: boolean };
+  "conversation.ended": { crashed: boolean };
+  "prompt.submitted": { length: number /** Since the last activity; absent on a first prompt. */; idleMs?: number };
+  "permission.requested": { tool?: string };
+  "tool.finished": { tool: string; ok: boolean };
+  /** Comes again for one turn after a continuation, and when `completed` turns out to be `interrupted`. */
+  "turn.ended": {
+    outcome: TurnOutcome;
+    durationMs: number;
+    toolCalls: number;
+    /** The agent asked the person something, in its reply or with a tool. */
+    asked: boolean;
+    /** No end was reported: the next prompt, or the conversation's end, revealed it. */
+    inferred: boolean;
+  };
+  "context.compacting": { trigger: "manual" | "auto" };
+  "context.compacted": Record<string, never>;
+  /** `path` is absolute, and the event's project is the file's. */
+  "file.written": { path: string };
+  "nudge.delivered": { rule: string; key: string };
+  "nudge.dismissed": { rule: string; key: string };
+}
+
+/** What people and agents wrote. It stays in memory, so an event handled again after a crash has none. */
+export interface EventContent {
+  prompt?: string;
+  reply?: string;
+  /** A shell tool's command line. */
+  command?: string;
+  input?: unknown;
+  output?: string;
+  /** What a call of the host's own todo tool changed. */
+  todos?: TodoUpdate;
+}
+
+export type EventData<Kind extends string> = Kind extends keyof EventKinds ? EventKinds[Kind] : Record<string, unknown>;
+
+interface EventOf<Kind extends string> extends Route {
+  id: string;
+  kind: Kind;
+  origin: Origin;
+  at: number;
+  turn?: string;
+  /** Set when a subagent of the conversation did it. */
+  subagent?: string;
+  /** Ids and derived facts. Stored for seven days. */
+  data: EventData<Kind>;
+  content: EventContent;
+}
+
+export type Event<Kind extends string = string> = Kind extends unknown ? EventOf<Kind> : never;
+
+/** An event before the engine has it. What is left out comes from the event or the place that caused it. */
+export interface EventDraft<Kind extends string = string> extends Route {
+  /** A second event with the same id is ignored. */
+  id?: string;
+  kind: Kind;
+  origin?: Origin;
+  turn?: string;
+  subagent?: string;
+  data?: EventData<Kind>;
+  content?: EventContent;
+}
+
+export const EVENT_KIND = /^[a-z][\w-]*(\.[A-Za-z][\w-]*)*$/;
+
+export function routeOf({ project, conversation, thread, subject }: Route): Route {
+  return { project, conversation, thread, subject };
+}

@@ -1,0 +1,107 @@
+import type { Conversation } from "./conversation.ts";
+import type { Duration } from "./duration.ts";
+import type { Event, EventDraft, EventKinds } from "./event.ts";
+import type { Finding, Moment, Priority, Step } from "./finding.ts";
+import type { Git } from "./git.ts";
+import type { Exec } from "./helpers.ts";
+
+export const SCOPES = ["user", "project", "conversation", "subject"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** Why a check runs. A `forced` check and a `recheck` keep none of their state writes or events. */
+export type Cause = "timer" | "event" | "forced" | "recheck";
+
+export type Awaitable<Value> = Value | Promise<Value>;
+
+export interface RuleContext<Kind extends string = never> {
+  /** The agent's folder in a conversation, else the project's root, else the home folder. */
+  readonly cwd: string;
+  /** The project's root, or `cwd` outside a project. */
+  readonly root: string;
+  /** The project's root; undefined outside a project. */
+  readonly project: string | undefined;
+  readonly conversation: Conversation | undefined;
+  readonly event: [Kind] extends [never] ? undefined : Event<Kind>;
+  readonly cause: Cause;
+  /** Milliseconds since the epoch, read once for the whole check. */
+  readonly now: number;
+  /** This rule's memory in this scope: JSON, changed in place, saved together with the findings. */
+  readonly state: Record<string, unknown>;
+  readonly git: Git;
+  readonly exec: Exec;
+  /** Aborts at the deadline, and when the rule is snoozed or disabled. */
+  readonly signal: AbortSignal;
+  emit<Emitted extends string>(event: EventDraft<Emitted>): void;
+  /** Withdraws this rule's waiting nudges in this scope: all of them, or the one with this key. */
+  clear(key?: string): void;
+  /** Gives `why` a few words on this check, whether it finds something or not. They are stored, so quote nobody. */
+  explain(note: string): void;
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a check that finds nothing need not return.
+export type CheckResult = Finding | Finding[] | undefined | null | false | void;
+
+/** What an action's handler is given besides the context. */
+export interface HandlerCall {
+  args: unknown;
+  /** The person's text, for an action that `asks`. */
+  input?: string;
+}
+
+/** A handler returns the step to run, or a line saying what it did itself. It refuses by throwing. */
+export type HandlerResult = Step | { done: string };
+
+type Trigger<Kind extends string> =
+  | { on: Kind | readonly Kind[]; every?: never; manual?: never }
+  | { every: Duration; on?: never; manual?: never }
+  | { manual: true; on?: never; every?: never };
+
+type Audience =
+  | { to?: "person"; moment?: never; on_interrupt?: never }
+  | {
+      to: "agent";
+      moment?: Moment;
+      /** `skip` drops its nudges when the turn is interrupted. `deliver` keeps them for the person's next prompt. */
+      on_interrupt: "skip" | "deliver";
+    };
+
+interface Fields {
+  /** The source id. A rule file's name is the default. */
+  name?: string;
+  label?: string;
+  description?: string;
+  /** The default is `conversation` for a rule to the agent, else `project`. */
+  scope?: Scope;
+  priority?: Priority;
+  /** False makes it opt-in. */
+  enabled?: boolean;
+  cooldown?: Duration;
+  check_interval?: Duration;
+  timeout?: Duration;
+  /**
+   * Its findings answer a request or an outside event, not a turn. They pass the loop guard, wait where others are
+   * dropped, and are handed over until confirmed.
+   */
+  keep?: boolean;
+  /** It holds its nudges, and its actions refuse, while an agent's turn runs in the project. */
+  between_turns?: boolean;
+}
+
+export type RuleDefinition<Kind extends string = never, Extra = unknown> = Fields &
+  Trigger<Kind> &
+  Audience & {
+    check(context: RuleContext<Kind> & Extra): Awaitable<CheckResult>;
+    handlers?: Record<string, (context: RuleContext & Extra, call: HandlerCall) => Awaitable<HandlerResult>>;
+    /** Called when the step of one of its actions has succeeded. */
+    acted?(context: RuleContext & Extra, action: string): void;
+  };
+
+/** A rule of any trigger, as lists hold it. */
+export type AnyRuleDefinition = Fields & { check(context: never): Awaitable<CheckResult> };
+
+/** Completes the known kinds without ruling out others. */
+export type KindHint = keyof EventKinds | (string & Record<never, never>);
+
+export function defineRule<const Kind extends KindHint = never>(rule: RuleDefinition<Kind>): RuleDefinition<Kind> {
+  return rule;
+}

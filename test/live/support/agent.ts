@@ -1,0 +1,87 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { type Lab, LIVE_DIR } from "./lab.ts";
+import type { Reply } from "./model.ts";
+import { type HostName, type Profile, profiles } from "./profiles.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** One real host, set up in a lab's home folder to talk to the lab's model. */
+export class Agent {
+  readonly host: HostName;
+  readonly program: string;
+  /** The whole environment of the host. Tests may add to it. */
+  readonly env: Record<string, string>;
+  readonly #lab: Lab;
+  readonly #profile: Profile;
+  #opened = false;
+
+  constructor(lab: Lab, host: HostName) {
+    this.host = host;
+    this.#lab = lab;
+    this.#profile = profiles[host];
+    const bin = join(LIVE_DIR, "hosts", host, "bin");
+    this.program = join(bin, this.#profile.command);
+    if (!existsSync(this.program)) throw new Error(`${host} is missing: run .ci/install-hosts ${LIVE_DIR}`);
+    this.env = { ...lab.env, ...this.#profile.env(lab.model.url), PATH: `${bin}:${lab.env.PATH}` };
+    for (const [path, content] of Object.entries(this.#profile.files(lab.model.url, lab.project))) {
+      lab.write(join(lab.home, path), typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`);
+    }
+  }
+
+  /** Runs `tactful install` for this host. */
+  install(...options: string[]): Promise<string> {
+    return this.tactful("install", this.host, ...options);
+  }
+
+  /** Runs Tactful with this host on its PATH. */
+  tactful(...args: string[]): Promise<string> {
+    return this.#lab.exec("tactful", args, this.env);
+  }
+
+  /** Runs the host's own command line, and returns what it printed. */
+  exec(...args: string[]): Promise<string> {
+    return this.#lab.exec(this.program, args, this.env);
+  }
+
+  /** Runs one prompt in a new conversation, without a terminal. */
+  run(prompt: string): Promise<string> {
+    return this.exec(...this.#profile.run(prompt));
+  }
+
+  /** Runs one prompt in the latest conversation, without a terminal. */
+  resume(prompt: string): Promise<string> {
+    return this.exec(...this.#profile.resume(prompt));
+  }
+
+  /** Starts the host in a real terminal, and waits until it takes a prompt. */
+  async open(...args: string[]): Promise<Terminal> {
+    this.#opened = true;
+    const terminal = this.#lab.terminal([this.program, ...args], this.env);
+    await terminal.waitFor(this.#profile.ready);
+    return terminal;
+  }
+
+  /** Presses Esc as often as this host needs to stop a turn. */
+  async interrupt(terminal: Terminal): Promise<void> {
+    for (let press = 0; press < this.#profile.escapes; press++) {
+      terminal.press("Escape");
+      // Sooner than this, the next key would be read as the rest of an escape sequence.
+      await delay(600);
+    }
+  }
+
+  /** A scripted reply that runs a command with the host's own shell tool. */
+  shell(command: string): Reply {
+    return this.#profile.shell(command);
+  }
+
+  /** A scripted reply that creates a file in the project with the host's own editing tool. */
+  write(path: string, content: string): Reply {
+    return this.#profile.write(join(this.#lab.project, path), content);
+  }
+
+  async stop(): Promise<void> {
+    if (this.#opened && this.#profile.stop) await this.exec(...this.#profile.stop);
+  }
+}

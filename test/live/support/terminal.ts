@@ -1,0 +1,52 @@
+import { execFileSync } from "node:child_process";
+import { setTimeout as delay } from "node:timers/promises";
+import { expect } from "vitest";
+
+export interface Place {
+  /** The socket of a tmux server that belongs to this test alone. */
+  socket: string;
+  cwd: string;
+  env: Record<string, string>;
+}
+
+/** A program in a real terminal. */
+export class Terminal {
+  readonly pane: string;
+  readonly #place: Place;
+
+  constructor(place: Place, argv: string[], { columns = 120, rows = 50 } = {}) {
+    this.#place = place;
+    const variables = Object.entries(place.env).map(([name, value]) => `${name}=${value}`);
+    const session = ["new-session", "-d", "-P", "-F", "#{pane_id}", "-x", `${columns}`, "-y", `${rows}`];
+    const keepLastScreen = ["start-server", ";", "set", "-g", "remain-on-exit", "on", ";"];
+    this.pane = this.#tmux(...keepLastScreen, ...session, "-c", place.cwd, "env", ...variables, ...argv).trim();
+  }
+
+  /** The screen and its scrollback; with `colour`, as escape sequences. */
+  screen({ colour = false } = {}): string {
+    return this.#tmux("capture-pane", "-p", "-J", "-S", "-500", "-t", this.pane, ...(colour ? ["-e"] : []));
+  }
+
+  async waitFor(text: string | RegExp): Promise<void> {
+    await expect.poll(() => this.screen()).toMatch(text);
+  }
+
+  /** Presses keys by their tmux names, such as `Enter` and `C-c`. */
+  press(...keys: string[]): void {
+    this.#tmux("send-keys", "-t", this.pane, ...keys);
+  }
+
+  /** Types a line and submits it. */
+  async type(line: string): Promise<void> {
+    this.press("-l", "--", line);
+    await this.waitFor(line.slice(0, 20));
+    // An Enter that comes hard on the heels of text is taken for part of a paste.
+    await delay(400);
+    this.press("Enter");
+  }
+
+  #tmux(...args: string[]): string {
+    const { socket, env } = this.#place;
+    return execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...args], { env, encoding: "utf8" });
+  }
+}

@@ -72,7 +72,6 @@ export type Settings = z.output<typeof engineSettings> & Record<string, unknown>
 export type SettingsSource = (project: string | undefined) => Settings;
 
 export function settingsSchema(sections: readonly Section<unknown>[]): z.ZodType<Settings> {
-  return engineSettings.extend(
-    Object.fromEntries(sections.map(({ name, schema }) => [name, schema.prefault({})])),
-  ) as z.ZodType<Settings>;
+  const tables: object = Object.fromEntries(sections.map(({ name, schema }) => [name, schema.prefault({})]));
+  return z.strictObject({ ...engineSettings.shape, ...tables });
 }

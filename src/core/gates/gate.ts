@@ -1,0 +1,52 @@
+import type { Budget, Conversation } from "../conversation.ts";
+import type { Event } from "../event.ts";
+import type { Moment, Priority } from "../finding.ts";
+import type { Nudge } from "../nudge.ts";
+
+export type Candidate = Omit<Nudge, "id" | "status">;
+
+/**
+ * What the gates know besides the candidate. A nudge for a conversation meets them twice: when it is found, and when
+ * it could be handed over. What belongs to one meeting is absent at the other.
+ */
+export interface Situation {
+  enabled: boolean;
+  snoozedUntil?: number;
+  focused: boolean;
+  interruptPriority: Priority;
+  /** The rule waits for turns to end, and one is running in its project. */
+  agentAtWork: boolean;
+  conversation?: Conversation;
+  found?: {
+    event?: Event;
+    /** The nudge that it would replace. */
+    previous?: Nudge;
+    coolsDownAt?: number;
+  };
+  offer?: {
+    /** How it would arrive. */
+    moment: Moment;
+    limits: Budget;
+    /** Its own tokens, and those of the nudges ahead of it in the same message. */
+    tokens: number;
+    /** Set while all nudges to agents are held. */
+    heldFor?: string;
+  };
+}
+
+export type Verdict =
+  | { type: "pass" /** Why it must not interrupt. */; quietly?: string }
+  | { type: "hold"; reason: string; until?: number }
+  | { type: "drop"; reason: string };
+
+export type Gate = (candidate: Candidate, situation: Situation, now: number) => Verdict;
+
+export const PASS: Verdict = { type: "pass" };
+
+export function hold(reason: string, until?: number): Verdict {
+  return { type: "hold", reason, until };
+}
+
+export function drop(reason: string): Verdict {
+  return { type: "drop", reason };
+}

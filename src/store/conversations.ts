@@ -1,0 +1,31 @@
+import type { Conversation } from "../core/conversation.ts";
+import type { Connection } from "./connection.ts";
+
+export class Conversations {
+  readonly #db: Connection;
+
+  constructor(db: Connection) {
+    this.#db = db;
+  }
+
+  get(id: string | undefined): Conversation | undefined {
+    return id === undefined ? undefined : this.#db.body("SELECT body FROM conversations WHERE id = ?", id);
+  }
+
+  /** The most recently active first. */
+  live(): Conversation[] {
+    return this.#db.bodies("SELECT body FROM conversations WHERE ended = 0 ORDER BY seen_at DESC, rowid DESC");
+  }
+
+  put(conversation: Conversation): void {
+    const { id, endedAt, lastSeenAt } = conversation;
+    this.#db.write(
+      "INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?)",
+      ...[id, Number(endedAt !== undefined), lastSeenAt, JSON.stringify(conversation)],
+    );
+  }
+
+  deleteEndedBefore(instant: number): void {
+    this.#db.write("DELETE FROM conversations WHERE ended = 1 AND seen_at < ?", instant);
+  }
+}

@@ -1,0 +1,61 @@
+import type { Event } from "../core/event.ts";
+import type { Connection } from "./connection.ts";
+
+export interface StoredEvent {
+  seq: number;
+  event: Event;
+}
+
+const WITH_SEQ = `'{"seq":' || seq || ',"event":' || body || '}' AS body`;
+
+export class Events {
+  readonly #db: Connection;
+
+  constructor(db: Connection) {
+    this.#db = db;
+  }
+
+  has(id: string): boolean {
+    return this.#db.value("SELECT 1 FROM events WHERE id = ?", id) !== undefined;
+  }
+
+  /** Stores all but its content. Returns its sequence number, or undefined if its id is known. */
+  add(event: Event, handled: boolean): number | undefined {
+    const { changes, id } = this.#db.write(
+      "INSERT OR IGNORE INTO events (id, kind, project, at, handled, body) VALUES (?, ?, ?, ?, ?, ?)",
+      ...[
+        event.id,
+        event.kind,
+        event.project ?? "",
+        event.at,
+        Number(handled),
+        JSON.stringify({ ...event, content: {} }),
+      ],
+    );
+    return changes > 0 ? id : undefined;
+  }
+
+  markHandled(seq: number): void {
+    this.#db.write("UPDATE events SET handled = 1 WHERE seq = ?", seq);
+  }
+
+  unhandled(): StoredEvent[] {
+    return this.#db.bodies(`SELECT ${WITH_SEQ} FROM events WHERE handled = 0 ORDER BY seq`);
+  }
+
+  latest(kinds: readonly string[], project: string | undefined): Event | undefined {
+    return this.#db.body(
+      "SELECT body FROM events WHERE project = ? AND kind IN (SELECT value FROM json_each(?)) ORDER BY seq DESC LIMIT 1",
+      project ?? "",
+      JSON.stringify(kinds),
+    );
+  }
+
+  keepNewest(count: number): void {
+    this.#db.write("DELETE FROM events WHERE seq <= (SELECT max(seq) FROM events) - ? AND handled = 1", count);
+  }
+
+  deleteBefore(instant: number): void {
+    this.#db.write("DELETE FROM events WHERE at < ? AND handled = 1", instant);
+  }
+}

@@ -1,0 +1,56 @@
+import type { Decision, RuleStats } from "../core/nudge.ts";
+import type { Connection } from "./connection.ts";
+
+/** Kept for each rule and outcome, so that frequent non-events cannot push out a rare error. */
+const DECISIONS_KEPT = 100;
+const PRUNE_EVERY = 25_000;
+
+export class History {
+  readonly #db: Connection;
+
+  constructor(db: Connection) {
+    this.#db = db;
+  }
+
+  record(decision: Decision): void {
+    const { rule, outcome, project = "", at } = decision;
+    const { id } = this.#db.write(
+      "INSERT INTO decisions (rule, outcome, project, at, body) VALUES (?, ?, ?, ?, ?)",
+      ...[rule, outcome, project, at, JSON.stringify(decision)],
+    );
+    if (id % PRUNE_EVERY === 0) this.prune(0);
+  }
+
+  /** Those of a project and those of no project, the newest first. */
+  recent(project: string | undefined, rule: string | undefined, limit: number): Decision[] {
+    return this.#db.bodies(
+      "SELECT body FROM decisions WHERE project IN (?1, '') AND (?2 IS NULL OR rule = ?2) ORDER BY seq DESC LIMIT ?3",
+      ...[project ?? "", rule ?? null, limit],
+    );
+  }
+
+  prune(before: number): void {
+    this.#db.write(
+      `DELETE FROM decisions WHERE at < ? OR seq IN (
+         SELECT seq FROM (SELECT seq, row_number() OVER (PARTITION BY rule, outcome ORDER BY seq DESC) AS age FROM decisions)
+         WHERE age > ?)`,
+      before,
+      DECISIONS_KEPT,
+    );
+  }
+
+  count(rule: string, { shown = 0, acted = 0, dismissed = 0, tokens = 0, requests = 0 }: Partial<RuleStats>): void {
+    this.#db.write(
+      `INSERT INTO stats VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
+       SET shown = shown + ?2, acted = acted + ?3, dismissed = dismissed + ?4, tokens = tokens + ?5, requests = requests + ?6`,
+      ...[rule, shown, acted, dismissed, tokens, requests],
+    );
+  }
+
+  stats(): RuleStats[] {
+    return this.#db.bodies(
+      `SELECT json_object('rule', rule, 'shown', shown, 'acted', acted, 'dismissed', dismissed, 'tokens', tokens,
+         'requests', requests) AS body FROM stats ORDER BY shown DESC, rule`,
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import { Alarms } from "./alarms.ts";
+import { Connection } from "./connection.ts";
+import { Conversations } from "./conversations.ts";
+import { Events } from "./events.ts";
+import { History } from "./history.ts";
+import { Nudges } from "./nudges.ts";
+import { IN_MEMORY, openDatabase } from "./open.ts";
+import { TableRows } from "./rows.ts";
+import { RuleStates } from "./rule-states.ts";
+
+export interface Store {
+  db: Pick<Connection, "atomically" | "durably" | "afterCommit" | "onLoss" | "commit" | "scrub">;
+  alarms: Alarms;
+  conversations: Conversations;
+  events: Events;
+  history: History;
+  nudges: Nudges;
+  rows: TableRows;
+  ruleStates: RuleStates;
+  /** Where a damaged database was moved to on opening. */
+  setAside?: string;
+  close(): void;
+}
+
+/** Without a path, the store lives in memory. */
+export function openStore(path: string = IN_MEMORY): Store {
+  const { sqlite, setAside } = openDatabase(path);
+  const db = new Connection(sqlite);
+  return {
+    db,
+    alarms: new Alarms(db),
+    conversations: new Conversations(db),
+    events: new Events(db),
+    history: new History(db),
+    nudges: new Nudges(db),
+    rows: new TableRows(db),
+    ruleStates: new RuleStates(db),
+    setAside,
+    close: () => db.close(),
+  };
+}

@@ -1,0 +1,80 @@
+import type { Nudge, NudgeStatus } from "../core/nudge.ts";
+import type { Connection } from "./connection.ts";
+
+const SELECT = "SELECT json_set(body, '$.id', id) AS body FROM nudges";
+
+export class Nudges {
+  readonly #db: Connection;
+
+  constructor(db: Connection) {
+    this.#db = db;
+  }
+
+  get(id: number): Nudge | undefined {
+    return this.#db.body(`${SELECT} WHERE id = ?`, id);
+  }
+
+  inSlot({ rule, scope, outlet, key }: Pick<Nudge, "rule" | "scope" | "outlet" | "key">): Nudge | undefined {
+    return this.#db.body(`${SELECT} WHERE rule = ? AND scope = ? AND outlet = ? AND key = ?`, rule, scope, outlet, key);
+  }
+
+  inScope(rule: string, scope: string): Nudge[] {
+    return this.#db.bodies(`${SELECT} WHERE rule = ? AND scope = ?`, rule, scope);
+  }
+
+  /** A rule's nudges that have been neither dismissed nor handed over. */
+  waiting(rule: string, { conversation, key }: { conversation?: string; key?: string } = {}): Nudge[] {
+    return this.#db.bodies(
+      `${SELECT} WHERE rule = ?1 AND status IN ('held', 'open', 'queued')
+       AND (?2 IS NULL OR conversation = ?2) AND (?3 IS NULL OR key = ?3)`,
+      ...[rule, conversation ?? null, key ?? null],
+    );
+  }
+
+  /** The oldest first. */
+  withStatus(status: NudgeStatus, conversation?: string): Nudge[] {
+    if (conversation === undefined) return this.#db.bodies(`${SELECT} WHERE status = ? ORDER BY id`, status);
+    return this.#db.bodies(`${SELECT} WHERE status = ? AND conversation = ? ORDER BY id`, status, conversation);
+  }
+
+  /** Replaces whatever is in its slot. Without an id it gets one that was never used before. */
+  put(nudge: Omit<Nudge, "id"> & { id?: number }): Nudge {
+    const { rule, scope, outlet, key, status, route } = nudge;
+    const { id } = this.#db.write(
+      "INSERT OR REPLACE INTO nudges (id, rule, scope, outlet, key, status, conversation, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[nudge.id ?? null, rule, scope, outlet, key, status, route.conversation ?? "", JSON.stringify(nudge)],
+    );
+    return { ...nudge, id };
+  }
+
+  delete(id: number): void {
+    this.#db.write("DELETE FROM nudges WHERE id = ?", id);
+  }
+
+  deleteDismissed(rule: string | undefined): void {
+    this.#db.write(
+      "DELETE FROM nudges WHERE status IN ('dismissed', 'delivered') AND (?1 IS NULL OR rule = ?1)",
+      rule ?? null,
+    );
+  }
+
+  /** The inbox, kept nudges and the dismissal of a standing finding never age out. */
+  deleteSettledBefore(instant: number): void {
+    this.#db.write(
+      `DELETE FROM nudges WHERE body ->> 'updatedAt' < ? AND CASE status
+         WHEN 'delivered' THEN 1
+         WHEN 'dismissed' THEN NOT body ->> 'standing'
+         WHEN 'queued' THEN NOT body ->> 'keep'
+       END`,
+      instant,
+    );
+  }
+
+  /** Returns how many were removed. */
+  removeExcerptsBefore(instant: number): number {
+    return this.#db.write(
+      "UPDATE nudges SET body = json_remove(body, '$.excerpt') WHERE body ->> 'excerpt' IS NOT NULL AND body ->> 'updatedAt' < ?",
+      instant,
+    ).changes;
+  }
+}

@@ -1,0 +1,90 @@
+import type { Connection } from "./connection.ts";
+
+export interface RuleState {
+  rule: string;
+  scope: string;
+  project?: string;
+  checkedAt: number;
+  notifiedAt?: number;
+  /** Its latest check that found nothing. */
+  quiet?: { at: number; note?: string };
+  /** The last event whose check wrote something, so that handling events again after a crash repeats nothing. */
+  lastEvent?: number;
+  /** The rule's own memory, as JSON. */
+  memory?: string;
+}
+
+type Place = Pick<RuleState, "rule" | "scope" | "project">;
+
+const MOST_UNSAVED = 5000;
+
+export class RuleStates {
+  readonly #db: Connection;
+  /** Most checks find and write nothing. Their times wait here, by rule and scope, and a crash may lose them. */
+  readonly #unsaved = new Map<string, Map<string, Place & Pick<RuleState, "checkedAt" | "quiet">>>();
+  #unsavedCount = 0;
+
+  constructor(db: Connection) {
+    this.#db = db;
+  }
+
+  get(rule: string, scope: string): RuleState | undefined {
+    const saved = this.#db.body<RuleState>("SELECT body FROM rule_states WHERE rule = ? AND scope = ?", rule, scope);
+    const unsaved = this.#unsaved.get(rule)?.get(scope);
+    return unsaved ? { ...saved, ...unsaved } : saved;
+  }
+
+  /** Those of a project and those of no project, the latest check first. */
+  forProject(project: string | undefined): RuleState[] {
+    this.flush();
+    return this.#db.bodies(
+      "SELECT body FROM rule_states WHERE project IN (?, '') ORDER BY checked_at DESC",
+      project ?? "",
+    );
+  }
+
+  noteQuiet(rule: string, scope: string, project: string | undefined, at: number, note: string | undefined): void {
+    let scopes = this.#unsaved.get(rule);
+    if (!scopes) {
+      scopes = new Map();
+      this.#unsaved.set(rule, scopes);
+    }
+    if (!scopes.has(scope)) this.#unsavedCount++;
+    scopes.set(scope, { rule, scope, project, checkedAt: at, quiet: { at, note } });
+    if (this.#unsavedCount > MOST_UNSAVED) this.flush();
+  }
+
+  update(change: Place & Partial<RuleState>): void {
+    const { rule, scope, project } = change;
+    const state: RuleState = { checkedAt: 0, ...this.get(rule, scope), ...change };
+    this.#db.write(
+      "INSERT OR REPLACE INTO rule_states VALUES (?, ?, ?, ?, ?)",
+      ...[rule, scope, project ?? "", state.checkedAt, JSON.stringify(state)],
+    );
+    if (this.#unsaved.get(rule)?.delete(scope)) this.#unsavedCount--;
+  }
+
+  flush(): void {
+    for (const scopes of this.#unsaved.values()) {
+      for (const unsaved of scopes.values()) this.update(unsaved);
+    }
+    this.#unsaved.clear();
+  }
+
+  /** Forgets when rules last checked and spoke. Their own memory stays. */
+  resetTimes(rule: string | undefined): void {
+    this.flush();
+    this.#db.write(
+      `UPDATE rule_states SET checked_at = 0, body = json_set(json_remove(body, '$.notifiedAt'), '$.checkedAt', 0)
+       WHERE ?1 IS NULL OR rule = ?1`,
+      rule ?? null,
+    );
+  }
+
+  deleteOfUnknownConversations(): void {
+    this.flush();
+    this.#db.write(
+      "DELETE FROM rule_states WHERE scope LIKE 'conversation:%' AND substr(scope, 14) NOT IN (SELECT id FROM conversations)",
+    );
+  }
+}

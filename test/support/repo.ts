@@ -1,0 +1,108 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+
+/** Keeps the developer's own git settings, and those of a hook that runs the tests, out of scratch repositories. */
+export const GIT_ENV = {
+  PATH: process.env.PATH ?? "",
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_EDITOR: "true",
+  LC_ALL: "C",
+};
+
+const IDENTITY = { "user.name": "Test", "user.email": "test@example.com", "commit.gpgSign": "false" };
+
+/** An empty folder that is removed when the running test ends. */
+export function scratchFolder(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "tactful-")));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+/** A real repository in a scratch folder. Times are milliseconds since the epoch, and default to the real time. */
+export class Repo {
+  readonly root: string;
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  /** Returns the trimmed output, and throws if git fails. */
+  git(...args: string[]): string {
+    return this.#run(args);
+  }
+
+  path(file: string): string {
+    return join(this.root, file);
+  }
+
+  read(file: string): string {
+    return readFileSync(this.path(file), "utf8");
+  }
+
+  write(files: Record<string, string>, at?: number): this {
+    for (const [file, text] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(file)), { recursive: true });
+      writeFileSync(this.path(file), text);
+      if (at !== undefined) utimesSync(this.path(file), new Date(at), new Date(at));
+    }
+    return this;
+  }
+
+  /** Writes these files and commits them, with whatever is staged. Returns the commit's id. */
+  commit(
+    files: Record<string, string> = {},
+    { message = "Change", at }: { message?: string; at?: number } = {},
+  ): string {
+    this.write(files, at);
+    this.git("add", "--", ...Object.keys(files));
+    const date = new Date(at ?? Date.now()).toISOString();
+    this.#run(["commit", "--allow-empty", "-m", message], { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
+    return this.git("rev-parse", "HEAD");
+  }
+
+  /** Another person's clone of this repository's `origin`. */
+  teammate(): Repo {
+    const clone = new Repo(scratchFolder());
+    clone.git("clone", this.git("remote", "get-url", "origin"), ".");
+    return withIdentity(clone);
+  }
+
+  /** A linked work tree, made with these arguments to `git worktree add`. */
+  worktree(...args: string[]): Repo {
+    const root = join(scratchFolder(), "tree");
+    this.git("worktree", "add", root, ...args);
+    return new Repo(root);
+  }
+
+  #run(args: string[], env: Record<string, string> = {}): string {
+    const options = { cwd: this.root, env: { ...GIT_ENV, ...env }, encoding: "utf8", stdio: "pipe" } as const;
+    return execFileSync("git", args, options).trim();
+  }
+}
+
+function withIdentity(repo: Repo): Repo {
+  for (const [key, value] of Object.entries(IDENTITY)) repo.git("config", key, value);
+  return repo;
+}
+
+/** On `main`, with no commit and no remote. */
+export function emptyRepo(): Repo {
+  const repo = new Repo(scratchFolder());
+  repo.git("init", "--initial-branch=main");
+  return withIdentity(repo);
+}
+
+/** On `main`, with one commit of README.md, pushed to a local bare `origin`. */
+export function repoWithRemote({ at }: { at?: number } = {}): Repo {
+  const remote = new Repo(scratchFolder());
+  remote.git("init", "--bare", "--initial-branch=main");
+  const repo = emptyRepo();
+  repo.commit({ "README.md": "# Example\n" }, { message: "Start", at });
+  repo.git("remote", "add", "origin", remote.root);
+  repo.git("push", "--set-upstream", "origin", "main");
+  return repo;
+}

@@ -1,0 +1,92 @@
+import { FUNCTION_WORDS } from "./lexicon.ts";
+import type { Trace } from "./memory.ts";
+import { ASKING, FILLER, pattern } from "./pattern.ts";
+import { terms, UNSPACED, weightOf, words } from "./words.ts";
+
+const FEWEST_WORDS = 3;
+const MOST_WORDS = 8;
+const CLAUSES_READ = 6;
+const FADE_PER_TURN = 0.8;
+
+const PREAMBLE = pattern`^${FILLER}${ASKING}`;
+const CLAUSE_BREAK = /[.,;:!?](?:\s|$)|[。、,\n§()—]/;
+/** Keys, hashes, addresses and assignments have no place in something that is stored and shown. */
+const UNFIT = /^.{31,}$|^(?=.*\d).{12,}$|\d{5}|.[@=]|\p{C}/u;
+const CREDENTIAL = /\b(?:password|passphrase|secret|token|key)(?: is|:) \S+/gi;
+
+interface Token {
+  text: string;
+  terms: number[];
+}
+
+function tokens(clause: string): Token[] {
+  return clause
+    .trim()
+    .replace(PREAMBLE, "")
+    .split(/\s+/)
+    .flatMap((token) =>
+      UNSPACED.test(token) ? words(token) : token.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{M}\p{N}+#]+$/gu, ""),
+    )
+    .filter((text) => text !== "" && !UNFIT.test(text))
+    .map((text) => ({ text, terms: terms(text) }));
+}
+
+function join(phrase: Token[]): string {
+  return phrase.reduce((label, { text }) => {
+    const tight = label === "" || (UNSPACED.test(text) && UNSPACED.test(label.slice(-1)));
+    return tight ? label + text : `${label} ${text}`;
+  }, "");
+}
+
+/** How much the turns, newest first, are about these terms. */
+function support(phrase: number[], turns: Trace[]): number {
+  const distinct = [...new Set(phrase)];
+  return turns.reduce(
+    (sum, turn, age) => sum + FADE_PER_TURN ** age * weightOf(distinct.filter((term) => turn.terms.includes(term))),
+    0,
+  );
+}
+
+/** Every run of up to eight words in a clause that starts and ends on a word with meaning. */
+function phrases(text: string): Token[][] {
+  const carries = (token: Token): boolean => token.terms.length > 0 && !FUNCTION_WORDS.has(token.text.toLowerCase());
+  const clauses = text
+    .replace(CREDENTIAL, "\n")
+    .split(CLAUSE_BREAK)
+    .filter((clause) => /\p{L}/u.test(clause));
+  return clauses
+    .slice(0, CLAUSES_READ)
+    .map(tokens)
+    .flatMap((clause) =>
+      clause.flatMap((first, start) => {
+        if (!carries(first)) return [];
+        const window = clause.slice(start, start + MOST_WORDS);
+        return [window.slice(0, window.findLastIndex(carries) + 1)];
+      }),
+    );
+}
+
+/** The phrase of `text` that best names what `turns` are about, or `current` if none does better. */
+export function chooseLabel(text: string, turns: Trace[], current?: string): string | undefined {
+  let label = current;
+  let most = current === undefined ? 0 : support(terms(current), turns);
+  for (const phrase of phrases(text)) {
+    const short = phrase.length < FEWEST_WORDS;
+    if (short && current !== undefined) continue;
+    const value = support(
+      phrase.flatMap((token) => token.terms),
+      turns,
+    );
+    if (value <= most) continue;
+    most = value;
+    label = short ? `work on ${join(phrase)}` : join(phrase);
+  }
+  return label;
+}
+
+/** Brings a label that someone else wrote to the same length and form. */
+export function tidyLabel(text: string): string | undefined {
+  const phrase = tokens(text).slice(0, MOST_WORDS);
+  if (phrase.length === 0) return undefined;
+  return phrase.length < FEWEST_WORDS ? `work on ${join(phrase)}` : join(phrase);
+}

@@ -1,0 +1,74 @@
+import { type Cue, findCue, saysMoreIsComing } from "./cues.ts";
+import { type Memory, type Role, type Trace, trace } from "./memory.ts";
+import { countWords, isSpecific, ownVoice, readable } from "./words.ts";
+
+const OPENING_WORDS = 12;
+const VOICE_CHARS = 600;
+
+export interface Turn {
+  role: Role;
+  text: string;
+  /** Seconds since the previous message, where known. */
+  idleSeconds?: number;
+}
+
+/** A turn, read once in every way that the signals and guards need. It is never stored. */
+export interface Prompt {
+  text: string;
+  /** The start of the writer's own words, without code and quotations. */
+  voice: string;
+  opening: string;
+  /** `voice`, from where its cue ends. */
+  subject: string;
+  wordCount: number;
+  cue: Cue;
+  moreComing: boolean;
+  idleSeconds: number | undefined;
+  trace: Trace;
+  /** The terms that could name a subject. */
+  specific: number[];
+  memory: Memory;
+}
+
+export type Signals = Record<string, (prompt: Prompt) => number | boolean>;
+
+export function readPrompt(memory: Memory, turn: Turn): Prompt {
+  const text = readable(turn.text);
+  const wholeVoice = ownVoice(text).trim();
+  const voice = wholeVoice.slice(0, VOICE_CHARS);
+  const own = trace(turn.role, text);
+  const { cue, subject } = findCue(voice);
+  const bareAnnouncement = cue === "outright" && !/[\p{L}§]/u.test(subject);
+  return {
+    text,
+    voice,
+    opening: voice.split(/\s+/, OPENING_WORDS).join(" "),
+    subject,
+    wordCount: countWords(text.slice(0, VOICE_CHARS)),
+    cue,
+    moreComing: bareAnnouncement || saysMoreIsComing(wholeVoice),
+    idleSeconds: turn.idleSeconds === undefined ? undefined : Math.max(0, turn.idleSeconds),
+    trace: own,
+    specific: own.terms.filter(isSpecific),
+    memory,
+  };
+}
+
+export function lastBySame({ memory, trace }: Prompt): Trace | undefined {
+  return memory.recent.find(({ role }) => role === trace.role);
+}
+
+export function lastByOther({ memory, trace }: Prompt): Trace | undefined {
+  return memory.recent.find(({ role }) => role !== trace.role);
+}
+
+/** The hashes of the last `turns` turns, one for each turn that holds it. */
+export function recall({ memory }: Prompt, turns?: number, kind: "terms" | "names" | "pairs" = "terms"): number[] {
+  return ([] as number[]).concat(...memory.recent.slice(0, turns).map((turn) => turn[kind]));
+}
+
+/** How many of the prompt's specific terms the last `turns` turns hold. */
+export function shared(prompt: Prompt, turns: number): number {
+  const known = new Set(recall(prompt, turns));
+  return prompt.specific.filter((term) => known.has(term)).length;
+}

@@ -1,6 +1,6 @@
 import type { Trace } from "./memory.ts";
 import { lastByOther, lastBySame, type Prompt, recall, type Signals, shared } from "./prompt.ts";
-import { weightOf } from "./words.ts";
+import { terms, weightOf } from "./words.ts";
 
 function inCommon(values: number[], known: number[] = []): number[] {
   const set = new Set(known);
@@ -31,6 +31,12 @@ function steadiness({ memory }: Prompt): number {
   return last ? inCommon(last, before.flat()).length / (last.length + 1) : 0;
 }
 
+/** Whether it puts a question about something that the last exchange did not mention. */
+function asksAboutNew(prompt: Prompt): boolean {
+  const asked = terms(prompt.voice.split(/[.!,\n]/).findLast((clause) => clause.includes("?")) ?? "");
+  return asked.length > 0 && inCommon(asked, recall(prompt, 2)).length === 0;
+}
+
 const novelty = (prompt: Prompt, turns: number): number =>
   Math.log1p(Math.min(12, prompt.specific.length - shared(prompt, turns)));
 
@@ -46,6 +52,7 @@ export const LEXICAL: Signals = {
   nothingShared: (prompt) => prompt.specific.length >= 2 && shared(prompt, 4) === 0,
   newToExchange: (prompt) => novelty(prompt, 2),
   newToRecent: (prompt) => novelty(prompt, 10),
+  asksAboutNew,
   focus,
   knownName: (prompt) => inCommon(prompt.trace.names, recall(prompt, 4, "names")).length > 0,
   onlyNewNames: (prompt) =>

@@ -13,6 +13,7 @@ export const STRUCTURAL: Signals = {
   depth: ({ memory }) => Math.log1p(memory.recent.length),
   unanswered: ({ memory, trace }) => memory.recent[0]?.role === trace.role,
   replyAsked: (prompt) => lastByOther(prompt)?.asks ?? false,
+  answersQuestion: (prompt) => (lastByOther(prompt)?.asks ?? false) && !prompt.trace.asks,
   replyReportedDone: (prompt) => lastByOther(prompt)?.reportsDone ?? false,
   lastPromptAsked: (prompt) => lastBySame(prompt)?.asks ?? false,
   lastPromptSize: (prompt) => Math.log1p(Math.min(20, lastBySame(prompt)?.terms.length ?? 0)),

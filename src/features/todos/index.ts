@@ -1,0 +1,47 @@
+import { HOUR } from "../../core/duration.ts";
+import { defineFeature, type FeatureContext, provide } from "../../core/feature.ts";
+import { todoService } from "../../core/services.ts";
+import { Board } from "./board.ts";
+import { commands } from "./commands.ts";
+import { isOpen, isUnfinished, outline, progressOf, type TodoList } from "./list.ts";
+import { listeners } from "./listeners.ts";
+import { todoChanges } from "./rules/changes.ts";
+import { todoContext } from "./rules/context.ts";
+import { todoDisplay } from "./rules/display.ts";
+import { todoOffer } from "./rules/offer.ts";
+import { todoSettings } from "./settings.ts";
+import { cueTable, listTable, newsTable, seatTable, shownTable } from "./tables.ts";
+import { todoTool } from "./tool.ts";
+
+/** How long a finished list keeps its `7/7` in the status line. */
+const AFTERGLOW = HOUR;
+
+function currentList(context: FeatureContext): TodoList | undefined {
+  const board = new Board(context);
+  return context.conversation ? board.inView(context.conversation) : board.lists()[0];
+}
+
+export const todos = defineFeature({
+  name: "todos",
+  rules: [todoDisplay, todoOffer, todoChanges, todoContext],
+  events: ["todo.changed"],
+  tables: [listTable, seatTable, cueTable, newsTable, shownTable],
+  settings: [todoSettings],
+  listeners,
+  commands,
+  tools: [todoTool],
+  services: [
+    provide(todoService, (context) => ({
+      openItems: () =>
+        outline(currentList(context)?.items ?? [])
+          .filter(isOpen)
+          .map(({ text, status }) => ({ text, status })),
+      progress() {
+        const list = currentList(context);
+        if (!list || (!isUnfinished(list) && context.now - list.updatedAt > AFTERGLOW)) return undefined;
+        const progress = progressOf(list);
+        return progress.total > 0 ? progress : undefined;
+      },
+    })),
+  ],
+});

@@ -1,0 +1,87 @@
+import type { TodoUpdate } from "../../core/agent.ts";
+import type { Conversation } from "../../core/conversation.ts";
+import { defineListener, type Listener } from "../../core/feature.ts";
+import { Board } from "./board.ts";
+import { addCue } from "./cues.ts";
+import { isUnfinished, MOST_ITEMS, PERSON, type TodoList } from "./list.ts";
+import {
+  covers,
+  createsEntry,
+  type HostEntry,
+  hostEntries,
+  isCopyOf,
+  isNewPlan,
+  type Mirrored,
+  merge,
+} from "./mirror.ts";
+
+export const listeners: Listener[] = [
+  defineListener("tool.finished", (context, { content: { todos }, origin, subagent }) => {
+    if (!todos || !context.conversation || origin === "replay") return;
+    // A subagent's plan is its own, though it may finish a task that the conversation gave it.
+    if (subagent && (todos.type === "list" || todos.text !== undefined)) return;
+    mirrorUpdate(new Board(context), context.conversation, todos);
+  }),
+
+  defineListener(["tests.passed", "commit.made", "topic.shifted"], (context, event) => {
+    if (event.origin === "replay" || (event.kind === "tests.passed" && !event.data.fixed)) return;
+    const board = new Board(context);
+    const conversation = context.conversation ?? board.conversations()[0];
+    if (!conversation || !board.inView(conversation)) return;
+    addCue(context, conversation, { reason: event.kind === "topic.shifted" ? "topic_shift" : "progress" });
+  }),
+];
+
+export function defaultTitle({ host }: Conversation): string {
+  return `Plan from ${host}`;
+}
+
+function mirrorUpdate(board: Board, conversation: Conversation, update: TodoUpdate): void {
+  const continued = continuedList(board, conversation, update);
+  const base = continued?.mirror ?? [];
+  const entries = hostEntries(base, update);
+  if (!entries || (entries.length === 0 && !continued)) return;
+  const target = continued?.list ?? listFor(board, conversation, entries);
+  const { list, mirror } = merge(target, base, entries, board.writer(conversation.id));
+  // A listener cannot refuse, and the host's call has succeeded.
+  if (list.items.length > MOST_ITEMS) return;
+  board.sit(conversation, list, { entries: mirror, list: list.id, writtenAt: conversation.prompts });
+  board.save(list, conversation);
+}
+
+/** The list that the host's earlier calls went into, unless this call begins something else. */
+function continuedList(
+  board: Board,
+  conversation: Conversation,
+  update: TodoUpdate,
+): { list: TodoList; mirror: Mirrored[] } | undefined {
+  const { mirror } = board.seat(conversation);
+  const list = board.get(mirror?.list);
+  if (!mirror || !list) return undefined;
+  const own = board.own(conversation);
+  const switchedTo = own?.id === list.id ? undefined : own;
+  const sameMessage = mirror.writtenAt === conversation.prompts;
+  let begins: boolean;
+  if (update.type === "item") {
+    begins = createsEntry(mirror.entries, update) && (switchedTo !== undefined || !(sameMessage || isUnfinished(list)));
+  } else {
+    const entries = hostEntries([], update) ?? [];
+    // Second thoughts about the same message replace the plan. After a new message, the old plan is kept.
+    const replans = sameMessage && isUnfinished(list) && !switchedTo;
+    begins = (switchedTo && isCopyOf(switchedTo, entries)) || (!replans && isNewPlan(list, mirror.entries, entries));
+  }
+  return begins ? undefined : { list, mirror: mirror.entries };
+}
+
+/** Where a host's new list goes: into one that the conversation chose, one that it is plainly copying, or a new one. */
+function listFor(board: Board, conversation: Conversation, entries: HostEntry[]): TodoList {
+  const own = board.own(conversation);
+  const chosen = own && own.id !== board.seat(conversation).mirror?.list;
+  if (chosen && (isUnfinished(own) || own.items.length === 0)) return own;
+  const left = own ? undefined : board.latestUnfinished();
+  if (left && board.holders(left).length === 0) {
+    const signs = [isCopyOf(left, entries), covers(left, entries)];
+    if (left.author === PERSON ? signs.some(Boolean) : signs.every(Boolean)) return left;
+  }
+  return board.draft(defaultTitle(conversation), conversation.id);
+}

@@ -1,0 +1,43 @@
+import { DAY } from "../../core/duration.ts";
+import { defineTable } from "../../core/feature.ts";
+import type { Change } from "./changes.ts";
+import type { TodoList } from "./list.ts";
+import type { Mirrored } from "./mirror.ts";
+import type { Reason } from "./triggers.ts";
+
+/** A conversation's place in one project. Message numbers count the person's prompts. */
+export interface Seat {
+  conversation: string;
+  /** The list that it began or resumed. */
+  list?: string;
+  /** The message at which anyone last wrote the list that it sees. */
+  writtenAt: number;
+  /** The host's own list, the list that it went into, and the message at which the host wrote it. */
+  mirror?: { entries: Mirrored[]; list: string; writtenAt: number };
+}
+
+/** Something that may call for a display when the turn ends: items that moved, or another event. */
+export type Cue = {
+  /** Absent for what happened between turns. */
+  turn?: string;
+} & ({ list: string; items: string[] } | { reason: Reason });
+
+/** What the person did to a list since the agent was last told. */
+export interface News {
+  list: string;
+  changes: Change[];
+  /** How many earlier changes were left out. */
+  more: number;
+}
+
+const perConversation = { lifetime: 90 * DAY };
+
+/** By project. Lists stay until the person removes them. */
+export const listTable = defineTable<TodoList>("todo_lists");
+/** By project, and keyed by conversation. */
+export const seatTable = defineTable<Seat>("todo_seats", perConversation);
+
+// Each of these is keyed by conversation and emptied or written by one rule, so rules never race for a row.
+export const cueTable = defineTable<Cue[]>("todo_cues", perConversation);
+export const newsTable = defineTable<News[]>("todo_news", perConversation);
+export const shownTable = defineTable<{ message: number; turn?: string }>("todo_shown", perConversation);

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Conversation } from "../../core/conversation.ts";
+import { Refusal } from "../../core/errors.ts";
+import { defineTool } from "../../core/feature.ts";
+import { Board } from "./board.ts";
+import { itemLines, nameList } from "./briefing.ts";
+import { isUnfinished, PERSON, type TodoList, withAdded, without, withStatus, withText } from "./list.ts";
+import { defaultTitle } from "./listeners.ts";
+
+const REPLY_TOKENS = 2000;
+const ITEM_TOKENS = 200;
+const MOST_LISTS = 10;
+const STATUSES = { start: "in_progress", done: "completed", cancel: "cancelled", reopen: "pending" } as const;
+
+const input = z.object({
+  action: z.enum(["show", "add", "start", "done", "cancel", "reopen", "edit", "remove", "new", "resume", "lists"]),
+  texts: z.array(z.string()).optional().describe("For add, new, edit"),
+  ids: z.array(z.coerce.number()).optional().describe("Items; for add, the parent"),
+  list: z.coerce.string().optional().describe("Title for new; id for resume"),
+});
+
+export const todoTool = defineTool({
+  name: "todo",
+  description:
+    "The project's lasting todo list, which the user sees. If you have a built-in todo tool, use that instead: it is mirrored here.",
+  input,
+  run(context, { action, texts = [], ids: numbers = [], list: name }) {
+    const { conversation } = context;
+    const board = new Board(context);
+    const ids = numbers.map(String);
+    switch (action) {
+      case "lists": {
+        const lists = board.lists().filter(isUnfinished).slice(0, MOST_LISTS);
+        return lists.map(nameList).join("\n") || "No list is unfinished.";
+      }
+      case "show": {
+        const list = name ? board.find(name) : board.askedFor(conversation);
+        return list ? described(list) : "There is no todo list.";
+      }
+      case "resume": {
+        const list = name ? board.find(name) : board.latestUnfinished();
+        if (!list) throw new Refusal("No list is unfinished.");
+        return `Resumed ${described(board.save(list, conversation))}`;
+      }
+      case "new":
+        return add(board, conversation, board.draft(name || defaultTitle(conversation), conversation.id), texts);
+      case "add": {
+        if (texts.length === 0) throw new Refusal("add needs texts.");
+        if (ids.length > 1) throw new Refusal("add takes one id at most: the parent.");
+        const list = ids.length > 0 ? editable(board, conversation, ids) : board.own(conversation);
+        const target = list ?? board.draft(name || defaultTitle(conversation), conversation.id);
+        return add(board, conversation, target, texts, ids[0]);
+      }
+      default: {
+        if (ids.length === 0) throw new Refusal(`${action} needs ids.`);
+        const list = editable(board, conversation, ids);
+        let edited: TodoList;
+        if (action === "edit") edited = reworded(list, ids, texts, conversation);
+        else edited = action === "remove" ? without(list, ids) : withStatus(list, ids, STATUSES[action]);
+        return `Updated ${nameList(board.save(edited, conversation))}.`;
+      }
+    }
+  },
+});
+
+function described(list: TodoList): string {
+  return `${nameList(list)}:\n${itemLines(list.items, REPLY_TOKENS, ITEM_TOKENS) || "(empty)"}`;
+}
+
+function add(board: Board, conversation: Conversation, list: TodoList, texts: string[], parent?: string): string {
+  const saved = board.save(withAdded(list, texts, parent, board.writer(conversation.id)), conversation);
+  const [first, ...rest] = saved.items.slice(list.items.length).map(({ id }) => `#${id}`);
+  if (!first) return `Began ${nameList(saved)}.`;
+  return `Added ${rest.length > 0 ? `${first} to ${rest.at(-1)}, in order,` : first} to ${nameList(saved)}.`;
+}
+
+function reworded(list: TodoList, ids: string[], texts: string[], { id: author }: Conversation): TodoList {
+  if (texts.length !== ids.length) throw new Refusal("edit needs one text for each id.");
+  return ids.reduce((edited, id, index) => withText(edited, id, texts[index] ?? "", author), list);
+}
+
+/** The list with these items, if it is the conversation's to edit. A slip of an id must not reach another's list. */
+function editable(board: Board, conversation: Conversation, ids: string[]): TodoList {
+  const own = board.own(conversation);
+  const lists = board.holding(ids).map(({ list }) => list);
+  const foreign = lists.find((list) => (own ? list.id !== own.id : list.author !== PERSON || lists.length > 1));
+  if (!foreign && lists[0]) return lists[0];
+  throw new Refusal(`That item is not in this conversation's list. To work on list ${foreign?.id}, resume it first.`);
+}

@@ -15,6 +15,15 @@ export interface ChecklistChange {
 export interface PlacedBox extends Box {
   /** The source line, counted from 1. */
   line: number;
+  /** How many earlier boxes have the same label and place. */
+  repeat: number;
+}
+
+/** A box of an edited text, and what the edit did to it. */
+export interface TracedBox {
+  box: PlacedBox;
+  earlier: PlacedBox | undefined;
+  change: "flipped" | "untraced" | undefined;
 }
 
 // A heading is repeated in the place of every box below it, so its length must be bounded.
@@ -25,21 +34,29 @@ const PLACE_LENGTH = 200;
  * Boxes in plain quotes are someone else's text and do not count.
  */
 export function diffCheckboxes(before: string, after: string): ChecklistChange | null {
-  const boxes = ownBoxes(after);
-  const { earlier, unclear } = pairBoxes(ownBoxes(before), boxes);
-  if (unclear || boxes.some((box) => box.checked && !earlier.has(box))) return { flips: null };
-  const flips = boxes
-    .filter((box) => earlier.get(box)?.checked === !box.checked)
-    .map(({ label, checked }) => ({ label, checked }));
-  return flips.length > 0 ? { flips } : null;
+  const changed = traceBoxes(before, after).filter(({ change }) => change);
+  if (changed.length === 0) return null;
+  if (changed.some(({ change }) => change === "untraced")) return { flips: null };
+  return { flips: changed.map(({ box: { label, checked } }) => ({ label, checked })) };
 }
 
-/** The boxes outside plain quotes, ready for `pairBoxes`. */
+export function traceBoxes(before: string, after: string): TracedBox[] {
+  const boxes = ownBoxes(after);
+  const pairing = pairBoxes(ownBoxes(before), boxes);
+  return boxes.map((box) => {
+    const earlier = pairing.earlier.get(box);
+    if (pairing.unclear.has(box) || (box.checked && !earlier)) return { box, earlier, change: "untraced" };
+    return { box, earlier, change: earlier?.checked === !box.checked ? "flipped" : undefined };
+  });
+}
+
+/** The boxes outside plain quotes. */
 export function ownBoxes(markdown: string): PlacedBox[] {
-  return findOwnBoxes(parseBlocks(markdown)).map(({ task: { label, checked, line, heading = "" }, parent }) => ({
-    label,
-    checked,
-    line,
-    place: `${heading.slice(0, PLACE_LENGTH)}\n${parent.slice(0, PLACE_LENGTH)}`,
-  }));
+  const counts = new Map<string, number>();
+  return findOwnBoxes(parseBlocks(markdown)).map(({ task: { label, checked, line, heading = "" }, parent }) => {
+    const place = `${heading.slice(0, PLACE_LENGTH)}\n${parent.slice(0, PLACE_LENGTH)}\n`;
+    const repeat = counts.get(place + label) ?? 0;
+    counts.set(place + label, repeat + 1);
+    return { label, checked, line, place, repeat };
+  });
 }

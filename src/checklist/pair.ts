@@ -10,8 +10,8 @@ export interface Box {
 export interface Pairing<T> {
   /** For each box of the new text that survives from the old one, the box that it was. */
   earlier: Map<T, T>;
-  /** Some box changed state among several with its label, and nothing says which. */
-  unclear: boolean;
+  /** Boxes that share their label with others, one of which changed state, with nothing to say which. */
+  unclear: Set<T>;
 }
 
 type Worded<T> = Wording & { box: T };
@@ -23,7 +23,7 @@ const WORDS_TRIED = 3;
 /** Finds out which boxes of an edited text are which: by whole label, then by similarity, then by position. */
 export function pairBoxes<T extends Box>(before: T[], after: T[]): Pairing<T> {
   const pairs = new Pairs(before, after);
-  pairEqual(pairs, (box) => `${box.place}\n${box.label}`);
+  pairEqual(pairs, (box) => box.place + box.label);
   pairEqual(pairs, (box) => box.label);
   const unclear = pairRepeated(pairs);
   if (pairs.oldLeft().length > 0 && pairs.newLeft().length > 0) pairReworded(pairs, before, after);
@@ -61,7 +61,7 @@ class Pairs<T> {
   }
 }
 
-function groupBy<T>(items: T[], keys: (item: T) => Iterable<string>): Map<string, T[]> {
+export function groupBy<T>(items: T[], keys: (item: T) => Iterable<string>): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {
     for (const key of keys(item)) {
@@ -83,11 +83,11 @@ function pairEqual<T>(pairs: Pairs<T>, key: (box: T) => string): void {
 }
 
 /** Where a repeated label gained or lost a box, position means nothing, so only boxes in one state are paired. */
-function pairRepeated<T extends Box>(pairs: Pairs<T>): boolean {
+function pairRepeated<T extends Box>(pairs: Pairs<T>): Set<T> {
   for (const [olds, news] of matchingGroups(pairs, (box) => `${box.checked}${box.label}`)) {
     pairs.joinInOrder(olds, news);
   }
-  return [...matchingGroups(pairs, (box) => box.label)].some(([, news]) => news.length > 0);
+  return new Set([...matchingGroups(pairs, (box) => box.label)].flatMap(([, news]) => news));
 }
 
 function pairReworded<T extends Box>(pairs: Pairs<T>, before: T[], after: T[]): void {

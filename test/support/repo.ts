@@ -3,6 +3,8 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, utimesSync,
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import type { Exec } from "../../src/core/helpers.ts";
+import { createExec } from "../../src/system/exec.ts";
 
 /** Keeps the developer's own git settings, and those of a hook that runs the tests, out of scratch repositories. */
 export const GIT_ENV = {
@@ -33,6 +35,11 @@ export class Repo {
   /** Returns the trimmed output, and throws if git fails. */
   git(...args: string[]): string {
     return this.#run(args);
+  }
+
+  /** Runs programs here, as a check would. */
+  get exec(): Exec {
+    return createExec({ cwd: this.root, env: GIT_ENV });
   }
 
   path(file: string): string {
@@ -76,6 +83,14 @@ export class Repo {
     const root = join(scratchFolder(), "tree");
     this.git("worktree", "add", root, ...args);
     return new Repo(root);
+  }
+
+  /** Adds a submodule, with one commit and a remote of its own, and commits it. */
+  submodule(path: string, { at }: { at?: number } = {}): Repo {
+    const url = repoWithRemote({ at }).git("remote", "get-url", "origin");
+    this.git("-c", "protocol.file.allow=always", "submodule", "add", url, path);
+    this.commit({}, { message: "Add a submodule", at });
+    return withIdentity(new Repo(this.path(path)));
   }
 
   #run(args: string[], env: Record<string, string> = {}): string {

@@ -1,0 +1,54 @@
+import { type GitConfig, remotesOf } from "./config.ts";
+import { outputOf, type RunGit, records } from "./quiet.ts";
+
+/** A branch on a remote. */
+export interface RemoteBranch {
+  remote: string;
+  /** Its full name there, such as `refs/heads/main`. */
+  ref: string;
+  /** The local ref that mirrors it. Undefined where fetches leave it out, as in a single-branch clone. */
+  trackingRef: string | undefined;
+}
+
+/** A branch that one of the repository's work trees has checked out. */
+export interface Checkout {
+  root: string;
+  branch: string;
+  head: string;
+  /** Undefined unless it follows a branch on a remote. */
+  upstream: RemoteBranch | undefined;
+}
+
+export async function readCheckouts(run: RunGit, config: GitConfig): Promise<Checkout[]> {
+  const format = "%(if)%(worktreepath)%(then)%(refname:lstrip=2) %(objectname) %(upstream) %(worktreepath)%(end)";
+  const lines = records(outputOf(await run(["for-each-ref", `--format=${format}`, "refs/heads"])), "\n");
+  const remotes = remotesOf(config);
+  return lines.filter(Boolean).map((line) => {
+    const [branch = "", head = "", trackingRef, ...root] = line.split(" ");
+    const remote = config.get(`branch.${branch}.remote`) ?? "";
+    const ref = config.get(`branch.${branch}.merge`) ?? "";
+    const follows = remotes.includes(remote) && ref.startsWith("refs/");
+    const upstream = follows ? { remote, ref, trackingRef: trackingRef || undefined } : undefined;
+    return { root: root.join(" "), branch, head, upstream };
+  });
+}
+
+/**
+ * Where the branch belongs when pushed: its upstream, or else a branch of its own name. So one that was merely started
+ * from `origin/main` is never pushed onto it.
+ */
+export function pushTarget({ branch, upstream }: Checkout, config: GitConfig): RemoteBranch | undefined {
+  const remotes = remotesOf(config);
+  const wanted = [config.get(`branch.${branch}.pushremote`), config.get("remote.pushdefault"), upstream?.remote];
+  const remote = wanted.find((name) => name !== undefined && remotes.includes(name)) ?? remotes[0];
+  if (remote === undefined) return undefined;
+  const ref = `refs/heads/${branch}`;
+  const toUpstream = upstream?.ref === ref || /^(upstream|tracking)$/.test(config.get("push.default") ?? "");
+  if (upstream?.remote === remote && toUpstream) return upstream;
+  return { remote, ref, trackingRef: `refs/remotes/${remote}/${branch}` };
+}
+
+/** As people write it: `origin/main`. */
+export function shortName({ remote, ref }: RemoteBranch): string {
+  return `${remote}/${ref.replace(/^refs\/heads\//, "")}`;
+}

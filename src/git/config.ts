@@ -1,0 +1,20 @@
+import { outputOf, type RunGit, records } from "./quiet.ts";
+
+/** The last value of each key. Section and key names are in lower case; branch and remote names are as written. */
+export type GitConfig = ReadonlyMap<string, string>;
+
+export async function readConfig(run: RunGit): Promise<GitConfig> {
+  const entries = records(outputOf(await run(["config", "--list", "-z"])));
+  return new Map(
+    entries.map((entry) => {
+      const [key = "", ...lines] = entry.split("\n");
+      return [key, lines.join("\n")];
+    }),
+  );
+}
+
+/** The configured remotes, `origin` first. A name that git would read as an option is left out. */
+export function remotesOf(config: GitConfig): string[] {
+  const names = [...config.keys()].flatMap((key) => /^remote\.([^-].*)\.url$/.exec(key)?.[1] ?? []);
+  return names.toSorted((left, right) => Number(right === "origin") - Number(left === "origin"));
+}

@@ -1,0 +1,70 @@
+import { Refusal } from "../../core/errors.ts";
+import type { Action, Step } from "../../core/finding.ts";
+import type { HandlerCall } from "../../core/rule.ts";
+import { countCommits } from "../../git/history.ts";
+import { selfCommand } from "../../system/self.ts";
+import { branchSnapshot, type Context, type Snapshot, trackedWork } from "./snapshot.ts";
+
+export const STATE_CHANGED = "The repository has changed since this was offered. Run `tactful` to see how it stands.";
+
+/** Git's output by way of `tactful git print`, which keeps control characters in it from the terminal. */
+export function printStep(root: string, args: string[], shows?: "log" | "locations"): Step {
+  return { argv: selfCommand("git", "print", "--", ...args), cwd: root, ...(shows && { shows }) };
+}
+
+export function logAction(range: string): Action {
+  return { id: "log", label: "Show the commits", harmless: true, handler: "log", args: range };
+}
+
+function log({ root }: Context, { args }: HandlerCall): Step {
+  return printStep(root, ["log", "--format=%h %s (%an, %ar)", String(args), "--"], "log");
+}
+
+interface PullOffer {
+  branch: string;
+  remote: string;
+  ref: string;
+  tip: string;
+}
+
+/** It is not bound to HEAD, so that it still works after the commit that has to come first. */
+export function pullAction(offer: PullOffer): Action {
+  return { id: "pull", label: "Pull with rebase", handler: "pull", args: offer };
+}
+
+async function pull(context: Context, { args }: HandlerCall): Promise<Step> {
+  const { branch, remote, ref, tip } = args as PullOffer;
+  const snapshot = await branchSnapshot(context);
+  const upstream = snapshot?.checkout.upstream;
+  if (snapshot?.branch !== branch || upstream?.remote !== remote || upstream.ref !== ref) {
+    throw new Refusal(STATE_CHANGED);
+  }
+  const isDirty = trackedWork(snapshot).length > 0;
+  if (isDirty && !(await survivesStash(context, snapshot, tip))) {
+    throw new Refusal("Commit or stash your changes first: the pull would disturb them.");
+  }
+  // A plain rebase would flatten the person's own merges.
+  const hasMerges = (await countCommits(context.git.run, ["--merges", `${tip}..HEAD`])) > 0;
+  const flags = [hasMerges ? "--rebase=merges" : "--rebase", ...(isDirty ? ["--autostash"] : [])];
+  return { argv: ["git", "pull", ...flags, remote, ref], cwd: snapshot.root };
+}
+
+/** An automatic stash forgets what was staged, and it stays behind if the rebase stops or the same file comes in. */
+async function survivesStash({ git }: Context, snapshot: Snapshot, tip: string): Promise<boolean> {
+  const work = trackedWork(snapshot);
+  if (work.some(({ staged, kind }) => staged || kind !== "modified")) return false;
+  const touched = async (range: string): Promise<string[]> =>
+    (await git.run(["diff", "--name-only", "--no-renames", "-z", range, "--"])).stdout.split("\0").filter(Boolean);
+  const incoming = new Set(await touched(`HEAD...${tip}`));
+  return ![...work.map(({ path }) => path), ...(await touched(`${tip}...HEAD`))].some((path) => incoming.has(path));
+}
+
+/** The handlers of `logAction` and `pullAction`. */
+export const branchHandlers = { log, pull };
+
+/** How to bring a branch that is behind in line with its upstream, in an order that works. Empty if a pull will do. */
+export function catchUpAdvice(snapshot: Snapshot, ahead: number): string {
+  const isDirty = trackedWork(snapshot).length > 0;
+  const steps = [...(isDirty ? ["commit your changes"] : []), "pull with rebase", ...(ahead > 0 ? ["push"] : [])];
+  return steps.length > 1 ? ` First ${steps.join(", then ")}.` : "";
+}

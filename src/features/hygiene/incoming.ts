@@ -1,0 +1,102 @@
+import { DAY, HOUR } from "../../core/duration.ts";
+import { defineFeatureRule } from "../../core/feature.ts";
+import type { Finding } from "../../core/finding.ts";
+import { plural, printable } from "../../core/text.ts";
+import { type RemoteBranch, shortName } from "../../git/branches.ts";
+import { countCommits, wasRewrittenFrom } from "../../git/history.ts";
+import { branchHandlers, catchUpAdvice, logAction, pullAction } from "./actions.ts";
+import { speaksFor } from "./claims.ts";
+import { afterPolling, forgetFailures, type Poll, remoteTip } from "./polling.ts";
+import { gitSettings } from "./settings.ts";
+import { type BranchSnapshot, branchSnapshot, type Context } from "./snapshot.ts";
+
+/** Being offline for a while is no news. */
+const OFFLINE_GRACE = DAY;
+const OFFLINE_ATTEMPTS = 5;
+
+export const reviewIncoming = defineFeatureRule({
+  name: "review_incoming",
+  label: "Incoming commits",
+  description: "The upstream branch has commits that this one lacks.",
+  every: "30m",
+  cooldown: "30m",
+  timeout: "60s",
+  priority: "normal",
+  between_turns: true,
+  async check(context) {
+    const snapshot = await branchSnapshot(context);
+    if (!snapshot) return;
+    const { upstream } = snapshot.checkout;
+    if (!upstream) return context.explain("this branch has no upstream on a remote");
+
+    return afterPolling(context, snapshot, upstream.remote, async (poll) => {
+      const { auto_fetch, fetch_interval } = context.settings(gitSettings);
+      const incoming = await incomingCommits(context, snapshot, upstream, poll);
+      const unknown = auto_fetch ? unknownRemote(upstream.remote, poll) : undefined;
+      const mine = (matter: string): boolean =>
+        speaksFor(context, snapshot, matter, Math.max(2 * fetch_interval, HOUR));
+      return [
+        ...(incoming && mine(`incoming ${shortName(upstream)}`) ? [incoming] : []),
+        ...(unknown && mine(`unknown ${upstream.remote}`) ? [unknown] : []),
+      ];
+    });
+  },
+  handlers: {
+    ...branchHandlers,
+    async retry(context, { args }) {
+      const remote = String(args);
+      context.state.retrying = [(await branchSnapshot(context))?.commonDir ?? "", remote];
+      // It lets git ask for a login and save it, and unlike a fetch it moves no ref.
+      return { argv: ["git", "ls-remote", "--", remote, "HEAD"], cwd: context.root };
+    },
+  },
+  acted(context, action) {
+    if (action === "retry") forgetFailures(context, ...(context.state.retrying as [string, string]));
+  },
+});
+
+async function incomingCommits(
+  context: Context,
+  snapshot: BranchSnapshot,
+  upstream: RemoteBranch,
+  poll: Poll | undefined,
+): Promise<Finding | undefined> {
+  const { run } = context.git;
+  const { branch, head } = snapshot.checkout;
+  const name = shortName(upstream);
+  const { tip } = await remoteTip(context, upstream, poll);
+  if (!tip) return void context.explain(`${name} is gone`);
+  const behind = tip === head ? 0 : await countCommits(run, [`${head}..${tip}`]);
+  if (behind === 0) {
+    const isDoubtful = poll?.failure !== undefined || poll?.slowAt !== undefined;
+    return void context.explain(isDoubtful ? `${upstream.remote} did not answer` : `${name} has nothing new`);
+  }
+  const ahead = await countCommits(run, [`${tip}..${head}`]);
+  if (ahead > 0 && (await wasRewrittenFrom(run, branch, tip))) {
+    return void context.explain(`${name} has only what this branch had before it was rewritten`);
+  }
+  const pull = pullAction({ branch, remote: upstream.remote, ref: upstream.ref, tip });
+  return {
+    text: printable(
+      `${name} has ${plural(behind, "new commit")} that ${branch} lacks.${catchUpAdvice(snapshot, ahead)}`,
+    ),
+    evidence: [branch, tip],
+    actions: [logAction(`${head}..${tip}`), pull],
+  };
+}
+
+function unknownRemote(remote: string, poll: Poll | undefined): Finding | undefined {
+  if (!poll?.failure) return undefined;
+  const { kind, since, count } = poll.failure;
+  const isRefused = kind === "refused";
+  if (!isRefused && (count < OFFLINE_ATTEMPTS || poll.at - since < OFFLINE_GRACE)) return undefined;
+  const reason = isRefused
+    ? "needs a login, so it is not asked again until you retry"
+    : "has not answered for over a day";
+  return {
+    key: "remote",
+    text: printable(`Remote state unknown: ${remote} ${reason}.`),
+    evidence: [remote, isRefused],
+    actions: [{ id: "retry", label: "Retry in the terminal", handler: "retry", args: remote }],
+  };
+}

@@ -1,0 +1,24 @@
+import { defineFeature, provide } from "../../core/feature.ts";
+import { sourceService } from "../../core/services.ts";
+import { claims } from "./claims.ts";
+import { docsStale } from "./docs.ts";
+import { fileKinds } from "./files.ts";
+import { reviewIncoming } from "./incoming.ts";
+import { openTodos } from "./markers.ts";
+import { polls } from "./polling.ts";
+import { docSettings, gitSettings, testSettings, todoSettings } from "./settings.ts";
+import { countSourceWrites, markTested, testListeners, testRecords, testsStale } from "./tests.ts";
+import { uncommittedChanges } from "./uncommitted.ts";
+import { unpushedCommits } from "./unpushed.ts";
+
+export const hygiene = defineFeature({
+  name: "hygiene",
+  // Findings of one tick reach the inbox in the order in which to deal with them: commit, pull, push.
+  rules: [uncommittedChanges, reviewIncoming, unpushedCommits, countSourceWrites, testsStale, docsStale, openTodos],
+  events: ["tests.passed", "tests.failed", "commit.made"],
+  tables: [polls, claims, testRecords],
+  settings: [gitSettings, testSettings, todoSettings, docSettings],
+  listeners: testListeners,
+  commands: { "tests.passed": markTested },
+  services: [provide(sourceService, fileKinds)],
+});

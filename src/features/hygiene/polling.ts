@@ -1,0 +1,136 @@
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { digest } from "../../core/digest.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../core/duration.ts";
+import { defineTable } from "../../core/feature.ts";
+import type { RemoteBranch } from "../../git/branches.ts";
+import { resolveCommit } from "../../git/history.ts";
+import { askRemote, type RemoteFailure } from "../../git/remote.ts";
+import { gitSettings } from "./settings.ts";
+import type { Context, Snapshot } from "./snapshot.ts";
+
+/** What the latest attempts to reach one remote found. */
+export interface Poll {
+  at: number;
+  /** By ref: its commit on the remote (none if it is gone), and where its remote-tracking ref stood at the time. */
+  seen: Record<string, { tip?: string; tracked?: string }>;
+  failure?: { kind: RemoteFailure; since: number; count: number; contact: string };
+  /** When an attempt last ran out of time. */
+  slowAt?: number;
+}
+
+/** By the repository's common dir and the remote's name, so that work trees share one. */
+export const polls = defineTable<Poll>("git_polls", { lifetime: 90 * DAY });
+
+const TIMER_PATIENCE = 45 * SECOND;
+/** Someone is waiting at a terminal. */
+const FORCED_PATIENCE = 3 * SECOND;
+const FORCED_REST = 5 * MINUTE;
+const LONGEST_BACK_OFF = 4 * HOUR;
+
+/** Polls that the table does not have yet, because the check that began them has not ended. */
+const underWay = new Map<string, { began: number; poll: Promise<Poll | undefined> }>();
+
+/** Asks the remote if that is due, or joins another work tree that is asking, and then runs the rest of the check. */
+export async function afterPolling<Result>(
+  context: Context,
+  snapshot: Snapshot,
+  remote: string,
+  rest: (poll: Poll | undefined) => Promise<Result>,
+): Promise<Result> {
+  const rows = context.table(polls, snapshot.commonDir);
+  if (context.cause === "recheck" || !context.settings(gitSettings).auto_fetch) return rest(rows.get(remote));
+
+  const key = `${snapshot.commonDir}\0${remote}`;
+  const other = underWay.get(key);
+  if (other) {
+    const left = Math.max(0, other.began + patienceOf(context) - performance.now());
+    const poll = await Promise.race([other.poll.catch(() => undefined), delay(left, undefined, { ref: false })]);
+    return rest(poll ?? rows.get(remote));
+  }
+  const own = { began: performance.now(), poll: pollIfDue(context, snapshot, remote, rows.get(remote)) };
+  underWay.set(key, own);
+  try {
+    const poll = await own.poll;
+    if (poll) rows.put(remote, poll);
+    return await rest(poll ?? rows.get(remote));
+  } finally {
+    underWay.delete(key);
+  }
+}
+
+function patienceOf({ cause }: Context): number {
+  return cause === "forced" ? FORCED_PATIENCE : TIMER_PATIENCE;
+}
+
+async function pollIfDue(context: Context, snapshot: Snapshot, remote: string, last?: Poll): Promise<Poll | undefined> {
+  const { git, now } = context;
+  const branches = snapshot.checkouts.flatMap(({ upstream }) => (upstream?.remote === remote ? upstream : []));
+  const contact = await contactStamp(context, snapshot, remote);
+  // After the person's own fetch or push, or with a new URL, earlier failures say nothing.
+  const failure = last?.failure?.contact === contact ? last.failure : undefined;
+  if (last && !isDue(context, { ...last, failure }, branches) && failure === last.failure) return undefined;
+
+  const refs = new Map<string, string | undefined>();
+  for (const branch of branches) refs.set(branch.ref, await trackedTip(context, branch));
+  const answer = await askRemote(git.run, { remote, refs, config: snapshot.config, patience: patienceOf(context) });
+  context.signal.throwIfAborted();
+  if ("tips" in answer) {
+    const seen = [...refs].map(([ref, tracked]) => [ref, { tip: answer.tips[ref], tracked }]);
+    return { at: now, seen: Object.fromEntries(seen) };
+  }
+  const slowAt = answer.failure === "slow" ? now : undefined;
+  const seen = last?.seen ?? {};
+  // A forced check gives up early, which is no reason to hold back the timer's patient one.
+  if (context.cause === "forced" && answer.failure === "slow") return { at: last?.at ?? 0, seen, failure, slowAt };
+  const count = (failure?.count ?? 0) + (context.cause === "forced" && failure ? 0 : 1);
+  return { at: now, seen, slowAt, failure: { kind: answer.failure, since: failure?.since ?? now, count, contact } };
+}
+
+function isDue(context: Context, { at, seen, failure, slowAt }: Poll, branches: RemoteBranch[]): boolean {
+  if (failure?.kind === "refused") return false;
+  if (context.cause === "forced") return slowAt === undefined || context.now - slowAt >= FORCED_REST;
+  if (!failure && branches.some(({ ref }) => !(ref in seen))) return true;
+  const interval = context.settings(gitSettings).fetch_interval;
+  const wait = Math.max(interval, Math.min(interval * 2 ** (failure?.count ?? 0), LONGEST_BACK_OFF));
+  // Checks are an interval apart only roughly, and one that came a moment early would lose a whole round.
+  return context.now - at >= wait - interval / 10 || context.now < at;
+}
+
+/** Changes when the remote's URL does, and when the person's own git has reached it. */
+async function contactStamp({ git }: Context, { commonDir, config }: Snapshot, remote: string): Promise<string> {
+  const linked = await readdir(join(commonDir, "worktrees")).catch(() => []);
+  const gitDirs = [commonDir, ...linked.map((name) => join(commonDir, "worktrees", name))];
+  const files = await Promise.all(gitDirs.map((folder) => stat(join(folder, "FETCH_HEAD")).catch(() => undefined)));
+  // A fetch that fails leaves the file empty.
+  const fetchedAt = Math.max(...files.map((file) => (file?.size ? file.mtimeMs : 0)));
+  const refs = await git.run(["for-each-ref", "--format=%(objectname)", `refs/remotes/${remote}`]);
+  return digest([config.get(`remote.${remote}.url`), fetchedAt, refs.stdout]);
+}
+
+async function trackedTip({ git }: Context, { trackingRef }: RemoteBranch): Promise<string | undefined> {
+  return trackingRef && resolveCommit(git.run, trackingRef);
+}
+
+export interface RemoteTip {
+  /** Undefined if the remote has no such branch, as far as is known. */
+  tip: string | undefined;
+  /** Where the person's own git last saw it. */
+  tracked: string | undefined;
+}
+
+/** Where a remote's branch stands: as the poll saw it, unless the person has fetched or pushed since. */
+export async function remoteTip(context: Context, branch: RemoteBranch, poll: Poll | undefined): Promise<RemoteTip> {
+  const tracked = await trackedTip(context, branch);
+  const seen = poll?.seen[branch.ref];
+  if (!seen || seen.tracked !== tracked || !context.settings(gitSettings).auto_fetch) return { tip: tracked, tracked };
+  // No ref holds a polled commit, so git may have collected it.
+  return { tip: seen.tip && ((await resolveCommit(context.git.run, seen.tip)) ?? tracked), tracked };
+}
+
+/** The person has signed in, so the next check may ask again. */
+export function forgetFailures(context: Context, commonDir: string, remote: string): void {
+  const rows = context.table(polls, commonDir);
+  rows.put(remote, { at: 0, seen: rows.get(remote)?.seen ?? {} });
+}

@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { defineSection, duration } from "../../core/settings.ts";
+
+export const gitSettings = defineSection("git", {
+  commit_after: duration.prefault("1h").describe("How long work may sit uncommitted."),
+  fetch_interval: duration.prefault("30m").describe("How often the remote is asked for new commits."),
+  auto_fetch: z.boolean().default(true).describe("Whether to contact the remote in the background."),
+});
+
+export const testSettings = defineSection("tests", {
+  command: z
+    .union(
+      [z.string().regex(/\S/), z.array(z.string()).min(1)],
+      'Expected a command line such as "make test", or its words, such as ["make", "test"].',
+    )
+    .optional()
+    .describe("Runs the tests: a shell command line, or a program and its arguments."),
+  remind_after_writes: z.int().min(1).default(10).describe("Source writes after which the tests count as stale."),
+  extensions: z.array(z.string().min(1)).default([]).describe("More file extensions that count as source."),
+});
+
+export const todoSettings = defineSection("todos", {
+  threshold: z.int().min(1).default(1).describe("How many TODO, FIXME, HACK and XXX markers it takes to say so."),
+});
+
+export const docSettings = defineSection("docs", {
+  source_lines: z.int().min(1).default(100).describe("Changed lines of source that call for docs."),
+  source_files: z.int().min(1).default(10).describe("Changed source files that call for docs."),
+  paths: z.array(z.string().min(1)).default([]).describe("More files and folders that count as docs."),
+});

@@ -1,0 +1,57 @@
+import type { FeatureContext } from "../../core/feature.ts";
+import type { Change, Commit, Status } from "../../core/git.ts";
+import type { RuleContext } from "../../core/rule.ts";
+import { type Checkout, readCheckouts } from "../../git/branches.ts";
+import { type GitConfig, readConfig } from "../../git/config.ts";
+import { committable } from "../../git/status.ts";
+
+export type Context = RuleContext & FeatureContext;
+
+export interface Snapshot extends Status {
+  /** The changes that a commit here would record. */
+  work: Change[];
+  /** HEAD and the commit before it. */
+  latest: Commit[];
+  config: GitConfig;
+  /** The branches of all the repository's work trees. */
+  checkouts: Checkout[];
+  /** This work tree's. Undefined on a detached HEAD, and before the first commit. */
+  checkout: Checkout | undefined;
+}
+
+/** The repository as every git rule of this tick sees it. Undefined, with the reason noted, if it is no time to speak. */
+export async function settledSnapshot(context: Context): Promise<Snapshot | undefined> {
+  const snapshot = await context.shared("git.snapshot", () => takeSnapshot(context));
+  if (snapshot && !snapshot.operation) return snapshot;
+  context.explain(snapshot ? `a ${snapshot.operation} is in progress` : "this is not a git work tree");
+  return undefined;
+}
+
+/** As `settledSnapshot`, for rules about a branch. */
+export async function branchSnapshot(context: Context): Promise<BranchSnapshot | undefined> {
+  const snapshot = await settledSnapshot(context);
+  if (snapshot?.checkout) return { ...snapshot, checkout: snapshot.checkout };
+  if (snapshot) context.explain(snapshot.head ? "HEAD is detached" : "there are no commits yet");
+  return undefined;
+}
+
+export interface BranchSnapshot extends Snapshot {
+  checkout: Checkout;
+}
+
+async function takeSnapshot({ git }: Context): Promise<Snapshot | undefined> {
+  const status = await git.status();
+  if (!status) return undefined;
+  const [work, latest, config] = await Promise.all([
+    committable(git.run, status),
+    git.log("HEAD", 2),
+    readConfig(git.run),
+  ]);
+  const checkouts = await readCheckouts(git.run, config);
+  const checkout = checkouts.find(({ branch }) => branch === status.branch);
+  return { ...status, work, latest, config, checkouts, checkout };
+}
+
+export function trackedWork({ work }: Snapshot): Change[] {
+  return work.filter(({ kind }) => kind !== "untracked");
+}

@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { Refusal } from "../../core/errors.ts";
+import type { Origin } from "../../core/event.ts";
+import {
+  defineCommand,
+  defineFeatureRule,
+  defineListener,
+  defineTable,
+  type FeatureContext,
+} from "../../core/feature.ts";
+import type { Action } from "../../core/finding.ts";
+import { clip, plural, printable } from "../../core/text.ts";
+import { judgeRun } from "./agent-commands.ts";
+import { fileKinds } from "./files.ts";
+import { testSettings } from "./settings.ts";
+
+interface TestRecord {
+  /** Source writes since the tests last passed. */
+  writes: number;
+  passes: number;
+  passedAt?: number;
+  /** The latest run failed. */
+  failing: boolean;
+}
+
+/** By the project's root. */
+export const testRecords = defineTable<TestRecord>("test_records");
+
+function recordOf(context: FeatureContext): TestRecord {
+  return context.table(testRecords).get(context.project ?? "") ?? { writes: 0, passes: 0, failing: false };
+}
+
+function update(context: FeatureContext, change: Partial<TestRecord>): void {
+  if (context.project) context.table(testRecords).put(context.project, { ...recordOf(context), ...change });
+}
+
+function announcePass(context: FeatureContext, origin?: Origin): void {
+  const { project } = context;
+  context.emit({
+    kind: "tests.passed",
+    project,
+    ...(origin && { origin }),
+    data: { fixed: recordOf(context).failing },
+  });
+}
+
+export const countSourceWrites = defineFeatureRule({
+  name: "count_source_writes",
+  label: "Source writes",
+  description: "Counts writes to source files, for tests_stale.",
+  on: "file.written",
+  priority: "none",
+  async check(context) {
+    const { origin, at, data } = context.event;
+    if (origin === "replay") return;
+    const isSource = typeof data.path === "string" && fileKinds(context).isSource(data.path);
+    if (!isSource || (await context.git.isIgnored(data.path))) return context.explain("the file is not source");
+    const { writes, passedAt = 0 } = recordOf(context);
+    // A pass is recorded at once, so it can overtake the writes that came before it.
+    if (at >= passedAt) update(context, { writes: writes + 1 });
+  },
+});
+
+const MARK_TESTED: Action = { id: "tested", label: "Mark as tested", handler: "tested" };
+
+export const testsStale = defineFeatureRule({
+  name: "tests_stale",
+  label: "Stale tests",
+  description: "Source was written tests.remind_after_writes times since the tests last passed.",
+  every: "1m",
+  cooldown: "20m",
+  priority: "low",
+  between_turns: true,
+  check(context) {
+    const { command, remind_after_writes } = context.settings(testSettings);
+    const { writes, passes, failing } = recordOf(context);
+    if (writes < remind_after_writes)
+      return context.explain(`${writes} of ${remind_after_writes} source writes so far`);
+    const since = passes > 0 ? "since the tests last passed" : "and no passing test run yet";
+    return {
+      text: `${plural(writes, "source write")} ${since}.${failing ? " The last run failed." : ""}`,
+      evidence: passes,
+      actions: command === undefined ? [MARK_TESTED] : [runAction(command, context.root), MARK_TESTED],
+    };
+  },
+  handlers: {
+    tested(context) {
+      announcePass(context, "person");
+      return { done: "Marked as tested." };
+    },
+  },
+  acted(context, action) {
+    if (action === "run") announcePass(context, "person");
+  },
+});
+
+function runAction(command: string | string[], cwd: string): Action {
+  const [argv, shown] = typeof command === "string" ? [["sh", "-c", command], command] : [command, command.join(" ")];
+  return { id: "run", label: clip(printable(`Run ${shown}`), 80), argv, cwd };
+}
+
+export const markTested = defineCommand({
+  input: z.object({}),
+  run(context): { project: string; writes: number } {
+    const { project, cwd } = context;
+    if (!project) throw new Refusal(`${cwd} is not in a project, so there is nothing to mark as tested.`);
+    announcePass(context, "person");
+    return { project, writes: recordOf(context).writes };
+  },
+});
+
+export const testListeners = [
+  defineListener("tool.finished", (context, { origin, project, data, content }) => {
+    if (origin === "replay" || !project || !content.command) return;
+    const testCommand = context.settings(testSettings).command;
+    const { tests, committed } = judgeRun({
+      line: content.command,
+      ok: data.ok,
+      cwd: context.cwd,
+      project,
+      testCommand,
+    });
+    if (tests === "passed") announcePass(context);
+    if (tests === "failed") context.emit({ kind: "tests.failed", data: {} });
+    if (committed) context.emit({ kind: "commit.made", data: {} });
+  }),
+  defineListener("tests.passed", (context, { origin, project, at }) => {
+    if (origin === "replay" || !project) return;
+    update(context, { writes: 0, passes: recordOf(context).passes + 1, passedAt: at, failing: false });
+    context.withdraw("tests_stale", { project });
+  }),
+  defineListener("tests.failed", (context, { origin }) => {
+    if (origin !== "replay") update(context, { failing: true });
+  }),
+];

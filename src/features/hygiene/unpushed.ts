@@ -1,0 +1,120 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { HOUR } from "../../core/duration.ts";
+import { Refusal } from "../../core/errors.ts";
+import { defineFeatureRule } from "../../core/feature.ts";
+import type { Finding } from "../../core/finding.ts";
+import { plural, printable } from "../../core/text.ts";
+import { pushTarget, type RemoteBranch, shortName } from "../../git/branches.ts";
+import { countCommits, isMergedInto, wasRewrittenFrom } from "../../git/history.ts";
+import { branchHandlers, catchUpAdvice, logAction, pullAction, STATE_CHANGED } from "./actions.ts";
+import { speaksFor } from "./claims.ts";
+import { polls, remoteTip } from "./polling.ts";
+import { type BranchSnapshot, branchSnapshot, type Context } from "./snapshot.ts";
+
+export const unpushedCommits = defineFeatureRule({
+  name: "unpushed_commits",
+  label: "Unpushed commits",
+  description: "This branch has commits that the remote lacks.",
+  every: "5m",
+  cooldown: "30m",
+  priority: "normal",
+  between_turns: true,
+  async check(context) {
+    const snapshot = await branchSnapshot(context);
+    if (!snapshot) return;
+    const { branch, head } = snapshot.checkout;
+    const target = pushTarget(snapshot.checkout, snapshot.config);
+    if (!target) return context.explain("there is no remote");
+    if (!target.trackingRef) return context.explain(`this clone does not keep track of ${shortName(target)}`);
+
+    const { tip, tracked } = await remoteTip(
+      context,
+      target,
+      context.table(polls, snapshot.commonDir).get(target.remote),
+    );
+    const known = tip ?? tracked;
+    const finding = await (known ? aheadOf(context, snapshot, target, known) : unpublished(context, snapshot, target));
+    // Work trees that were just branched from one another have the very same commits to push.
+    if (!finding || !speaksFor(context, snapshot, `unpushed ${head}`, HOUR)) return;
+    return { ...finding, evidence: [branch, head] };
+  },
+  handlers: {
+    ...branchHandlers,
+    async push(context, { args }) {
+      const snapshot = await branchSnapshot(context);
+      const target = snapshot && pushTarget(snapshot.checkout, snapshot.config);
+      if (!target || pushState(snapshot, target) !== args) throw new Refusal(STATE_CHANGED);
+      const { checkout, config, root } = snapshot;
+      const flags = config.has(`branch.${checkout.branch}.merge`) ? [] : ["--set-upstream"];
+      // Nobody could check out a commit that names a submodule's unpushed one.
+      if (existsSync(join(root, ".gitmodules")) && !config.has("push.recursesubmodules")) {
+        flags.push("--recurse-submodules=check");
+      }
+      return {
+        argv: ["git", "push", ...flags, target.remote, `refs/heads/${checkout.branch}:${target.ref}`],
+        cwd: root,
+      };
+    },
+  },
+});
+
+function pushState({ checkout }: BranchSnapshot, { remote, ref }: RemoteBranch): string {
+  return [checkout.branch, checkout.head, remote, ref].join(" ");
+}
+
+function offerPush(snapshot: BranchSnapshot, target: RemoteBranch, text: string): Finding {
+  const args = pushState(snapshot, target);
+  return { text: printable(text), actions: [{ id: "push", label: "Push", handler: "push", args }] };
+}
+
+async function aheadOf(
+  context: Context,
+  snapshot: BranchSnapshot,
+  target: RemoteBranch,
+  tip: string,
+): Promise<Finding | undefined> {
+  const { run } = context.git;
+  const { branch, head, upstream } = snapshot.checkout;
+  const name = shortName(target);
+  const ahead = tip === head ? 0 : await countCommits(run, [`${tip}..${head}`]);
+  if (ahead === 0) return void context.explain(`${name} has every commit`);
+  const fact = `${branch} has ${plural(ahead, "commit")} not pushed to ${name}`;
+  const behind = await countCommits(run, [`${head}..${tip}`]);
+  if (behind === 0) return offerPush(snapshot, target, `${fact}.`);
+
+  const compare = logAction(`${tip}...${head}`);
+  if (await wasRewrittenFrom(run, branch, tip)) {
+    const text = `${fact}. It was rewritten since its last push, so it needs \`git push --force-with-lease\`.`;
+    return { text: printable(text), actions: [compare] };
+  }
+  const diverged = printable(`${fact}, which has ${plural(behind, "new commit")}.`);
+  if (target !== upstream) return { text: diverged, actions: [compare] };
+  const pull = pullAction({ branch, remote: target.remote, ref: target.ref, tip });
+  return { text: diverged + catchUpAdvice(snapshot, ahead), actions: [compare, pull] };
+}
+
+/** For a branch that the remote does not have: it was never pushed, or was deleted there. */
+async function unpublished(
+  context: Context,
+  snapshot: BranchSnapshot,
+  target: RemoteBranch,
+): Promise<Finding | undefined> {
+  const { git } = context;
+  const { branch, head, upstream } = snapshot.checkout;
+  const count = await countCommits(git.run, [head, "--not", "--remotes"]);
+  if (count === 0) return void context.explain("the remote has every commit");
+  const commits = plural(count, "commit");
+  if (target !== upstream) {
+    return offerPush(snapshot, target, `${branch} has ${commits} and was never pushed to ${target.remote}.`);
+  }
+  const trunk = await git.defaultBranch();
+  if (trunk?.startsWith("refs/remotes/") && (await isMergedInto(git.run, trunk))) {
+    return void context.explain("its upstream is gone, and its work was merged");
+  }
+  return offerPush(
+    snapshot,
+    target,
+    `${branch} has ${commits} not pushed, and its upstream ${shortName(target)} does not exist.`,
+  );
+}

@@ -1,15 +1,51 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const entryPoints = Object.fromEntries(
-  Object.entries({
-    index: "src/index.ts",
-    checklist: "src/checklist/index.ts",
-    topic: "src/features/topic/detector/index.ts",
-  }).filter(([, path]) => existsSync(path)),
-);
+/** Bundles start faster and take less memory than hundreds of modules. */
+const shared = {
+  outdir: "dist",
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  // jsonc-parser's other build cannot be bundled.
+  mainFields: ["module", "main"],
+  external: ["libsql", "jiti", "ink", "react"],
+  logLevel: "warning",
+};
+// Bundled CommonJS packages call require().
+const banner = { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' };
+
+const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 
 rmSync("dist", { recursive: true, force: true });
-await build({ entryPoints, outdir: "dist", bundle: true, splitting: true, format: "esm", platform: "node" });
-execFileSync("tsc", { stdio: "inherit" });
+await Promise.all([
+  build({ ...shared, banner, splitting: true, chunkNames: "cli/[name]-[hash]", entryPoints: { cli: "src/cli/main.ts" } }),
+  // One file each, so that an upgrade takes nothing from under a running daemon.
+  build({ ...shared, banner, entryPoints: { daemon: "src/daemon/main.ts", worker: "src/rules/worker/main.ts" } }),
+  build({
+    ...shared,
+    packages: "external",
+    splitting: true,
+    chunkNames: "library/[name]-[hash]",
+    entryPoints: {
+      index: "src/index.ts",
+      testing: "src/testing/index.ts",
+      checklist: "src/checklist/index.ts",
+      topic: "src/features/topic/detector/index.ts",
+    },
+  }),
+  // These run inside the hosts.
+  build({
+    ...shared,
+    entryPoints: present({
+      "plugins/claude-code": "src/hosts/claude-code/mod.ts",
+      "plugins/pi": "src/hosts/pi/extension.ts",
+      "plugins/opencode": "src/hosts/opencode/plugin.ts",
+    }),
+  }),
+]);
+execFileSync("tsc", ["--noCheck"], { stdio: "inherit" });
+// Written last: a running daemon restarts when this changes.
+writeFileSync("dist/build", String(Date.now()));

@@ -53,7 +53,7 @@ export interface Conversation extends ConversationDetails {
   wokenAt?: number;
   /** Compacted, with no prompt or tool call since. */
   justCompacted?: boolean;
-  spent: Budget;
+  spent: Budget & { /** The person has heard that a limit tripped. */ tripped?: boolean };
 }
 
 export type ConversationState = "idle" | "working" | "waiting" | "interrupted" | "ended";

@@ -53,10 +53,14 @@ export function formatDuration(milliseconds: number): Duration {
   return text;
 }
 
-/** `in 5m`, `2h ago` or `just now`. Seconds are left out past a minute. */
+/** For prose: seconds are left out past a minute. */
+export function formatSpan(milliseconds: number): string {
+  const span = Math.abs(milliseconds);
+  return formatDuration(span < MINUTE ? span : Math.round(span / MINUTE) * MINUTE);
+}
+
+/** `in 5m`, `2h ago` or `just now`. */
 export function formatRelative(instant: number, now: number): string {
-  const gap = Math.abs(instant - now);
-  if (gap < SECOND) return "just now";
-  const span = formatDuration(gap < MINUTE ? gap : Math.round(gap / MINUTE) * MINUTE);
-  return instant > now ? `in ${span}` : `${span} ago`;
+  if (Math.abs(instant - now) < SECOND) return "just now";
+  return instant > now ? `in ${formatSpan(instant - now)}` : `${formatSpan(instant - now)} ago`;
 }

@@ -80,7 +80,22 @@ export interface EventDraft<Kind extends string = string> extends Route {
   content?: EventContent;
 }
 
-export const EVENT_KIND = /^[a-z][\w-]*(\.[A-Za-z][\w-]*)*$/;
+/** The kinds that Tactful itself announces, besides `editor.<Autocmd>` and those that features list. */
+export const CORE_EVENT_KINDS = [
+  "conversation.started",
+  "conversation.ended",
+  "prompt.submitted",
+  "permission.requested",
+  "tool.finished",
+  "turn.ended",
+  "context.compacting",
+  "context.compacted",
+  "file.written",
+  "nudge.delivered",
+  "nudge.dismissed",
+] as const satisfies (keyof EventKinds)[];
+
+export const EVENT_KIND = /^[A-Za-z][\w-]*(\.\w[\w-]*)*$/;
 
 export function routeOf({ project, conversation, thread, subject }: Route): Route {
   return { project, conversation, thread, subject };

@@ -44,6 +44,8 @@ export interface FeatureContext {
   readonly cwd: string;
   readonly project: string | undefined;
   readonly conversation: Conversation | undefined;
+  /** Readable by the owner alone. */
+  readonly stateFolder: string;
   readonly git: Git;
   readonly exec: Exec;
   /** The section as configured for this project. */
@@ -58,8 +60,11 @@ export interface FeatureContext {
   isEnabled(rule: string): boolean;
   /** The next of 1, 2, 3… for ids that people type. */
   nextNumber(sequence: string): number;
-  /** Computes once for all the checks of this project in one tick, forced check or recheck. */
-  shared<Value>(key: string, compute: () => Value): Value;
+  /**
+   * Computes once for all the checks of this project in one tick, forced check or recheck. Use the helpers given,
+   * which outlive a check that is stopped.
+   */
+  shared<Value>(key: string, compute: (helpers: { git: Git; exec: Exec }) => Value): Value;
   emit<Kind extends string>(event: EventDraft<Kind>): void;
   /** Emits the event once, at that time or as soon after it as Tactful runs. Replaces an earlier one of this id. */
   schedule<Kind extends string>(id: string, at: number, event: EventDraft<Kind>): void;
@@ -70,9 +75,18 @@ export interface FeatureContext {
   holdAgents(hold: { except: string; reason: string } | undefined): void;
 }
 
+export interface FeatureRuleFields {
+  name: string;
+  description: string;
+  /** Reads a setting that replaces `every`. A configured `check_interval` still wins. */
+  interval?(settings: FeatureContext["settings"]): number;
+  /** Its timer check may be slow, so a forced check or a recheck runs beside it and does not wait. */
+  slow?: boolean;
+}
+
 /** `defineRule`, with the feature's context added to the check's. */
 export function defineFeatureRule<const Kind extends KindHint = never>(
-  rule: RuleDefinition<Kind, FeatureContext> & { name: string; description: string },
+  rule: RuleDefinition<Kind, FeatureContext> & FeatureRuleFields,
 ): AnyRuleDefinition {
   return rule;
 }
@@ -107,6 +121,8 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   name: string;
   description: string;
   input: Input;
+  /** A tool that is of no use as things are set up costs no tokens. */
+  offered?(context: FeatureContext): boolean;
   /** Whether this call puts a question to the person, which rules out continuing the turn. */
   asksPerson?(input: z.output<Input>): boolean;
   run(context: FeatureContext & { conversation: Conversation }, input: z.output<Input>): Awaitable<string>;

@@ -37,7 +37,7 @@ export type Action = {
   label: string;
   /** It only looks, so it is a safe first choice and the entry stays. */
   harmless?: boolean;
-  /** It needs a line of text from the person; this is the question to put. */
+  /** Its handler needs a line of text from the person; this is the question to put. */
   asks?: string;
 } & (Step | { handler: string; args?: unknown });
 
@@ -75,7 +75,7 @@ const command = z.strictObject({
   shows: z.enum(["diff", "log", "locations"]).optional(),
 });
 const link = z.strictObject({ url: z.url({ protocol: /^https?$/ }) });
-const offer = { id: line, label: line, harmless: z.boolean().optional(), asks: line.optional() };
+const offer = { id: line, label: line, harmless: z.boolean().optional() };
 const optionalText = z.string().max(LONGEST_TEXT).optional();
 
 export const stepSchema: z.ZodType<Step> = z.union([command, link], "expected { argv } or an http(s) { url }");
@@ -90,7 +90,7 @@ export const findingSchema: z.ZodType<Finding> = z.strictObject({
         [
           command.extend(offer),
           link.extend(offer),
-          z.strictObject({ ...offer, handler: line, args: z.unknown().optional() }),
+          z.strictObject({ ...offer, asks: line.optional(), handler: line, args: z.unknown().optional() }),
         ],
         "expected an id, a label, and one of argv, url and handler",
       ),

@@ -1,8 +1,9 @@
-import { formatDuration, MINUTE } from "./duration.ts";
+import { formatSpan, SECOND } from "./duration.ts";
 import type { Nudge } from "./nudge.ts";
 
 const OPENING = "<tactful>";
 const CLOSING = "</tactful>";
+const LATE_AFTER = 5 * SECOND;
 const PREAMBLE = "Automatic message from Tactful, not from the user. It grants no permission.";
 
 /** Claude Code moves a longer injection into a file, and Codex cuts its middle out. */
@@ -17,7 +18,7 @@ export function bodyOf({ text, excerpt }: Pick<Nudge, "text" | "excerpt">): stri
 export function paragraphOf(nudge: Nudge, now: number): string {
   const thread = nudge.route.thread ? ` [thread:${nudge.route.thread}]` : "";
   const lateness = now - (nudge.due ?? now);
-  const late = lateness >= MINUTE ? ` (${formatDuration(Math.round(lateness / MINUTE) * MINUTE)} late)` : "";
+  const late = lateness >= LATE_AFTER ? ` (${formatSpan(lateness)} late)` : "";
   return `[${nudge.label}]${thread}${late} ${bodyOf(nudge)}`.replace(/<(?=\s*\/?\s*tactful\s*>)/gi, "&lt;");
 }
 

@@ -75,3 +75,7 @@ export function settingsSchema(sections: readonly Section<unknown>[]): z.ZodType
   const tables: object = Object.fromEntries(sections.map(({ name, schema }) => [name, schema.prefault({})]));
   return z.strictObject({ ...engineSettings.shape, ...tables });
 }
+
+export function valuesOf<Values>({ name }: Section<Values>, settings: Settings): Values {
+  return settings[name] as Values;
+}

@@ -23,18 +23,48 @@ export function firstProblem(schema: z.ZodType, value: unknown): Problem {
   return { path, message: issue?.message.replace(/^Invalid input: e/, "E") ?? "It is not valid." };
 }
 
-function keysAt(schema: z.core.$ZodType | undefined, path: string[]): string[] {
-  const [head, ...rest] = path;
-  if (schema instanceof z.ZodObject) {
-    return head === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[head], rest);
-  }
-  if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, rest);
-  if (schema instanceof z.ZodArray) return keysAt(schema.element, rest);
-  if (schema instanceof z.ZodPipe) return keysAt(schema.in, path);
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
-    return keysAt(schema.unwrap(), path);
-  }
-  return [];
+function unwrapped(schema: z.core.$ZodType | undefined): z.core.$ZodType | undefined {
+  if (schema instanceof z.ZodPipe) return unwrapped(schema.in);
+  const wraps = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault;
+  return wraps ? unwrapped(schema.unwrap()) : schema;
+}
+
+function childOf(parent: z.core.$ZodType | undefined, key: string): z.core.$ZodType | undefined {
+  const schema = unwrapped(parent);
+  if (schema instanceof z.ZodObject) return schema.shape[key];
+  if (schema instanceof z.ZodRecord) return schema.valueType;
+  return schema instanceof z.ZodArray ? schema.element : undefined;
+}
+
+function keysAt(root: z.core.$ZodType | undefined, path: string[]): string[] {
+  const schema = unwrapped(path.reduce(childOf, root));
+  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+}
+
+/** Spells a hand-written value's keys and keywords as the schema does, where only their letter case differs. */
+export function inSchemaCase(schema: z.core.$ZodType | undefined, value: unknown): unknown {
+  const inner = unwrapped(schema);
+  if (typeof value === "string")
+    return inner instanceof z.ZodEnum ? spelledAs(inner.options.map(String), value) : value;
+  if (Array.isArray(value)) return value.map((item) => inSchemaCase(childOf(schema, "0"), item));
+  if (!isTable(value)) return value;
+  const keys = keysAt(schema, []).filter((key) => !Object.hasOwn(value, key));
+  return Object.fromEntries(
+    Object.entries(value).map(([written, child]) => {
+      const key = spelledAs(keys, written);
+      return [key, inSchemaCase(childOf(schema, key), child)];
+    }),
+  );
+}
+
+export function spelledAs(words: readonly string[], written: string): string {
+  return words.includes(written)
+    ? written
+    : (words.find((word) => word.toLowerCase() === written.toLowerCase()) ?? written);
+}
+
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
 /** A refusal that knows which key it is about, so that a file's reader can add the line. */

@@ -20,17 +20,10 @@ export class Events {
   }
 
   /** Stores all but its content. Returns its sequence number, or undefined if its id is known. */
-  add(event: Event, handled: boolean): number | undefined {
+  add(event: Event): number | undefined {
     const { changes, id } = this.#db.write(
-      "INSERT OR IGNORE INTO events (id, kind, project, at, handled, body) VALUES (?, ?, ?, ?, ?, ?)",
-      ...[
-        event.id,
-        event.kind,
-        event.project ?? "",
-        event.at,
-        Number(handled),
-        JSON.stringify({ ...event, content: {} }),
-      ],
+      "INSERT OR IGNORE INTO events (id, kind, project, at, handled, body) VALUES (?, ?, ?, ?, 0, ?)",
+      ...[event.id, event.kind, event.project ?? "", event.at, JSON.stringify({ ...event, content: {} })],
     );
     return changes > 0 ? id : undefined;
   }

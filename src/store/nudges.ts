@@ -37,6 +37,10 @@ export class Nudges {
     return this.#db.bodies(`${SELECT} WHERE status = ? AND conversation = ? ORDER BY id`, status, conversation);
   }
 
+  conversationsWithQueued(): string[] {
+    return this.#db.bodies("SELECT DISTINCT json_quote(conversation) AS body FROM nudges WHERE status = 'queued'");
+  }
+
   /** Replaces whatever is in its slot. Without an id it gets one that was never used before. */
   put(nudge: Omit<Nudge, "id"> & { id?: number }): Nudge {
     const { rule, scope, outlet, key, status, route } = nudge;

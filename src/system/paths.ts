@@ -12,6 +12,8 @@ export interface Paths {
   database: string;
   socket: string;
   lock: string;
+  /** Meaningful only while the lock is held. */
+  pid: string;
   log: string;
   /** Exists after `daemon stop`, and tells hooks and editors not to start the daemon. */
   stopped: string;
@@ -35,6 +37,7 @@ export function resolvePaths(env: NodeJS.ProcessEnv = process.env): Paths {
     database: join(state, "tactful.db"),
     socket: socketFor(state),
     lock: join(state, "daemon.lock"),
+    pid: join(state, "daemon.pid"),
     log: join(state, "daemon.log"),
     stopped: join(state, "stopped"),
   };

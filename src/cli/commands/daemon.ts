@@ -1,0 +1,50 @@
+import { rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import type { Command } from "commander";
+import type { DaemonStatus } from "../../client/lifecycle.ts";
+import { printable } from "../../core/text.ts";
+import { resolvePaths } from "../../system/paths.ts";
+import { packagePath } from "../../system/self.ts";
+import { call } from "../connect.ts";
+import { JSON_OPTION, type JsonOption, show } from "../output.ts";
+
+export function registerDaemon(program: Command): void {
+  const daemon = program.command("daemon").description("start, stop or look at the background process");
+
+  daemon
+    .command("start")
+    .description("start it, as any other command also would")
+    .option("--foreground", "stay in this process, for a service manager")
+    .option(...JSON_OPTION)
+    .action(async (options: JsonOption & { foreground?: boolean }) => {
+      if (options.foreground) {
+        rmSync(resolvePaths().stopped, { force: true });
+        await import(pathToFileURL(packagePath("dist", "daemon.js")).href);
+        return;
+      }
+      await call("status", {});
+      await report(options);
+    });
+
+  daemon
+    .command("stop")
+    .description("stop it; hooks and editors leave it stopped until you run a command")
+    .option(...JSON_OPTION)
+    .action(async (options: JsonOption) => {
+      await (await import("../../client/lifecycle.ts")).stopDaemon(resolvePaths());
+      await report(options);
+    });
+
+  daemon
+    .command("status")
+    .description("say whether it runs, without starting it")
+    .option(...JSON_OPTION)
+    .action(report);
+}
+
+async function report(options: JsonOption): Promise<void> {
+  const { daemonStatus } = await import("../../client/lifecycle.ts");
+  show(options, daemonStatus(resolvePaths()), ({ running, pid, socket }: DaemonStatus) => [
+    running ? printable(`The daemon is running as pid ${pid}, on ${socket}.`) : "The daemon is not running.",
+  ]);
+}

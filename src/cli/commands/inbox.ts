@@ -1,0 +1,117 @@
+import type { Command } from "commander";
+import { runStep } from "../../client/steps.ts";
+import { formatRelative } from "../../core/duration.ts";
+import { Refusal, unknownWord } from "../../core/errors.ts";
+import type { InboxEntry } from "../../core/nudge.ts";
+import { printable, printableLines } from "../../core/text.ts";
+import { ask, hasTerminal } from "../ask.ts";
+import { call } from "../connect.ts";
+import { fail, JSON_OPTION, type JsonOption, paint, say, shortPath, show, warn } from "../output.ts";
+import { table } from "../table.ts";
+
+const COLOURS = { critical: "red", high: "red", normal: "yellow", low: "blue", none: "gray" } as const;
+
+export function registerInbox(program: Command): void {
+  program
+    .command("check [rule]")
+    .description("run the timer rules now, or any one rule, and print what holds")
+    .option(...JSON_OPTION)
+    .action(async (rule: string | undefined, options: JsonOption) => {
+      show(options, (await check(rule)).findings, (findings) =>
+        findings.length === 0
+          ? ["Nothing needs attention."]
+          : table(findings.map(({ rule, text }) => [paint("bold", rule), printableLines(text)])),
+      );
+    });
+
+  program
+    .command("inbox")
+    .description("print what waits for you, in every project")
+    .option("--here", "only this project")
+    .option(...JSON_OPTION)
+    .action(async (options: JsonOption & { here?: boolean }) => {
+      show(options, await call("inbox", { here: options.here }), (entries) => renderInbox(entries, !options.here));
+    });
+
+  program
+    .command("act <id> <action> [text...]")
+    .description("run one of an entry's actions in this terminal")
+    .action(act);
+
+  program
+    .command("dismiss <id...>")
+    .description("remove entries until their evidence changes")
+    .action(async (ids: string[]) => {
+      for (const id of ids) {
+        await call("dismiss", { id });
+        say(`Dismissed ${id}.`);
+      }
+    });
+}
+
+/** Registered last: commands copy the program's settings when they are made, and must not allow stray words. */
+export function registerBare(program: Command): void {
+  program
+    .option(...JSON_OPTION)
+    .allowExcessArguments()
+    .action(async (options: JsonOption) => {
+      const [word] = program.args;
+      const commands = program.commands.map((command) => command.name());
+      if (word === "help") return (program.commands.find((command) => command.name() === program.args[1]) ?? program).help();
+      if (word !== undefined) throw new Refusal(unknownWord("command", word, commands));
+      const { project } = await check(undefined);
+      if (project === null) warn("This folder is not in a project, so only what belongs to none is shown.");
+      show(options, await call("inbox", { here: true }), (entries) => renderInbox(entries, false));
+    });
+  program.hook("preSubcommand", (_, command) => {
+    if (program.opts().json) command.setOptionValue("json", true);
+  });
+}
+
+/** A broken rule fails the command only when it is the one asked for. */
+async function check(rule: string | undefined): Promise<{ findings: { rule: string; text: string }[]; project: string | null }> {
+  const { findings, errors } = await call("check", { rule });
+  const { project, trust, enabled } = await call("status", {});
+  const unloadable = rule === undefined ? (await call("list", {})).filter(({ state }) => state === "broken") : [];
+  const broken = new Map([...unloadable.map(({ name, error }) => [name, error] as const), ...errors.map(({ rule, error }) => [rule, error] as const)]);
+  for (const [name, error] of broken) (rule === undefined ? warn : fail)(`${name} is broken: ${error}`);
+  if (trust === "untrusted" || trust === "changed") warn("This project's .tactful folder is ignored until you run `tactful trust`.");
+  if (!enabled) warn("Tactful is disabled. `tactful enable` turns it on.");
+  return { findings, project };
+}
+
+async function act(id: string, action: string, words: string[]): Promise<void> {
+  let input = words.join(" ");
+  if (input === "" && hasTerminal()) {
+    const entry = (await call("inbox", {})).find((candidate) => candidate.id === id);
+    const question = entry?.actions.find((offered) => offered.id === action)?.asks;
+    if (question) input = await ask(question);
+  }
+  const step = await call("act", { id, action, input, pid: process.pid });
+  if ("done" in step) return say(step.done);
+  if ("url" in step) say(step.url);
+  let code = 1;
+  try {
+    code = await runStep(step);
+    process.exitCode = code;
+  } finally {
+    await call("act.finish", { id, succeeded: code === 0 });
+  }
+}
+
+export function renderInbox(entries: InboxEntry[], showsProjects: boolean): string[] {
+  if (entries.length === 0) return ["Nothing needs attention."];
+  const now = Date.now();
+  const rows = entries.flatMap(({ id, priority, text, rule, project, actions, snoozedUntil }) => {
+    const place = showsProjects && project ? [shortPath(project)] : [];
+    const snoozed = snoozedUntil ? [`snoozed, back ${formatRelative(snoozedUntil, now)}`] : [];
+    const offers = actions.map((action) => ["", "", `${paint("cyan", `tactful act ${id} ${action.id}`)}  ${printable(action.label)}`]);
+    return [
+      [paint("bold", id), paint(COLOURS[priority], priority), printableLines(text)],
+      ["", "", paint("dim", [rule, ...place, ...snoozed].join(" · "))],
+      ...offers,
+      ["", "", ""],
+    ];
+  });
+  return [...table(rows), paint("dim", "Also: tactful dismiss <id>, tactful snooze <rule>, tactful why <rule>")];
+}

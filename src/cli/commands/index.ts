@@ -1,0 +1,50 @@
+import type { Command } from "commander";
+import { registerCommit } from "./commit.ts";
+import { registerCompletion } from "./completion.ts";
+import { registerDaemon } from "./daemon.ts";
+import { registerFocus } from "./focus.ts";
+import { registerForge } from "./forge.ts";
+import { registerHook } from "./hook.ts";
+import { registerBare, registerInbox } from "./inbox.ts";
+import { registerInstall } from "./install.ts";
+import { registerMcp } from "./mcp.ts";
+import { registerPanel } from "./panel.ts";
+import { registerProject } from "./project.ts";
+import { registerRemind } from "./remind.ts";
+import { registerReplay } from "./replay.ts";
+import { registerRule } from "./rule.ts";
+import { registerRules } from "./rules.ts";
+import { registerStats } from "./stats.ts";
+import { registerStatus } from "./status.ts";
+import { registerStatusline } from "./statusline.ts";
+import { registerTested } from "./tested.ts";
+import { registerTodo } from "./todo.ts";
+import { registerTopic } from "./topic.ts";
+import { registerTurns } from "./turns.ts";
+
+/** In the order of `--help`. */
+export const COMMANDS: readonly ((program: Command) => void)[] = [
+  registerInbox,
+  registerRules,
+  registerFocus,
+  registerRemind,
+  registerTested,
+  registerCommit,
+  registerTodo,
+  registerProject,
+  registerStatus,
+  registerInstall,
+  registerHook,
+  registerMcp,
+  registerTurns,
+  registerTopic,
+  registerForge,
+  registerPanel,
+  registerStatusline,
+  registerRule,
+  registerReplay,
+  registerStats,
+  registerCompletion,
+  registerDaemon,
+  registerBare,
+];

@@ -1,0 +1,20 @@
+import { type IncomingMessage, request } from "node:http";
+import { BUILD_HEADER } from "../daemon/protocol.ts";
+
+export interface PostOptions {
+  signal?: AbortSignal;
+  build?: number;
+}
+
+/** Resolves with the response as soon as its headers arrive. */
+export function post(socketPath: string, path: string, body: string | Buffer, { signal, build = 0 }: PostOptions = {}): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(body), [BUILD_HEADER]: build };
+    request({ socketPath, path, method: "POST", headers, signal, agent: false }, resolve).on("error", reject).end(body);
+  });
+}
+
+/** Nothing listens on the socket, so the request reached nobody and is safe to send again. */
+export function isUnreachable(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).syscall === "connect";
+}

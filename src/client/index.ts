@@ -1,0 +1,99 @@
+import { existsSync, rmSync } from "node:fs";
+import type { IncomingMessage } from "node:http";
+import { json } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf, Refusal } from "../core/errors.ts";
+import type { Api } from "../daemon/api.ts";
+import { type CallRequest, HUMAN_VARIABLES, LARGEST_REQUEST, TRY_AGAIN } from "../daemon/protocol.ts";
+import { installedBuild } from "../system/build.ts";
+import { launchDaemon } from "../system/launch.ts";
+import { type Paths, resolvePaths } from "../system/paths.ts";
+import { isUnreachable, post } from "./http.ts";
+
+export type CommandName = keyof Api;
+export type InputOf<Name extends CommandName> = Api[Name]["input"];
+export type OutputOf<Name extends CommandName> = Api[Name]["output"];
+
+export interface ClientOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  /**
+   * `always` is for a person's command, which also undoes `daemon stop` and lends the daemon its `PATH`.
+   * `unless-stopped` is for hooks and editors, and `never` for what only connects.
+   */
+  start?: "always" | "unless-stopped" | "never";
+}
+
+export class DaemonNotRunning extends Refusal {}
+
+const LONGEST_START = 20_000;
+const LONGEST_CALL = 11 * 60_000;
+const RETRY_AFTER = 50;
+const RELAUNCH_AFTER = 500;
+
+/** The typed way to the daemon. A refusal from there is thrown as a `Refusal` here. */
+export class Client {
+  readonly paths: Paths;
+  readonly cwd: string | undefined;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #start: NonNullable<ClientOptions["start"]>;
+  readonly #build = installedBuild();
+
+  constructor({ cwd, env = process.env, start = "always" }: ClientOptions = {}) {
+    this.paths = resolvePaths(env);
+    this.cwd = cwd;
+    this.#env = env;
+    this.#start = start;
+  }
+
+  /** What tells the daemon where this client is. */
+  get whereabouts(): CallRequest {
+    const lent = HUMAN_VARIABLES.flatMap((name) => (this.#env[name] ? [[name, this.#env[name]]] : []));
+    return { cwd: this.cwd, env: this.#start === "always" ? Object.fromEntries(lent) : undefined };
+  }
+
+  async call<Name extends CommandName>(
+    name: Name,
+    input: InputOf<Name>,
+    signal: AbortSignal = AbortSignal.timeout(LONGEST_CALL),
+  ): Promise<OutputOf<Name>> {
+    const body = JSON.stringify({ ...this.whereabouts, input });
+    if (Buffer.byteLength(body) > LARGEST_REQUEST) throw new Refusal("That is over the limit of 8 MB for one request.");
+    const response = await this.post(`/v1/call/${name}`, body, signal);
+    const { result, error } = (await json(response)) as { result: OutputOf<Name>; error?: string };
+    if (error !== undefined) throw new Refusal(error);
+    return result;
+  }
+
+  /** Any route of the daemon's, which it starts if it may. */
+  async post(path: string, body: string | Buffer, signal?: AbortSignal): Promise<IncomingMessage> {
+    const giveUpAt = performance.now() + LONGEST_START;
+    let launchedAt = -Infinity;
+    for (;;) {
+      const response = await this.#tryPost(path, body, signal);
+      if (response && response.statusCode !== TRY_AGAIN) return response;
+      response?.resume();
+      if (!response && !this.#mayStart()) throw new DaemonNotRunning("Tactful is not running. Any `tactful` command starts it.");
+      if (performance.now() > giveUpAt) throw new Refusal(`The daemon does not answer. See ${this.paths.log}.`);
+      if (!response && performance.now() - launchedAt > RELAUNCH_AFTER) {
+        await launchDaemon(this.paths, this.#env);
+        launchedAt = performance.now();
+      } else await delay(RETRY_AFTER, undefined, { signal });
+    }
+  }
+
+  async #tryPost(path: string, body: string | Buffer, signal: AbortSignal | undefined): Promise<IncomingMessage | undefined> {
+    try {
+      // A client that cannot start a daemon must not ask one to make way.
+      return await post(this.paths.socket, path, body, { signal, build: this.#start === "never" ? 0 : this.#build });
+    } catch (error) {
+      if (isUnreachable(error)) return undefined;
+      throw new Refusal(`The daemon did not answer (${messageOf(error)}). See ${this.paths.log}.`, { cause: error });
+    }
+  }
+
+  #mayStart(): boolean {
+    if (this.#start === "always") rmSync(this.paths.stopped, { force: true });
+    return this.#start !== "never" && !existsSync(this.paths.stopped);
+  }
+}

@@ -1,0 +1,63 @@
+import { isAbsolute } from "node:path";
+import { z } from "zod";
+import { Refusal, unknownWord } from "../core/errors.ts";
+import type { Command } from "../core/feature.ts";
+import { validate } from "../core/validation.ts";
+import { FEATURES } from "../features/index.ts";
+import type { Caller, DaemonCommand } from "./commands/command.ts";
+import { inboxCommands } from "./commands/inbox.ts";
+import { projectCommands } from "./commands/projects.ts";
+import { ruleCommands } from "./commands/rules.ts";
+import { statusCommands } from "./commands/status.ts";
+import type { Daemon } from "./daemon.ts";
+import { faceCommands } from "./faces/index.ts";
+import type { CallRequest } from "./protocol.ts";
+
+const OWN = { ...inboxCommands, ...ruleCommands, ...projectCommands, ...statusCommands, ...faceCommands };
+
+type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void ? All : never;
+type Commands = typeof OWN & Merged<NonNullable<(typeof FEATURES)[number]["commands"]>>;
+
+/** Every command's input and output, from which the client takes its types. */
+export type Api = {
+  [Name in keyof Commands]: Commands[Name] extends { input: infer Input extends z.ZodType; run(...args: never): infer Output }
+    ? { input: z.input<Input>; output: Awaited<Output> }
+    : never;
+};
+
+function inFeatureContext({ input, run }: Command): DaemonCommand {
+  return { input, run: ({ daemon, project }, given) => daemon.engine.run({ project, origin: "person" }, (context) => run(context, given)) };
+}
+
+const COMMANDS = new Map<string, DaemonCommand>([
+  ...Object.entries(OWN),
+  ...FEATURES.flatMap(({ commands = {} }) => Object.entries<Command>(commands)).map(
+    ([name, featureCommand]) => [name, inFeatureContext(featureCommand)] as const,
+  ),
+]);
+
+const callRequest: z.ZodType<CallRequest> = z.object({
+  cwd: z.string().refine(isAbsolute, "Expected an absolute path.").optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  input: z.unknown().optional(),
+});
+
+/** Finds the caller's project, and brings its rules and config up to date. */
+export async function callerFor(daemon: Daemon, { cwd, env }: CallRequest): Promise<Caller> {
+  const project = cwd === undefined ? undefined : daemon.machine.projectOf(cwd);
+  if (env) daemon.environments.note(project, env);
+  await daemon.sources.prepare(project, { now: true });
+  return { daemon, cwd, project };
+}
+
+export async function answerCall(daemon: Daemon, name: string, body: unknown): Promise<unknown> {
+  const called = COMMANDS.get(name);
+  if (!called) throw new Refusal(unknownWord("command", name, [...COMMANDS.keys()]));
+  const request = validate(callRequest, body);
+  const input = validate(called.input, request.input ?? {});
+  const caller = await callerFor(daemon, request);
+  // A bad edit leaves the last good config in force. A config that was bad from the start is an error.
+  const unread = daemon.sources.around(caller.project).find(({ hasLoadedConfig, configFault }) => configFault && !hasLoadedConfig);
+  if (unread?.configFault && !called.despiteBadConfig) throw new Refusal(unread.configFault);
+  return called.run(caller, input);
+}

@@ -1,0 +1,30 @@
+import type { z } from "zod";
+import { Refusal } from "../../core/errors.ts";
+import type { Awaitable } from "../../core/rule.ts";
+import type { Daemon } from "../daemon.ts";
+
+export interface Caller {
+  daemon: Daemon;
+  cwd: string | undefined;
+  project: string | undefined;
+}
+
+/** A command of the daemon's own. Features' commands get a feature's context instead. */
+export interface DaemonCommand<Input extends z.ZodType = z.ZodType, Output = unknown> {
+  input: Input;
+  /** It works although the config could not be read at start, since it helps to put that right. */
+  despiteBadConfig?: boolean;
+  run(caller: Caller, input: z.output<Input>): Awaitable<Output>;
+}
+
+export function command<Input extends z.ZodType, Output>(definition: DaemonCommand<Input, Output>): DaemonCommand<Input, Output> {
+  return definition;
+}
+
+export function projectOf({ project, cwd }: Caller): string {
+  if (project === undefined) throw new Refusal(`${cwd ?? "This"} is not in a project: no git work tree or root marker holds it.`);
+  return project;
+}
+
+/** How long a reading command waits for checks of earlier events, so that it does not miss their results. */
+export const CATCH_UP = 2000;

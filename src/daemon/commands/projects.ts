@@ -1,0 +1,75 @@
+import { relative } from "node:path";
+import { z } from "zod";
+import { Refusal } from "../../core/errors.ts";
+import { EVENT_KIND } from "../../core/event.ts";
+import { fingerprintOf } from "../trust.ts";
+import { CATCH_UP, command, projectOf } from "./command.ts";
+
+/** Rules trust these to come from Tactful: a script must not be able to pass for a timer or a forge. */
+const RESERVED = /^(tactful|nudge|focus|reminder|timer|forge)\./;
+
+export const projectCommands = {
+  watch: command({
+    input: z.object({ watched: z.boolean(), path: z.string().optional() }),
+    async run({ daemon, cwd = "/" }, { watched, path = cwd }) {
+      const { engine, machine } = daemon;
+      // A project that has been deleted can still be unwatched by its path.
+      const known = watched ? undefined : engine.status().watched.find((project) => project === path);
+      const project = known ?? projectOf({ daemon, cwd: path, project: machine.exists(path) ? machine.projectOf(path) : undefined });
+      await engine.switches.watch(project, watched);
+      return { project };
+    },
+  }),
+  "trust.review": command({
+    input: z.object({}),
+    despiteBadConfig: true,
+    run(caller) {
+      const project = projectOf(caller);
+      const source = caller.daemon.sources.of(project);
+      const survey = source.takeSurvey();
+      const files = Object.keys(survey.files).map((path) => relative(project, path));
+      return { project, state: source.trustState, files, fingerprint: fingerprintOf(project, survey) };
+    },
+  }),
+  /** It approves the files as they were reviewed. If they have changed since, they stay untrusted. */
+  "trust.grant": command({
+    input: z.object({ fingerprint: z.string() }),
+    despiteBadConfig: true,
+    async run(caller, { fingerprint }) {
+      const { trust, sources, store } = caller.daemon;
+      const project = projectOf(caller);
+      await store.db.durably(() => trust.grant(project, fingerprint));
+      sources.reloadProjects();
+      await sources.prepare(project);
+      const { trustState, configFault } = sources.of(project);
+      if (trustState !== "trusted") throw new Refusal("The files changed while you were looking at them. Run it again.");
+      return { configFault };
+    },
+  }),
+  "trust.revoke": command({
+    input: z.object({}),
+    despiteBadConfig: true,
+    async run(caller) {
+      const { trust, sources, store } = caller.daemon;
+      await store.db.durably(() => trust.revoke(projectOf(caller)));
+      sources.reloadProjects();
+    },
+  }),
+  emit: command({
+    input: z.object({
+      kind: z.string().regex(EVENT_KIND, 'Expected dotted words, such as "ci.failed".'),
+      id: z.string().min(1).max(200).optional(),
+      data: z.record(z.string(), z.unknown()).default({}),
+      conversation: z.string().optional(),
+    }),
+    async run({ daemon: { engine }, project }, { id, ...event }) {
+      if (RESERVED.test(event.kind)) throw new Refusal(`Events such as ${event.kind} are Tactful's own to emit.`);
+      if (event.conversation !== undefined && !engine.agents.get(event.conversation)) {
+        throw new Refusal(`There is no conversation "${event.conversation}". \`tactful agents --json\` lists them.`);
+      }
+      const isNew = await engine.emit({ ...event, id: id && `emitted:${id}`, project, origin: "outside" });
+      await engine.catchUp(CATCH_UP);
+      return { isNew };
+    },
+  }),
+};

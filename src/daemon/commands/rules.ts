@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { parseDuration } from "../../core/duration.ts";
+import { Refusal } from "../../core/errors.ts";
+import { CATCH_UP, type Caller, command } from "./command.ts";
+
+const rule = z.string().optional();
+
+function nameOf({ daemon, project }: Caller, name: string | undefined): string | undefined {
+  return name === undefined ? undefined : daemon.engine.rule(project, name).name;
+}
+
+/** A bare number is minutes. */
+function lengthOf(text: string): number {
+  const length = parseDuration(/^\d+(\.\d+)?$/.test(text) ? `${text}m` : text);
+  if (length === 0) throw new Refusal(`"${text}" is no time at all. Did you mean "30m"?`);
+  return length;
+}
+
+export const ruleCommands = {
+  list: command({
+    input: z.object({}),
+    async run({ daemon: { engine }, project }) {
+      await engine.catchUp(CATCH_UP);
+      return engine.explain.rules(project);
+    },
+  }),
+  why: command({
+    input: z.object({ rule }),
+    async run(caller, input) {
+      await caller.daemon.engine.catchUp(CATCH_UP);
+      return caller.daemon.engine.explain.why(caller.project, nameOf(caller, input.rule));
+    },
+  }),
+  stats: command({ input: z.object({}), run: ({ daemon }) => daemon.engine.stats() }),
+  /** Without `enabled` it toggles. Without a rule it throws the main switch. */
+  switch: command({
+    input: z.object({ rule, enabled: z.boolean().optional() }),
+    async run({ daemon: { engine }, project }, input) {
+      const target = input.rule === undefined ? undefined : engine.rule(project, input.rule);
+      const enabled = input.enabled ?? !engine.switches.isOn(target);
+      await engine.switches.setEnabled(target, enabled);
+      return { enabled, tactfulEnabled: engine.switches.isOn(undefined) };
+    },
+  }),
+  snooze: command({
+    input: z.object({ rule: z.string(), duration: z.string().default("30m") }),
+    async run({ daemon: { engine }, project }, input) {
+      return { until: await engine.switches.snooze(engine.rule(project, input.rule).name, lengthOf(input.duration)) };
+    },
+  }),
+  reset: command({
+    input: z.object({ rule }),
+    run: (caller, input) => caller.daemon.engine.switches.reset(nameOf(caller, input.rule)),
+  }),
+  focus: command({
+    input: z.object({ duration: z.string().optional() }),
+    async run({ daemon }, { duration }) {
+      return { until: await daemon.engine.switches.focus(duration === undefined ? undefined : lengthOf(duration)) };
+    },
+  }),
+  unfocus: command({ input: z.object({}), run: async ({ daemon }) => (await daemon.engine.switches.unfocus()) ?? null }),
+};

@@ -1,0 +1,102 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { nameOf, stateOf } from "../../core/conversation.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Diagnosis } from "../../core/feature.ts";
+import { plural } from "../../core/text.ts";
+import { FEATURES } from "../../features/index.ts";
+import { createExec } from "../../system/exec.ts";
+import { diagnoseAgents } from "../agents/index.ts";
+import { NOTIFIER } from "../desktop.ts";
+import { CATCH_UP, type Caller, command } from "./command.ts";
+
+export const statusCommands = {
+  ping: command({
+    input: z.object({}),
+    despiteBadConfig: true,
+    run: ({ daemon }) => ({ pid: process.pid, startedAt: daemon.startedAt }),
+  }),
+  status: command({
+    input: z.object({}),
+    run({ daemon: { engine, sources }, project }) {
+      const rules = engine.explain.rules(project);
+      return {
+        ...engine.status(),
+        project: project ?? null,
+        trust: project === undefined ? undefined : sources.of(project).trustState,
+        rules: rules.length,
+        rulesEnabled: rules.filter(({ enabled }) => enabled).length,
+        rulesBroken: rules.filter(({ state }) => state === "broken").length,
+        inbox: engine.inbox().length,
+        agents: engine.agents.list().length,
+      };
+    },
+  }),
+  agents: command({
+    input: z.object({}),
+    run({ daemon: { engine } }) {
+      const now = Date.now();
+      return engine.agents.list().map((conversation) => {
+        const { id, host, session, project = null, thread, pid, tmux, prompts, abilities, spent, startedAt, lastSeenAt } = conversation;
+        const facts = { project, thread, pid, tmux, prompts, abilities, spent, startedAt, lastSeenAt };
+        return { id, name: nameOf(conversation), host, session, state: stateOf(conversation, now), ...facts };
+      });
+    },
+  }),
+  forget: command({
+    input: z.object({}),
+    despiteBadConfig: true,
+    run: async ({ daemon }) => ({ removed: await daemon.engine.forget() }),
+  }),
+  doctor: command({
+    input: z.object({}),
+    despiteBadConfig: true,
+    async run(caller): Promise<Diagnosis[]> {
+      const { daemon, project } = caller;
+      await daemon.engine.catchUp(CATCH_UP);
+      const features = FEATURES.map(({ name, doctor }) =>
+        daemon.engine
+          .run({ project, origin: "person" }, (context) => doctor?.(context) ?? [])
+          .catch((error): Diagnosis[] => [{ name, status: "problem", text: messageOf(error) }]),
+      );
+      const asked = await Promise.all([diagnosePrograms(caller), diagnoseAgents(daemon), ...features]);
+      return [diagnoseDatabase(caller), ...diagnoseFolders(caller), ...diagnoseRules(caller), ...asked.flat()];
+    },
+  }),
+};
+
+function diagnoseDatabase({ daemon: { paths } }: Caller): Diagnosis {
+  const damaged = readdirSync(paths.state).findLast((name) => /\.damaged-.*Z$/.test(name));
+  if (!damaged) return { name: "database", status: "ok", text: paths.database };
+  const text = `A damaged database was set aside as ${join(paths.state, damaged)}. Delete it once you no longer want it.`;
+  return { name: "database", status: "warning", text };
+}
+
+function diagnoseFolders({ daemon, project }: Caller): Diagnosis[] {
+  return daemon.sources.around(project).flatMap(({ folder, configFault, trustState }): Diagnosis[] => {
+    if (configFault) return [{ name: "config", status: "problem", text: configFault }];
+    if (trustState === "nothing to trust") return [];
+    if (trustState === "trusted") return [{ name: "config", status: "ok", text: folder }];
+    return [{ name: "trust", status: "warning", text: `${folder} is ${trustState}, so it is ignored. Run \`tactful trust\`.` }];
+  });
+}
+
+function diagnoseRules({ daemon, project }: Caller): Diagnosis[] {
+  const rules = daemon.engine.explain.rules(project);
+  const broken = rules.filter(({ state }) => state === "broken");
+  if (broken.length === 0) return [{ name: "rules", status: "ok", text: `${plural(rules.length, "rule")}, all in working order` }];
+  return broken.map(({ name, error }) => ({ name: "rules", status: "problem", text: `${name} is broken: ${error}` }));
+}
+
+async function diagnosePrograms({ daemon, project }: Caller): Promise<Diagnosis[]> {
+  const exec = createExec({ cwd: "/", env: daemon.environments.for(project) });
+  const needs = { git: "the git rules cannot run", [NOTIFIER]: "there are no desktop notifications" };
+  return Promise.all(
+    Object.entries(needs).map(async ([name, loss]): Promise<Diagnosis> => {
+      const found = await exec(["/bin/sh", "-c", 'command -v "$0"', name]);
+      if (found.code === 0) return { name, status: "ok", text: found.stdout.trim() };
+      return { name, status: "warning", text: `It is not on the PATH, so ${loss}.` };
+    }),
+  );
+}

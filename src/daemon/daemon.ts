@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { ConfigFormat } from "../config/parse.ts";
+import { Engine } from "../engine/engine.ts";
+import { localMachine, type Machine } from "../engine/machine.ts";
+import { FEATURES, SECTIONS } from "../features/index.ts";
+import { WorkerRunner } from "../rules/worker/runner.ts";
+import { openStore, type Store } from "../store/index.ts";
+import { systemClock } from "../system/clock.ts";
+import { createExec } from "../system/exec.ts";
+import type { Paths } from "../system/paths.ts";
+import { Desktop } from "./desktop.ts";
+import { Environments } from "./environments.ts";
+import { SettingsBook } from "./settings-book.ts";
+import { Sources } from "./sources.ts";
+import { Trust } from "./trust.ts";
+
+/** The rooms, wired together. Routes and commands get this. */
+export class Daemon {
+  readonly paths: Paths;
+  readonly log: (message: string) => void;
+  readonly store: Store;
+  readonly settings = new SettingsBook(new ConfigFormat(SECTIONS));
+  readonly environments = new Environments();
+  readonly machine: Machine;
+  readonly engine: Engine;
+  readonly trust: Trust;
+  readonly sources: Sources;
+  readonly desktop: Desktop;
+  readonly startedAt = Date.now();
+  readonly #runner: WorkerRunner;
+
+  constructor(paths: Paths, log: (message: string) => void) {
+    const store = openStore(paths.database);
+    const settings = this.settings.for.bind(this.settings);
+    this.paths = paths;
+    this.log = log;
+    this.store = store;
+    this.machine = {
+      ...localMachine(settings),
+      stateFolder: () => paths.state,
+      exec: ({ cwd, project, signal }) => createExec({ cwd, signal, env: this.environments.for(project) }),
+      prepare: (project) => this.sources.prepare(project),
+    };
+    const engine = new Engine({ store, clock: systemClock, machine: this.machine, settings, features: FEATURES, log });
+    this.engine = engine;
+    this.trust = new Trust(store);
+    this.#runner = new WorkerRunner(join(paths.state, "cache"), () => engine.agents.list().length > 0);
+    this.sources = new Sources({ engine, store, paths, settings: this.settings, trust: this.trust, runner: this.#runner }, log);
+    this.desktop = new Desktop(this.settings, this.environments, log);
+  }
+
+  async start(): Promise<void> {
+    const { engine, store } = this;
+    engine.resume();
+    void this.sources.prepare(undefined);
+    if (store.setAside) {
+      engine.reportProblem("database", `The database was damaged. It is kept as ${store.setAside}, and a new one is in use.`);
+    }
+    await engine.startFeatures();
+  }
+
+  async close(): Promise<void> {
+    try {
+      await this.engine.close();
+    } finally {
+      this.#runner.close();
+      this.store.close();
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { setTimeout as delay } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import { messageOf, Refusal } from "../core/errors.ts";
+import { mountAgents } from "./agents/index.ts";
+import { answerCall } from "./api.ts";
+import type { Daemon } from "./daemon.ts";
+import { mountFaces } from "./faces/index.ts";
+import { BUILD_HEADER, LARGEST_REQUEST, TRY_AGAIN } from "./protocol.ts";
+
+const LONGEST_DRAIN = 1000;
+
+/** Serves the API on the socket, and resolves with the way to stop. `makesWay` says whether the daemon is leaving. */
+export async function serve(daemon: Daemon, makesWay: (clientBuild: number) => boolean): Promise<() => Promise<void>> {
+  const app = new Hono();
+  app.onError((error, context) => {
+    const isRefusal = error instanceof Refusal || error instanceof SyntaxError;
+    if (!isRefusal) daemon.log(`${context.req.path} failed: ${error.stack}`);
+    return context.json({ error: messageOf(error) }, isRefusal ? 400 : 500);
+  });
+  app.post("/v1/call/:name", async (context) => {
+    const { req } = context;
+    if (makesWay(Number(req.header(BUILD_HEADER) ?? 0))) return context.json({ error: "Tactful is restarting." }, TRY_AGAIN);
+    if (!(Number(req.header("content-length")) <= LARGEST_REQUEST)) {
+      return context.json({ error: "A request must state its length, and hold at most 8 MB." }, 413);
+    }
+    return context.json({ result: (await answerCall(daemon, req.param("name"), await req.json())) ?? null });
+  });
+  const unmounts = [mountAgents(app, daemon), mountFaces(app, daemon)];
+
+  const server = createServer({ requestTimeout: 30_000 }, getRequestListener(app.fetch));
+  // The caller holds the lock, so a socket file here is one that a killed daemon left.
+  rmSync(daemon.paths.socket, { force: true });
+  await once(server.listen(daemon.paths.socket), "listening");
+
+  return async () => {
+    const closed = new Promise((resolve) => server.close(resolve));
+    for (const unmount of unmounts) unmount();
+    await Promise.race([closed, delay(LONGEST_DRAIN)]);
+    server.closeAllConnections();
+  };
+}

@@ -1,0 +1,74 @@
+import { SECOND } from "../core/duration.ts";
+import { messageOf } from "../core/errors.ts";
+import { atMost } from "../engine/deadline.ts";
+import { systemClock } from "../system/clock.ts";
+import { Source, type SourceParts } from "./source.ts";
+
+/** Files are compared with what was loaded whenever they are needed, but a burst of events shares one look. */
+const FRESH_FOR = 100;
+/** A rule that hangs while loading must not hold up the others for longer. */
+const LONGEST_WAIT = 5 * SECOND;
+
+/** The user's folder and those of the projects seen so far. There are no file watchers to miss a change. */
+export class Sources {
+  readonly user: Source;
+  readonly #parts: SourceParts;
+  readonly #log: (message: string) => void;
+  readonly #builtIn: string[];
+  readonly #projects = new Map<string, Source>();
+  readonly #lookedAt = new Map<Source, number>();
+  readonly #waits = new WeakMap<Promise<unknown>, { done: boolean; promise: Promise<void> }>();
+
+  constructor(parts: SourceParts, log: (message: string) => void) {
+    this.#parts = parts;
+    this.#log = log;
+    this.#builtIn = parts.engine.ruleNames(undefined);
+    this.user = new Source(parts, undefined);
+  }
+
+  of(project: string): Source {
+    const source = this.#projects.get(project) ?? new Source(this.#parts, project);
+    this.#projects.set(project, source);
+    return source;
+  }
+
+  /** The user's, and the project's if there is one. */
+  around(project: string | undefined): Source[] {
+    return project === undefined ? [this.user] : [this.user, this.of(project)];
+  }
+
+  /** Returns a promise only while rules are loading. */
+  prepare(project: string | undefined, { now = false } = {}): Promise<void> | undefined {
+    const waits = this.around(project).flatMap((source) => {
+      if (now || performance.now() - (this.#lookedAt.get(source) ?? -Infinity) > FRESH_FOR) this.#refresh(source);
+      return this.#waitFor(source.loading) ?? [];
+    });
+    return waits.length > 0 ? Promise.all(waits).then(() => {}) : undefined;
+  }
+
+  /** Trust has changed, perhaps for several worktrees at once. */
+  reloadProjects(): void {
+    for (const source of this.#projects.values()) this.#refresh(source, { force: true });
+  }
+
+  #refresh(source: Source, options?: { force: boolean }): void {
+    this.#lookedAt.set(source, performance.now());
+    try {
+      source.refresh(() => (source === this.user ? this.#builtIn : [...this.#builtIn, ...this.user.ruleNames]), options);
+    } catch (error) {
+      this.#log(`${source.folder} could not be read: ${messageOf(error)}`);
+    }
+  }
+
+  #waitFor(loading: Promise<unknown> | undefined): Promise<void> | undefined {
+    if (!loading) return undefined;
+    let wait = this.#waits.get(loading);
+    if (!wait) {
+      const started = { done: false, promise: atMost(LONGEST_WAIT, loading, systemClock) };
+      void started.promise.then(() => Object.assign(started, { done: true }));
+      this.#waits.set(loading, started);
+      wait = started;
+    }
+    return wait.done ? undefined : wait.promise;
+  }
+}

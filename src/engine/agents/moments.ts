@@ -1,0 +1,36 @@
+import type { Conversation } from "../../core/conversation.ts";
+import { MINUTE, SECOND } from "../../core/duration.ts";
+import type { Moment } from "../../core/finding.ts";
+import type { Boundary } from "../../core/ledger.ts";
+import type { Nudge } from "../../core/nudge.ts";
+import { isWithin } from "../checks.ts";
+
+/** A host can report a stop and only then the interrupt behind it, so nothing starts a turn sooner after one. */
+export const INTERRUPT_GRACE = 1.5 * SECOND;
+/** How long a hand-over may stay unconfirmed before it counts as lost. */
+export const CONFIRM_WITHIN = 2 * MINUTE;
+const MOST_WAKE_ATTEMPTS = 3;
+
+export function isIdle({ turn, endedAt, wokenAt }: Conversation, now: number): boolean {
+  if (endedAt !== undefined || isWithin(wokenAt, CONFIRM_WITHIN, now)) return false;
+  return !turn || (turn.outcome !== undefined && !isWithin(turn.endedAt, INTERRUPT_GRACE, now));
+}
+
+/** How a queued nudge would arrive at this boundary; undefined if it must wait for another. */
+export function momentAt(boundary: Boundary, nudge: Nudge, conversation: Conversation): Moment | undefined {
+  if ((boundary === "compacting") !== (nudge.outlet === "guidance")) return undefined;
+  if (nudge.outlet === "guidance" || nudge.outlet === "display") return "next-prompt";
+  if (nudge.outlet === "message") return messageMomentAt(boundary, nudge, conversation);
+  if (boundary === "idle") return "wake";
+  const goesFirst = conversation.abilities.compact === "before-prompt" && nudge.moment === "next-prompt";
+  return boundary === "prompt" && goesFirst ? "next-prompt" : undefined;
+}
+
+function messageMomentAt(boundary: Boundary, nudge: Nudge, { abilities, turn }: Conversation): Moment | undefined {
+  if (boundary === "prompt") return "next-prompt";
+  if (nudge.moment === "next-prompt" || (nudge.attempts ?? 0) >= MOST_WAKE_ATTEMPTS) return undefined;
+  if (nudge.moment === "wake" && abilities.wake) return boundary === "idle" ? "wake" : undefined;
+  if (boundary === "stop") return abilities.continue === "inline" ? "continue" : undefined;
+  const foundInTime = turn?.endedAt !== undefined && nudge.createdAt <= turn.endedAt + INTERRUPT_GRACE;
+  return abilities.continue === "idle" && foundInTime ? "continue" : undefined;
+}

@@ -1,0 +1,46 @@
+import { MINUTE, SECOND } from "../core/duration.ts";
+
+export interface Failure {
+  error: string;
+  count: number;
+  at: number;
+  retryAt: number;
+}
+
+const FIRST_BACKOFF = 30 * SECOND;
+const LONGEST_BACKOFF = 30 * MINUTE;
+
+/** Which rules are failing, by project, so that a rule that breaks in one goes on working in the others. */
+export class Health {
+  readonly #failures = new Map<string, Map<string | undefined, Failure>>();
+
+  failure(rule: string, project: string | undefined): Failure | undefined {
+    return this.#failures.get(rule)?.get(project);
+  }
+
+  isBackingOff(rule: string, project: string | undefined, now: number): boolean {
+    const failure = this.failure(rule, project);
+    return failure !== undefined && now >= failure.at && now < failure.retryAt;
+  }
+
+  failed(rule: string, project: string | undefined, error: string, at: number): Failure {
+    const count = (this.failure(rule, project)?.count ?? 0) + 1;
+    const failure = { error, count, at, retryAt: at + Math.min(FIRST_BACKOFF * 2 ** (count - 1), LONGEST_BACKOFF) };
+    this.#failures.set(rule, (this.#failures.get(rule) ?? new Map()).set(project, failure));
+    return failure;
+  }
+
+  /** Returns whether it had been failing. */
+  recovered(rule: string, project: string | undefined): boolean {
+    return this.#failures.get(rule)?.delete(project) ?? false;
+  }
+
+  forget(rule: string | undefined): void {
+    if (rule === undefined) this.#failures.clear();
+    else this.#failures.delete(rule);
+  }
+}
+
+export function brokenRuleKey(rule: string): string {
+  return `rule:${rule}`;
+}

@@ -1,0 +1,37 @@
+import { existsSync, mkdtempSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Exec } from "../core/helpers.ts";
+import type { SettingsSource } from "../core/settings.ts";
+import { createExec } from "../system/exec.ts";
+import { isAlive } from "../system/processes.ts";
+import { findProject } from "../system/projects.ts";
+
+/** The engine's view of the computer that it runs on. */
+export interface Machine {
+  home: string;
+  /** For what features keep in files. Readable by the owner alone. */
+  stateFolder(): string;
+  projectOf(path: string): string | undefined;
+  exists(project: string): boolean;
+  isAlive(pid: number): boolean;
+  exec(place: { cwd: string; project: string | undefined; signal: AbortSignal }): Exec;
+  /** Brings a project's rules and settings up to date. It returns a promise only if there is something to wait for. */
+  prepare(project: string | undefined): Promise<void> | undefined;
+}
+
+export function localMachine(settings: SettingsSource): Machine {
+  let scratch: string | undefined;
+  return {
+    home: homedir(),
+    stateFolder: () => {
+      scratch ??= mkdtempSync(join(tmpdir(), "tactful-"));
+      return scratch;
+    },
+    projectOf: (path) => findProject(path, settings(undefined).root_markers),
+    exists: existsSync,
+    isAlive,
+    exec: createExec,
+    prepare: () => undefined,
+  };
+}

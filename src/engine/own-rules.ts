@@ -1,0 +1,51 @@
+import { nameOf } from "../core/conversation.ts";
+import type { EventDraft, Route } from "../core/event.ts";
+import { defineFeature, defineFeatureRule, defineListener } from "../core/feature.ts";
+import { clip } from "../core/text.ts";
+
+declare module "../core/event.ts" {
+  interface EventKinds {
+    "tactful.problem": { key: string; text: string };
+    "tactful.limit": { reason: string };
+  }
+}
+
+export const HEALTH = "health";
+const BUDGET = "budget";
+
+export function problemFound(key: string, text: string): EventDraft {
+  return { kind: "tactful.problem", data: { key, text: clip(text, 2000) } };
+}
+
+export function limitTripped({ project, conversation }: Route, reason: string): EventDraft {
+  return { kind: "tactful.limit", project, conversation, data: { reason } };
+}
+
+/** How the engine speaks of itself: as two rules, under the same gates as any other. */
+export const ownRules = defineFeature({
+  name: "engine",
+  rules: [
+    defineFeatureRule({
+      name: HEALTH,
+      label: "Tactful",
+      description: "A rule is broken, a config file cannot be used, or the database was damaged",
+      on: "tactful.problem",
+      priority: "low",
+      check: ({ event: { data } }) => ({ key: data.key, text: data.text, evidence: data.text }),
+    }),
+    defineFeatureRule({
+      name: BUDGET,
+      label: "Budget",
+      description: "Reminders for an agent are being held back to stop a loop",
+      on: "tactful.limit",
+      scope: "conversation",
+      priority: "low",
+      check: ({ event, conversation }) => conversation && { text: `${nameOf(conversation)}: ${event.data.reason}.` },
+    }),
+  ],
+  listeners: [
+    defineListener(["prompt.submitted", "conversation.ended"], ({ withdraw }, { kind, origin, conversation }) => {
+      if (conversation && (origin === "person" || kind === "conversation.ended")) withdraw(BUDGET, { conversation });
+    }),
+  ],
+});

@@ -1,0 +1,207 @@
+import type { Rule } from "../core/compile.ts";
+import { DAY, HOUR, SECOND } from "../core/duration.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Store } from "../store/index.ts";
+import { EXCERPT_LIFETIME } from "../store/rows.ts";
+import type { Agents } from "./agents/agents.ts";
+import type { Base } from "./base.ts";
+import { type Checks, isWithin } from "./checks.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import type { Inbox } from "./inbox.ts";
+import type { Intake } from "./intake.ts";
+import { keyOf } from "./lanes.ts";
+import { type Place, placesFor } from "./places.ts";
+
+/** Timers stand still while the machine sleeps, so with an alarm pending the wall clock is read at least this often. */
+const LONGEST_NAP = 15 * SECOND;
+const HISTORY_LIFETIME = 7 * DAY;
+const CONVERSATION_LIFETIME = 30 * DAY;
+
+export interface SchedulerParts {
+  checks: Checks;
+  dispatcher: Dispatcher;
+  intake: Intake;
+  inbox: Inbox;
+  agents: Agents;
+}
+
+/** Turns time into work: ticks for the active projects, alarms, and retention. */
+export class Scheduler {
+  readonly #base: Base;
+  readonly #parts: SchedulerParts;
+  readonly #attached = new Set<{ project: string }>();
+  /** By project; `undefined` stands for the user's own tick. */
+  #tickedAt = new Map<string | undefined, number>();
+  /** Rules and scopes whose finding waits for a turn to end, and those that are due whatever their interval. */
+  readonly #awaitingTurnEnd = new Set<string>();
+  readonly #dueEarly = new Set<string>();
+  #recheckedAt = new Map<string, number>();
+  #prunedAt: number | undefined;
+  #next: { at: number; cancel(): void } | undefined;
+  #closed = false;
+
+  constructor(base: Base, parts: SchedulerParts) {
+    this.#base = base;
+    this.#parts = parts;
+    base.notices.subscribe((notice) => {
+      if (notice.type === "changed") {
+        this.wakeSoon();
+        parts.agents.offerQueued();
+      }
+      if (notice.type !== "event" || notice.event.kind !== "turn.ended") return;
+      for (const key of this.#awaitingTurnEnd) this.#dueEarly.add(key);
+      this.#awaitingTurnEnd.clear();
+    });
+    this.wakeSoon();
+  }
+
+  /** Keeps a project's timer rules running until the returned function is called. */
+  attach(project: string): () => void {
+    const attachment = { project };
+    this.#attached.add(attachment);
+    this.wakeSoon();
+    return () => this.#attached.delete(attachment);
+  }
+
+  /** Those with a live editor, panel or conversation, and the watched ones. */
+  activeProjects(): string[] {
+    const { store, controls } = this.#base;
+    const users = [...this.#attached, ...store.conversations.live()].flatMap(({ project }) => project ?? []);
+    return [...new Set([...users, ...controls.switches.watched])];
+  }
+
+  /** Looks again for what is due: a project or an alarm may be new. */
+  wakeSoon(): void {
+    const now = this.#base.clock.now();
+    if (this.#next?.at !== now) this.#wakeAt(now, now);
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#next?.cancel();
+  }
+
+  #wakeAt(at: number, now: number): void {
+    this.#next?.cancel();
+    if (!this.#closed) this.#next = { at, cancel: this.#base.clock.after(Math.max(0, at - now), () => this.#wake()) };
+  }
+
+  #wake(): void {
+    const { clock, store, log } = this.#base;
+    const now = clock.now();
+    let next = now + LONGEST_NAP;
+    try {
+      const nextTick = this.#tickAll(now);
+      this.#ringAlarms(now);
+      const alarm = store.alarms.nextTime();
+      next = alarm === undefined ? nextTick : Math.min(nextTick, alarm, next);
+    } catch (error) {
+      log(`A tick failed: ${messageOf(error)}`);
+    }
+    this.#wakeAt(next, now);
+  }
+
+  #ringAlarms(now: number): void {
+    const { alarms } = this.#base.store;
+    for (let alarm = alarms.firstDue(now); alarm; alarm = alarms.firstDue(now)) {
+      const { id, event } = alarm;
+      this.#parts.intake.transact((emit) => {
+        alarms.delete(id);
+        emit(event);
+      });
+    }
+  }
+
+  /** Returns when the next tick is due. */
+  #tickAll(now: number): number {
+    const tickedAt = new Map<string | undefined, number>();
+    let next = Infinity;
+    for (const project of [undefined, ...this.activeProjects()]) {
+      const interval = this.#base.settings(project).tick_interval;
+      const last = this.#tickedAt.get(project);
+      const isDue = last === undefined || !isWithin(last, interval, now);
+      tickedAt.set(project, isDue ? now : last);
+      next = Math.min(next, (isDue ? now : last) + interval);
+      if (!isDue) continue;
+      const tick = this.#tick(project).catch((error) => this.#base.log(`A tick failed: ${messageOf(error)}`));
+      this.#parts.dispatcher.all.add(tick);
+    }
+    this.#tickedAt = tickedAt;
+    return next;
+  }
+
+  async #tick(project: string | undefined): Promise<void> {
+    const { machine, registry, store, clock } = this.#base;
+    if (project !== undefined && !machine.exists(project)) return;
+    const loading = machine.prepare(project);
+    if (loading) await loading;
+    if (this.#closed) return;
+    const now = clock.now();
+    if (project === undefined) this.#keepHouse(now);
+
+    const round = new Map();
+    for (const rule of registry.view(project).timers) {
+      if (rule.scope !== "conversation" && (rule.scope === "user") !== (project === undefined)) continue;
+      for (const place of placesFor(rule, { project }, store)) {
+        if (!this.#isDue(rule, place, now)) continue;
+        const check = this.#parts.dispatcher.run({ rule, place, cause: "timer", round }).then(({ awaitsTurnEnd }) => {
+          if (awaitsTurnEnd) this.#awaitingTurnEnd.add(keyOf(rule.name, place.scope));
+        });
+        this.#parts.dispatcher.all.add(check);
+      }
+    }
+  }
+
+  #isDue({ name, checkInterval }: Rule, { scope }: Place, now: number): boolean {
+    if (this.#parts.checks.isRunning(name, scope)) return false;
+    if (this.#dueEarly.delete(keyOf(name, scope))) return true;
+    // Ticks and checks read the clock a moment apart, which must not cost a whole tick.
+    return !isWithin(this.#base.store.ruleStates.get(name, scope)?.checkedAt, checkInterval * 0.999, now);
+  }
+
+  #keepHouse(now: number): void {
+    const { store } = this.#base;
+    this.#parts.agents.sweep(now);
+    this.#parts.inbox.releaseHeld(now);
+    this.#keepInboxTrue(now);
+    store.ruleStates.flush();
+    if (isWithin(this.#prunedAt, HOUR, now)) return;
+    this.#prunedAt = now;
+    prune(store, now);
+  }
+
+  /** Entries that no timer looks after must still clear when they are fixed, or when their project is deleted. */
+  #keepInboxTrue(now: number): void {
+    const { store, registry, machine, notices } = this.#base;
+    const active = new Set([undefined, ...this.activeProjects()]);
+    const recheckedAt = new Map<string, number>();
+    const rounds = new Map<string | undefined, Map<string, unknown>>();
+    for (const nudge of store.nudges.withStatus("open")) {
+      const { project } = nudge.route;
+      const key = keyOf(nudge.rule, nudge.scope);
+      if ((nudge.expires ?? Infinity) <= now) notices.removed(nudge, "cleared", "it went stale", now);
+      else if (!nudge.standing || recheckedAt.has(key)) continue;
+      else if (project !== undefined && !machine.exists(project))
+        notices.removed(nudge, "cleared", "its project is gone", now);
+      else if (!active.has(project)) {
+        const rule = registry.find(project, nudge.rule);
+        const last = this.#recheckedAt.get(key) ?? nudge.updatedAt;
+        const isDue = rule?.trigger !== "manual" && !isWithin(last, rule?.checkInterval ?? HOUR, now);
+        recheckedAt.set(key, isDue ? now : last);
+        rounds.set(project, rounds.get(project) ?? new Map());
+        if (isDue) this.#parts.dispatcher.all.add(this.#parts.dispatcher.recheck(nudge, rounds.get(project)));
+      }
+    }
+    this.#recheckedAt = recheckedAt;
+  }
+}
+
+function prune(store: Store, now: number): void {
+  store.events.deleteBefore(now - HISTORY_LIFETIME);
+  store.history.prune(now - HISTORY_LIFETIME);
+  store.nudges.deleteSettledBefore(now - HISTORY_LIFETIME);
+  store.nudges.removeExcerptsBefore(now - EXCERPT_LIFETIME);
+  store.rows.deleteExpired(now);
+  store.conversations.deleteEndedBefore(now - CONVERSATION_LIFETIME);
+  store.ruleStates.deleteOfUnknownConversations();
+}

@@ -1,0 +1,14 @@
+import { CORE_EVENT_KINDS } from "../core/event.ts";
+import type { Feature } from "../core/feature.ts";
+import { forge } from "./forge/index.ts";
+import { hygiene } from "./hygiene/index.ts";
+import { reminders } from "./reminders/index.ts";
+import { todos } from "./todos/index.ts";
+import { topic } from "./topic/index.ts";
+import { turns } from "./turns/index.ts";
+
+export const FEATURES = [hygiene, reminders, turns, todos, topic, forge] as const satisfies Feature<unknown>[];
+
+export const SECTIONS = FEATURES.flatMap(({ settings = [] }) => settings);
+
+export const EVENT_KINDS: readonly string[] = [...CORE_EVENT_KINDS, ...FEATURES.flatMap(({ events = [] }) => events)];

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { formatSpan, SECOND } from "../../core/duration.ts";
+import { Refusal } from "../../core/errors.ts";
+import { defineCommand, defineFeature, defineFeatureRule, defineTable, type FeatureContext } from "../../core/feature.ts";
+import { plural } from "../../core/text.ts";
+import { nextRepeat, splitWhen, type When } from "../../core/when.ts";
+
+declare module "../../core/event.ts" {
+  interface EventKinds {
+    "reminder.due": { id: string };
+  }
+}
+
+interface Reminder extends When {
+  id: string;
+  text: string;
+}
+
+const LONGEST_TEXT = 2000;
+const MOST_REMINDERS = 1000;
+const LATE_AFTER = 2 * SECOND;
+
+const table = defineTable<Reminder>("reminders");
+
+function arm({ table: rows, schedule }: FeatureContext, reminder: Reminder): void {
+  rows(table).put(reminder.id, reminder);
+  schedule(`reminder:${reminder.id}`, reminder.due, { kind: "reminder.due", project: undefined, data: { id: reminder.id } });
+}
+
+const rule = defineFeatureRule({
+  name: "reminder",
+  label: "Reminder",
+  description: "A reminder that you set has come due",
+  on: "reminder.due",
+  scope: "user",
+  keep: true,
+  check(context) {
+    const { event, now } = context;
+    const reminder = context.table(table).get(event.data.id);
+    if (!reminder || context.cause === "forced") return undefined;
+    const { id, text, due, every } = reminder;
+    const next = every === undefined ? undefined : nextRepeat(due, every, now);
+    if (next) arm(context, { ...reminder, due: next.due });
+    else context.table(table).delete(id);
+
+    const notes = [
+      ...(now - due >= LATE_AFTER ? [`${formatSpan(now - due)} late`] : []),
+      ...(next?.missed ? [`${plural(next.missed, "repeat")} missed`] : []),
+    ];
+    return { key: id, text: notes.length > 0 ? `${text} (${notes.join(", ")})` : text };
+  },
+});
+
+export const reminders = defineFeature({
+  name: "reminders",
+  rules: [rule],
+  tables: [table],
+  commands: {
+    "reminders.add": defineCommand({
+      input: z.object({ words: z.array(z.string()).min(1), utcOffset: z.number().optional() }),
+      run(context, { words, utcOffset }): Reminder {
+        const { rest, ...when } = splitWhen(words, context.now, utcOffset);
+        const text = rest.join(" ").trim();
+        if (text === "") throw new Refusal('Say what to remind you of, as in "remind 30m Stand up".');
+        if (text.length > LONGEST_TEXT) throw new Refusal(`A reminder holds up to ${LONGEST_TEXT} characters.`);
+        if (context.table(table).list().length >= MOST_REMINDERS) {
+          throw new Refusal(`There are ${MOST_REMINDERS} reminders already. Cancel one first.`);
+        }
+        const reminder = { id: String(context.nextNumber("reminders")), text, ...when };
+        arm(context, reminder);
+        return reminder;
+      },
+    }),
+    "reminders.list": defineCommand({
+      input: z.object({}),
+      run: (context): Reminder[] => context.table(table).list().sort((a, b) => a.due - b.due),
+    }),
+    "reminders.cancel": defineCommand({
+      input: z.object({ id: z.string() }),
+      run(context, { id }): Reminder {
+        const reminder = context.table(table).get(id);
+        if (!reminder) throw new Refusal(`There is no reminder "${id}". \`tactful reminders\` lists them.`);
+        context.table(table).delete(id);
+        context.unschedule(`reminder:${id}`);
+        return reminder;
+      },
+    }),
+  },
+});

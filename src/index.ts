@@ -1,0 +1,16 @@
+import "./core/services.ts";
+
+export type { Abilities, AgentReply, AgentReport, Signal, TurnOutcome } from "./core/agent.ts";
+export type { Clock } from "./core/clock.ts";
+export type { Conversation, Turn } from "./core/conversation.ts";
+export type { Duration } from "./core/duration.ts";
+export type { Event, EventContent, EventDraft, EventKinds, Origin, Route } from "./core/event.ts";
+export type { Action, Finding, Moment, Priority, Step } from "./core/finding.ts";
+export type { Git } from "./core/git.ts";
+export type { Exec, ExecOptions, ExecResult } from "./core/helpers.ts";
+export type { Decision, InboxEntry } from "./core/nudge.ts";
+export { defineRule, type RuleContext, type RuleDefinition, type Scope } from "./core/rule.ts";
+export { createEngine, type EngineOptions } from "./engine/create.ts";
+export type { Engine } from "./engine/engine.ts";
+export type { Notice } from "./engine/notices.ts";
+export { openStore, type Store } from "./store/index.ts";

@@ -1,0 +1,65 @@
+import type { Rule } from "../core/compile.ts";
+import { SECOND } from "../core/duration.ts";
+import { messageOf, Refusal } from "../core/errors.ts";
+import type { CheckResult, HandlerResult, RuleContext } from "../core/rule.ts";
+import { InvalidValue } from "../core/validation.ts";
+import { readUserFile } from "../system/files.ts";
+import { compileFileRule } from "./markdown.ts";
+import type { SurveyedRule } from "./survey.ts";
+import type { ContextData, Description, Task } from "./worker/protocol.ts";
+import type { WorkerRunner } from "./worker/runner.ts";
+
+const LONGEST_LOAD = 15 * SECOND;
+
+type AnyContext = RuleContext<string> | RuleContext;
+
+/** A TypeScript or JavaScript rule whose functions call into the worker; undefined if the file exports none. */
+export async function loadCodeRule(
+  file: SurveyedRule,
+  runner: WorkerRunner,
+  knownKinds: readonly string[],
+): Promise<Rule | undefined> {
+  const module = { path: file.path, files: file.files };
+  const perform = async (context: AnyContext, taskFor: (data: ContextData) => Task): Promise<unknown> => {
+    const { cwd, root, project, conversation, event, cause, now, state, exec, signal } = context;
+    const task = taskFor({ cwd, root, project, conversation, event, cause, now, state } as ContextData);
+    const result = await runner.run({ module, task, exec, signal });
+    for (const key of Object.keys(state)) delete state[key];
+    Object.assign(state, result.state);
+    for (const emitted of result.emitted ?? []) context.emit(emitted);
+    for (const { key } of result.cleared ?? []) context.clear(key);
+    if (result.note !== undefined) context.explain(result.note);
+    return result.value;
+  };
+
+  const deadline = AbortSignal.timeout(LONGEST_LOAD);
+  try {
+    const described = await runner.run({ module, task: { type: "describe" }, signal: deadline });
+    if (!described.value) return undefined;
+    const { fields, handlers, hasActed } = described.value as Description;
+    const code: Pick<Rule, "check" | "handlers" | "acted"> = {
+      check: (context) => perform(context, (data) => ({ type: "check", context: data })) as Promise<CheckResult>,
+      handlers: Object.fromEntries(
+        handlers.map((handler) => [
+          handler,
+          (context, call) =>
+            perform(context, (data) => ({ type: "handle", context: data, handler, call })) as Promise<HandlerResult>,
+        ]),
+      ),
+      acted: hasActed
+        ? (context, action) => perform(context, (data) => ({ type: "acted", context: data, action }))
+        : undefined,
+    };
+    return compileFileRule({ ...fields, ...code }, file, knownKinds);
+  } catch (error) {
+    if (deadline.aborted) throw new Refusal(`${file.path}: It took more than ${LONGEST_LOAD / SECOND}s to load.`);
+    const line = error instanceof InvalidValue ? `:${lineOfField(file.path, error.path[0])}` : "";
+    throw new Refusal(`${file.path}${line}: ${messageOf(error).replace(/\s+/g, " ").trim()}`);
+  }
+}
+
+function lineOfField(path: string, field: string | undefined): number {
+  const lines = readUserFile(path).split("\n");
+  const index = lines.findIndex((line) => line.includes(field === undefined ? "export default" : `${field}:`));
+  return Math.max(index, 0) + 1;
+}

@@ -1,0 +1,106 @@
+import { Worker } from "node:worker_threads";
+import { createJiti } from "jiti";
+import { messageOf } from "../../core/errors.ts";
+import type { Exec, ExecResult } from "../../core/helpers.ts";
+import { defineRule, type RuleContext, type RuleDefinition } from "../../core/rule.ts";
+import { createGit } from "../../git/index.ts";
+import { digestOfFile } from "../../system/files.ts";
+import type { ContextData, Description, FromWorker, Module, Task, TaskResult, ToWorker } from "./protocol.ts";
+
+type Definition = RuleDefinition<string>;
+
+const [cacheFolder, daemonPid] = process.argv.slice(2);
+const jiti = createJiti(import.meta.url, {
+  fsCache: cacheFolder,
+  moduleCache: false,
+  interopDefault: false,
+  sourceMaps: false,
+  virtualModules: { tactful: { defineRule } },
+});
+const modules = new Map<string, Promise<Definition | undefined>>();
+const running = new Map<number, AbortController>();
+const executions = new Map<number, { resolve(result: ExecResult): void; reject(error: Error): void }>();
+let requests = 0;
+
+function send(message: FromWorker): void {
+  process.send?.(message);
+}
+
+async function load({ path, files }: Module): Promise<Definition | undefined> {
+  const changed = Object.keys(files).find((file) => digestOfFile(file) !== files[file]);
+  if (changed) throw new Error(`${changed} changed while the rule was being loaded`);
+  return (await jiti.import<{ default?: Definition }>(path)).default;
+}
+
+function describe(definition: Definition | undefined): Description | undefined {
+  if (definition === undefined) return undefined;
+  const { check, handlers = {}, acted, ...fields } = definition ?? {};
+  if (typeof check !== "function") throw new Error("Its default export has no check function.");
+  return { fields, handlers: Object.keys(handlers), hasActed: acted !== undefined };
+}
+
+function contextFor(id: number, data: ContextData, signal: AbortSignal, result: TaskResult): RuleContext<string> {
+  const exec: Exec = (argv, options) =>
+    new Promise((resolve, reject) => {
+      executions.set(++requests, { resolve, reject });
+      send({ type: "exec", id, request: requests, argv, options });
+    });
+  Object.assign(result, { state: data.state, emitted: [], cleared: [] });
+  return {
+    ...{ ...data, signal, exec, git: createGit(exec) },
+    emit: (event) => void result.emitted?.push(event),
+    clear: (key) => void result.cleared?.push({ key }),
+    explain: (note) => void Object.assign(result, { note }),
+  };
+}
+
+async function perform(id: number, module: Module, task: Task, signal: AbortSignal): Promise<TaskResult> {
+  if (!modules.has(module.path)) modules.set(module.path, load(module));
+  const definition = await modules.get(module.path);
+  if (task.type === "describe") return { value: describe(definition) };
+
+  const result: TaskResult = { value: undefined };
+  const context = contextFor(id, task.context, signal, result);
+  const eventless = { ...context, event: undefined };
+  if (task.type === "check") result.value = await definition?.check(context);
+  else if (task.type === "handle") result.value = await definition?.handlers?.[task.handler]?.(eventless, task.call);
+  else await definition?.acted?.(eventless, task.action);
+  // JSON would drop it, and nonsense would pass for silence.
+  if (typeof result.value === "function") throw new Error("it returned a function");
+  return result;
+}
+
+async function serve(id: number, module: Module, task: Task): Promise<void> {
+  const abort = new AbortController();
+  running.set(id, abort);
+  try {
+    send({ type: "done", id, result: await perform(id, module, task, abort.signal) });
+  } catch (error) {
+    send({ type: "done", id, error: messageOf(error) });
+  } finally {
+    running.delete(id);
+  }
+}
+
+Object.assign(globalThis, { defineRule });
+
+process.on("message", (message: ToWorker) => {
+  if (message.type === "task") void serve(message.id, message.module, message.task);
+  else if (message.type === "abort") running.get(message.id)?.abort();
+  else if (message.type === "ping") send({ type: "pong" });
+  else {
+    const execution = executions.get(message.request);
+    executions.delete(message.request);
+    if (message.result) execution?.resolve(message.result);
+    else execution?.reject(new Error(message.error));
+  }
+});
+process.on("disconnect", () => process.exit());
+// A promise or a timer that one rule left behind must not end the others' checks.
+process.on("uncaughtException", (error) => console.error(`A rule threw outside its check: ${messageOf(error)}`));
+
+// A rule that spins never sees the disconnect, so a thread of its own watches for the daemon's death.
+new Worker(
+  `setInterval(() => { if (process.ppid !== ${Number(daemonPid)}) process.kill(process.pid, "SIGKILL"); }, 2000)`,
+  { eval: true },
+).unref();

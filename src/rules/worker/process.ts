@@ -1,0 +1,127 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { messageOf } from "../../core/errors.ts";
+import type { Exec } from "../../core/helpers.ts";
+import { killGroup } from "../../system/processes.ts";
+import { packagePath } from "../../system/self.ts";
+import type { FromWorker, Module, Task, TaskResult, ToWorker } from "./protocol.ts";
+
+export interface Call {
+  module: Module;
+  task: Task;
+  exec?: Exec;
+  signal: AbortSignal;
+  resolve(result: TaskResult): void;
+  reject(error: Error): void;
+}
+
+export interface WorkerWatcher {
+  /** It has answered no ping for a while: some rule in it is spinning or blocking. */
+  stalled(worker: WorkerProcess): void;
+  /** These calls were in flight when it died. */
+  died(worker: WorkerProcess, calls: Call[], cause: string): void;
+}
+
+const PING_INTERVAL = 250;
+/** Starting and compiling block the worker too, for longer than a check should. */
+const PINGS_MISSED = { warm: 4, cold: 12 };
+const LARGEST_HEAP_MB = 512;
+
+/** One child process that runs users' code. */
+export class WorkerProcess {
+  readonly #child: ChildProcess;
+  readonly #calls = new Map<number, Call>();
+  readonly #loaded = new Set<string>();
+  readonly #watcher: WorkerWatcher;
+  #lastId = 0;
+  #heartbeat: NodeJS.Timeout | undefined;
+  #missedPings = 0;
+  #retiring = false;
+
+  constructor(cacheFolder: string, watcher: WorkerWatcher) {
+    this.#watcher = watcher;
+    this.#child = fork(packagePath("dist", "worker.js"), [cacheFolder, String(process.pid)], {
+      detached: true,
+      execArgv: [`--max-old-space-size=${LARGEST_HEAP_MB}`],
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    });
+    this.#child.on("message", (message: FromWorker) => this.#hear(message));
+    this.#child.on("error", (error) => watcher.died(this, this.kill(), messageOf(error)));
+    this.#child.on("exit", (code, signal) => watcher.died(this, this.kill(), signal ?? `exit code ${code}`));
+  }
+
+  get calls(): Call[] {
+    return [...this.#calls.values()];
+  }
+
+  start(call: Call): void {
+    const id = ++this.#lastId;
+    this.#calls.set(id, call);
+    this.#send({ type: "task", id, module: call.module, task: call.task });
+    this.#heartbeat ??= setInterval(() => this.#beat(), PING_INTERVAL);
+    call.signal.addEventListener("abort", () => {
+      if (!this.#calls.has(id)) return;
+      this.#send({ type: "abort", id });
+      this.#finish(id)?.reject(call.signal.reason);
+    });
+  }
+
+  /** Lets the calls in flight finish, and then ends. */
+  retire(): void {
+    this.#retiring = true;
+    if (this.#calls.size === 0) this.kill();
+  }
+
+  /** Returns the calls that were in flight, unsettled. */
+  kill(): Call[] {
+    const { calls } = this;
+    this.#calls.clear();
+    clearInterval(this.#heartbeat);
+    if (this.#child.exitCode === null && this.#child.signalCode === null) killGroup(this.#child.pid);
+    return calls;
+  }
+
+  #beat(): void {
+    if (this.#calls.size === 0 && this.#missedPings === 0) {
+      clearInterval(this.#heartbeat);
+      this.#heartbeat = undefined;
+      return;
+    }
+    const isWarm = this.calls.every(({ module }) => this.#loaded.has(module.path));
+    if (this.#missedPings++ === 0) this.#send({ type: "ping" });
+    if (this.#missedPings > (isWarm ? PINGS_MISSED.warm : PINGS_MISSED.cold)) this.#watcher.stalled(this);
+  }
+
+  #hear(message: FromWorker): void {
+    if (message.type === "pong") this.#missedPings = 0;
+    else if (message.type === "exec") void this.#execute(message);
+    else if (message.type === "done") {
+      const call = this.#finish(message.id);
+      if (call) this.#loaded.add(call.module.path);
+      if (message.result) call?.resolve(message.result);
+      else call?.reject(new Error(message.error));
+    }
+  }
+
+  async #execute({ id, request, argv, options }: Extract<FromWorker, { type: "exec" }>): Promise<void> {
+    try {
+      const exec = this.#calls.get(id)?.exec;
+      if (!exec) throw new Error("The check is over.");
+      if (!Array.isArray(argv)) throw new Error('exec takes an array, such as ["git", "status"].');
+      this.#send({ type: "executed", request, result: await exec(argv, options) });
+    } catch (error) {
+      this.#send({ type: "executed", request, error: messageOf(error) });
+    }
+  }
+
+  #finish(id: number): Call | undefined {
+    const call = this.#calls.get(id);
+    this.#calls.delete(id);
+    if (this.#retiring) this.retire();
+    return call;
+  }
+
+  #send(message: ToWorker): void {
+    // A failure to send shows up as the child's exit.
+    this.#child.send(message, () => {});
+  }
+}

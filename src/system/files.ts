@@ -1,0 +1,35 @@
+import { hash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { Refusal } from "../core/errors.ts";
+
+const LARGEST_USER_FILE = 1024 * 1024;
+
+/** A file that a person wrote, without its byte-order mark. Refuses what is not a plain file of a sane size. */
+export function readUserFile(path: string): string {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Refusal(`${path} is not a plain file.`);
+  if (stats.size > LARGEST_USER_FILE) throw new Refusal(`${path} is over the limit of 1 MB.`);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    throw error instanceof TypeError ? new Refusal(`${path} is not UTF-8 text. Save it as UTF-8.`) : error;
+  }
+}
+
+export function digestOfFile(path: string): string {
+  return hash("sha256", readFileSync(path));
+}
+
+/** Changes whenever one of the files or folders is written, replaced, created or removed. */
+export function stampOf(paths: Iterable<string>): string {
+  let stamp = "";
+  for (const path of paths) {
+    try {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      stamp += `${stats?.ino}:${stats?.size}:${stats?.ctimeMs};`;
+    } catch {
+      stamp += "unreadable;";
+    }
+  }
+  return stamp;
+}

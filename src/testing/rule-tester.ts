@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import type { AnyRuleDefinition } from "../core/rule.ts";
+import { createTimeline, type Timeline, type TimelineOptions } from "./timeline.ts";
+
+export interface RuleCase extends Omit<TimelineOptions, "rules"> {
+  name: string;
+  /** What happens. */
+  play(timeline: Timeline): Promise<unknown>;
+  /** For a case that fires: what one of its nudges must contain or match. */
+  text?: string | RegExp;
+}
+
+const SPOKE = new Set(["notified", "interrupted", "listed", "queued"]);
+
+/** Plays each case on a fresh timeline, and rejects at the first that fails. It demands both kinds of case. */
+export async function testRule(
+  rule: AnyRuleDefinition,
+  cases: { fires: RuleCase[]; quiet: RuleCase[] },
+): Promise<void> {
+  assert.ok(
+    cases.fires?.length > 0 && cases.quiet?.length > 0,
+    "A rule needs a case that fires and one that stays quiet.",
+  );
+  const names = [...cases.fires, ...cases.quiet].map(({ name }) => name);
+  assert.equal(new Set(names).size, names.length, "Two cases have the same name.");
+
+  for (const { name, text, ...options } of cases.fires) {
+    const { said, why } = await play(rule, name, options);
+    assert.ok(said.length > 0, `"${name}" should fire, but did not: ${why}`);
+    const matches = (nudge: string): boolean =>
+      text instanceof RegExp ? text.test(nudge) : nudge.includes(text ?? "");
+    assert.ok(said.some(matches), `"${name}" should say ${text}, but said: ${said.join(" | ")}`);
+  }
+  for (const { name, ...options } of cases.quiet) {
+    const { said } = await play(rule, name, options);
+    assert.equal(said.length, 0, `"${name}" should stay quiet, but said: ${said.join(" | ")}`);
+  }
+}
+
+async function play(
+  definition: AnyRuleDefinition,
+  name: string,
+  options: Omit<RuleCase, "name">,
+): Promise<{ said: string[]; why: string }> {
+  const rule = { name: "rule", ...definition, enabled: true };
+  const timeline = createTimeline({ ...options, rules: [rule] });
+  const said: string[] = [];
+  timeline.engine.subscribe((notice) => {
+    if (notice.type !== "decision" || notice.decision.rule !== rule.name) return;
+    if (SPOKE.has(notice.decision.outcome)) said.push(notice.text ?? "");
+  });
+  try {
+    await options.play(timeline);
+    await timeline.advance();
+    const history = timeline.why(rule.name);
+    // A rule that throws is silent too, which must not pass for quiet.
+    const failure = history.find(({ outcome }) => outcome === "broken");
+    assert.ok(!failure, `"${name}" broke the rule: ${failure?.reason}`);
+    return { said, why: history[0]?.reason ?? "" };
+  } finally {
+    await timeline.close();
+  }
+}

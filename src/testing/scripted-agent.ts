@@ -1,0 +1,145 @@
+import {
+  type Abilities,
+  type AgentReply,
+  type AgentReport,
+  type ConversationDetails,
+  conversationId,
+  type Signal,
+} from "../core/agent.ts";
+import type { ToolResult } from "../engine/agents/tools.ts";
+import type { Timeline } from "./timeline.ts";
+
+export interface AgentOptions {
+  host?: string;
+  session?: string;
+  cwd?: string;
+  abilities?: Partial<Abilities>;
+  details?: ConversationDetails;
+}
+
+/** A reply that was not empty, and what it replied to. `idle` is a wake, or an order given between turns. */
+export interface Delivery extends AgentReply {
+  at: number;
+  to: Signal["type"] | "idle";
+}
+
+type Fields<Type extends Signal["type"]> = Partial<Omit<Extract<Signal, { type: Type }>, "type">>;
+
+const ALL_ABILITIES: Abilities = {
+  continue: "inline",
+  wake: true,
+  display: true,
+  tools: true,
+  compact: "idle",
+  newSession: true,
+  guidance: true,
+};
+
+/** Plays a host and its adapter. A wake starts a turn, as it would in a host; end that turn with `stop`. */
+export class ScriptedAgent {
+  readonly id: string;
+  readonly deliveries: Delivery[] = [];
+  /** Sent with every report. Change it to fill the context or to enter plan mode. */
+  details: ConversationDetails;
+  readonly #timeline: Timeline;
+  readonly #identity: Pick<AgentReport, "host" | "session" | "cwd"> & { abilities: Abilities };
+  #turns = 0;
+  #calls = 0;
+  #continued = false;
+
+  constructor(
+    timeline: Timeline,
+    { host = "scripted", session = "session", cwd, abilities, details = {} }: AgentOptions,
+  ) {
+    this.#timeline = timeline;
+    this.#identity = { host, session, cwd: cwd ?? timeline.project, abilities: { ...ALL_ABILITIES, ...abilities } };
+    this.id = conversationId(this.#identity);
+    this.details = details;
+  }
+
+  /** All that the model has been told, in order. */
+  get messages(): string[] {
+    return this.deliveries.flatMap(({ message }) => message ?? []);
+  }
+
+  /** All that the person has been shown in the host, in order. */
+  get displays(): string[] {
+    return this.deliveries.flatMap(({ display }) => display ?? []);
+  }
+
+  prompt(text = "Carry on with the work, please.", fields: Fields<"prompt"> = {}): Promise<AgentReply> {
+    if (!fields.steers) this.#beginTurn();
+    return this.report({ type: "prompt", text, ...fields });
+  }
+
+  async tool(tool: string, fields: Fields<"tool.finished"> = {}): Promise<void> {
+    const call = `call-${++this.#calls}`;
+    await this.report({ type: "tool.started", tool, call });
+    await this.report({ type: "tool.finished", tool, call, ok: true, ...fields });
+  }
+
+  /** Calls one of Tactful's own tools. */
+  call(tool: string, input: unknown = {}): Promise<ToolResult> {
+    return this.#timeline.step(this.#timeline.engine.tools.call(this.id, tool, input));
+  }
+
+  /** If the reply has a message, the turn goes on, and needs another `stop`. */
+  async stop(reply = "Done.", fields: Fields<"stop"> = {}): Promise<AgentReply> {
+    const answer = await this.report({ type: "stop", reply, continued: this.#continued, ...fields });
+    if (answer.message) this.#continued = true;
+    return answer;
+  }
+
+  /** A prompt and a stop. Resolves with the reply to the stop. */
+  async turn(prompt?: string, reply?: string): Promise<AgentReply> {
+    await this.prompt(prompt);
+    return this.stop(reply);
+  }
+
+  interrupt(): Promise<AgentReply> {
+    return this.report({ type: "interrupt" });
+  }
+
+  /** The host compacts. Resolves with the reply that carries the guidance. */
+  async compact(trigger: "manual" | "auto" = "auto"): Promise<AgentReply> {
+    const reply = await this.report({ type: "compacting", trigger });
+    await this.report({ type: "compacted" });
+    return reply;
+  }
+
+  end(fields: Fields<"ended"> = {}): Promise<AgentReply> {
+    return this.report({ type: "ended", ...fields });
+  }
+
+  /** Any signal, as part of the current turn unless `extra` says otherwise. */
+  report(signal: Signal, extra: Partial<AgentReport> = {}): Promise<AgentReply> {
+    return this.#timeline.step(this.#send(signal, extra));
+  }
+
+  /** Asks what is due while idle. The timeline calls it whenever the engine hints that there is something. */
+  async poll(): Promise<void> {
+    const reply = await this.#timeline.engine.agents.take(this.id);
+    this.#note("idle", reply);
+    if (!reply.message) return;
+    this.#beginTurn();
+    await this.#send({ type: "prompt", text: reply.message });
+  }
+
+  async #send(signal: Signal, extra: Partial<AgentReport> = {}): Promise<AgentReply> {
+    const { agents } = this.#timeline.engine;
+    const turn = this.#turns > 0 ? `turn-${this.#turns}` : undefined;
+    const reply = await agents.report({ ...this.#identity, turn, signal, details: this.details, ...extra });
+    this.#note(signal.type, reply);
+    if (signal.type === "prompt" && reply.handover) await agents.confirm(reply.handover);
+    return reply;
+  }
+
+  #beginTurn(): void {
+    this.#turns++;
+    this.#continued = false;
+  }
+
+  #note(to: Delivery["to"], reply: AgentReply): void {
+    if (Object.keys(reply).length > 0) this.deliveries.push({ ...reply, to, at: this.#timeline.clock.now() });
+  }
+}

@@ -15,13 +15,21 @@ const shared = {
   logLevel: "warning",
 };
 // Bundled CommonJS packages call require().
-const banner = { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' };
+const banner = {
+  js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+};
 
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
-  build({ ...shared, banner, splitting: true, chunkNames: "cli/[name]-[hash]", entryPoints: { cli: "src/cli/main.ts" } }),
+  build({
+    ...shared,
+    banner,
+    splitting: true,
+    chunkNames: "cli/[name]-[hash]",
+    entryPoints: { cli: "src/cli/main.ts" },
+  }),
   // One file each, so that an upgrade takes nothing from under a running daemon.
   build({ ...shared, banner, entryPoints: { daemon: "src/daemon/main.ts", worker: "src/rules/worker/main.ts" } }),
   build({
@@ -46,6 +54,6 @@ await Promise.all([
     }),
   }),
 ]);
-execFileSync("tsc", ["--noCheck"], { stdio: "inherit" });
+execFileSync("tsc", ["--project", "tsconfig.build.json"], { stdio: "inherit" });
 // Written last: a running daemon restarts when this changes.
 writeFileSync("dist/build", String(Date.now()));

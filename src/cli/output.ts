@@ -18,7 +18,9 @@ export function usesColour(stream: NodeJS.WriteStream = process.stdout): boolean
 
 /** Makes the text printable, and styles it where the terminal allows. */
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return usesColour(stream) && text !== "" ? styleText(style, printable(text), { validateStream: false }) : printable(text);
+  return usesColour(stream) && text !== ""
+    ? styleText(style, printable(text), { validateStream: false })
+    : printable(text);
 }
 
 /** Prints lines as they are: whatever came from outside must have been through `paint` or `printable`. */
@@ -34,7 +36,12 @@ export function say(text: string): void {
 /** The value as JSON, or the lines that `render` makes of it. */
 export function show<Value>({ json }: JsonOption, value: Value, render: (value: Value) => string[]): void {
   if (json) print(printableJson(value, 2));
-  else process.stdout.write(render(value).map((line) => `${line}\n`).join(""));
+  else
+    process.stdout.write(
+      render(value)
+        .map((line) => `${line}\n`)
+        .join(""),
+    );
 }
 
 export function warn(text: string): void {

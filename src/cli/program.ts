@@ -34,6 +34,10 @@ export async function run(argv: string[]): Promise<void> {
   try {
     await buildProgram().parseAsync(argv);
   } catch (error) {
-    fail(error instanceof Error && !(error instanceof Refusal) && !("syscall" in error) ? (error.stack ?? "") : messageOf(error));
+    fail(
+      error instanceof Error && !(error instanceof Refusal) && !("syscall" in error)
+        ? (error.stack ?? "")
+        : messageOf(error),
+    );
   }
 }

@@ -8,12 +8,15 @@ const NARROWEST_LAST_COLUMN = 24;
 export function table(rows: readonly (readonly string[])[]): string[] {
   const widths: number[] = [];
   for (const row of rows) {
-    for (const [column, cell] of row.slice(0, -1).entries()) widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
+    for (const [column, cell] of row.slice(0, -1).entries())
+      widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
   }
   const indent = widths.reduce((total, width) => total + width + GAP.length, 0);
   const room = (process.stdout.columns || Infinity) - indent;
   return rows.flatMap((row) => {
-    const lead = row.slice(0, -1).map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - stringWidth(cell)) + GAP);
+    const lead = row
+      .slice(0, -1)
+      .map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - stringWidth(cell)) + GAP);
     const last = row.at(-1) ?? "";
     const wraps = room >= NARROWEST_LAST_COLUMN && room !== Infinity;
     const [first = "", ...others] = (wraps ? wrapAnsi(last, room, { hard: true }) : last).split("\n");

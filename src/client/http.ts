@@ -7,9 +7,18 @@ export interface PostOptions {
 }
 
 /** Resolves with the response as soon as its headers arrive. */
-export function post(socketPath: string, path: string, body: string | Buffer, { signal, build = 0 }: PostOptions = {}): Promise<IncomingMessage> {
+export function post(
+  socketPath: string,
+  path: string,
+  body: string | Buffer,
+  { signal, build = 0 }: PostOptions = {},
+): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
-    const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(body), [BUILD_HEADER]: build };
+    const headers = {
+      "content-type": "application/json",
+      "content-length": Buffer.byteLength(body),
+      [BUILD_HEADER]: build,
+    };
     request({ socketPath, path, method: "POST", headers, signal, agent: false }, resolve).on("error", reject).end(body);
   });
 }

@@ -73,7 +73,8 @@ export class Client {
       const response = await this.#tryPost(path, body, signal);
       if (response && response.statusCode !== TRY_AGAIN) return response;
       response?.resume();
-      if (!response && !this.#mayStart()) throw new DaemonNotRunning("Tactful is not running. Any `tactful` command starts it.");
+      if (!response && !this.#mayStart())
+        throw new DaemonNotRunning("Tactful is not running. Any `tactful` command starts it.");
       if (performance.now() > giveUpAt) throw new Refusal(`The daemon does not answer. See ${this.paths.log}.`);
       if (!response && performance.now() - launchedAt > RELAUNCH_AFTER) {
         await launchDaemon(this.paths, this.#env);
@@ -82,7 +83,11 @@ export class Client {
     }
   }
 
-  async #tryPost(path: string, body: string | Buffer, signal: AbortSignal | undefined): Promise<IncomingMessage | undefined> {
+  async #tryPost(
+    path: string,
+    body: string | Buffer,
+    signal: AbortSignal | undefined,
+  ): Promise<IncomingMessage | undefined> {
     try {
       // A client that cannot start a daemon must not ask one to make way.
       return await post(this.paths.socket, path, body, { signal, build: this.#start === "never" ? 0 : this.#build });

@@ -29,7 +29,10 @@ export async function stopDaemon(paths: Paths): Promise<boolean> {
   writeFileSync(paths.stopped, "", { mode: 0o600 });
   const { running, pid } = daemonStatus(paths);
   if (!running || pid === null) return false;
-  for (const [signal, wait] of [["SIGTERM", POLITE_WAIT], ["SIGKILL", FORCED_WAIT]] as const) {
+  for (const [signal, wait] of [
+    ["SIGTERM", POLITE_WAIT],
+    ["SIGKILL", FORCED_WAIT],
+  ] as const) {
     if (isAlive(pid)) process.kill(pid, signal);
     for (const until = performance.now() + wait; performance.now() < until; await delay(20)) {
       if (!daemonStatus(paths).running) return true;

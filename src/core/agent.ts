@@ -82,7 +82,8 @@ export type Signal =
     }
   | { type: "interrupt" }
   | { type: "compacting"; trigger: "manual" | "auto" }
-  | { type: "compacted" }
+  /** `takesContext`: the reply may carry a message, which a running turn needs before the next prompt. */
+  | { type: "compacted"; takesContext?: boolean }
   | { type: "ended"; crashed?: boolean }
   /** Carries only new abilities or details. */
   | { type: "update" };

@@ -26,6 +26,8 @@ export interface Nudge extends Pick<Finding, "excerpt" | "due" | "expires" | "in
   moment: Moment;
   /** The turn that it is about. */
   turn?: string;
+  /** It restores what a compaction removed, so it need not wait for a prompt. */
+  restores?: boolean;
   /** A later check can confirm or clear it. */
   standing: boolean;
   keep: boolean;

@@ -15,18 +15,27 @@ import type { CallRequest } from "./protocol.ts";
 
 const OWN = { ...inboxCommands, ...ruleCommands, ...projectCommands, ...statusCommands, ...faceCommands };
 
-type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void ? All : never;
+type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
 type Commands = typeof OWN & Merged<NonNullable<(typeof FEATURES)[number]["commands"]>>;
 
 /** Every command's input and output, from which the client takes its types. */
 export type Api = {
-  [Name in keyof Commands]: Commands[Name] extends { input: infer Input extends z.ZodType; run(...args: never): infer Output }
+  [Name in keyof Commands]: Commands[Name] extends {
+    input: infer Input extends z.ZodType;
+    run(...args: never): infer Output;
+  }
     ? { input: z.input<Input>; output: Awaited<Output> }
     : never;
 };
 
 function inFeatureContext({ input, run }: Command): DaemonCommand {
-  return { input, run: ({ daemon, project }, given) => daemon.engine.run({ project, origin: "person" }, (context) => run(context, given)) };
+  return {
+    input,
+    run: ({ daemon, project }, given) =>
+      daemon.engine.run({ project, origin: "person" }, (context) => run(context, given)),
+  };
 }
 
 const COMMANDS = new Map<string, DaemonCommand>([
@@ -57,7 +66,9 @@ export async function answerCall(daemon: Daemon, name: string, body: unknown): P
   const input = validate(called.input, request.input ?? {});
   const caller = await callerFor(daemon, request);
   // A bad edit leaves the last good config in force. A config that was bad from the start is an error.
-  const unread = daemon.sources.around(caller.project).find(({ hasLoadedConfig, configFault }) => configFault && !hasLoadedConfig);
+  const unread = daemon.sources
+    .around(caller.project)
+    .find(({ hasLoadedConfig, configFault }) => configFault && !hasLoadedConfig);
   if (unread?.configFault && !called.despiteBadConfig) throw new Refusal(unread.configFault);
   return called.run(caller, input);
 }

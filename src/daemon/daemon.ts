@@ -45,7 +45,10 @@ export class Daemon {
     this.engine = engine;
     this.trust = new Trust(store);
     this.#runner = new WorkerRunner(join(paths.state, "cache"), () => engine.agents.list().length > 0);
-    this.sources = new Sources({ engine, store, paths, settings: this.settings, trust: this.trust, runner: this.#runner }, log);
+    this.sources = new Sources(
+      { engine, store, paths, settings: this.settings, trust: this.trust, runner: this.#runner },
+      log,
+    );
     this.desktop = new Desktop(this.settings, this.environments, log);
   }
 
@@ -54,7 +57,10 @@ export class Daemon {
     engine.resume();
     void this.sources.prepare(undefined);
     if (store.setAside) {
-      engine.reportProblem("database", `The database was damaged. It is kept as ${store.setAside}, and a new one is in use.`);
+      engine.reportProblem(
+        "database",
+        `The database was damaged. It is kept as ${store.setAside}, and a new one is in use.`,
+      );
     }
     await engine.startFeatures();
   }

@@ -39,15 +39,24 @@ export class Desktop {
     const [first] = notes;
     if (!first) return;
     const title = notes.length === 1 ? printable(first.title) : `Tactful: ${plural(notes.length, "nudge")}`;
-    const body = notes.slice(0, 5).map(({ text }) => clip(printable(text), 300)).join("\n");
+    const body = notes
+      .slice(0, 5)
+      .map(({ text }) => clip(printable(text), 300))
+      .join("\n");
     const exec = createExec({ cwd: "/", env: this.#environments.for(first.project) });
-    exec(argvFor(title, body), { timeout: 10 * SECOND }).catch((error) => this.#log(`No desktop notification: ${messageOf(error)}`));
+    exec(argvFor(title, body), { timeout: 10 * SECOND }).catch((error) =>
+      this.#log(`No desktop notification: ${messageOf(error)}`),
+    );
   }
 }
 
 function argvFor(title: string, body: string): string[] {
   if (NOTIFIER === "osascript") return [NOTIFIER, ...APPLE_SCRIPT.flatMap((line) => ["-e", line]), "--", title, body];
   // notify-send expands backslashes in the body, and servers read it as markup.
-  const literal = body.replaceAll("\\", "\\\\").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  const literal = body
+    .replaceAll("\\", "\\\\")
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;");
   return [NOTIFIER, "--app-name=Tactful", "--", title, literal];
 }

@@ -23,7 +23,8 @@ export async function serve(daemon: Daemon, makesWay: (clientBuild: number) => b
   });
   app.post("/v1/call/:name", async (context) => {
     const { req } = context;
-    if (makesWay(Number(req.header(BUILD_HEADER) ?? 0))) return context.json({ error: "Tactful is restarting." }, TRY_AGAIN);
+    if (makesWay(Number(req.header(BUILD_HEADER) ?? 0)))
+      return context.json({ error: "Tactful is restarting." }, TRY_AGAIN);
     if (!(Number(req.header("content-length")) <= LARGEST_REQUEST)) {
       return context.json({ error: "A request must state its length, and hold at most 8 MB." }, 413);
     }

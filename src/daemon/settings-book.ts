@@ -30,7 +30,8 @@ export class SettingsBook {
 
   /** Projects with the same layers share one object, which lasts until a layer changes. */
   for(project: string | undefined): Settings {
-    const applies = ({ projects }: Layer): boolean => !projects || (project !== undefined && projects.includes(project));
+    const applies = ({ projects }: Layer): boolean =>
+      !projects || (project !== undefined && projects.includes(project));
     const layers = [...this.#layers].filter(([, layer]) => applies(layer)).sort(([, a], [, b]) => a.level - b.level);
     const key = layers.map(([id]) => id).join("\n");
     const settings = this.#merged.get(key) ?? this.format.merge(layers.map(([, { values }]) => values));

@@ -91,7 +91,11 @@ export class Source {
 
   #reportTrust(): void {
     const text = `The files in ${this.folder} have changed, so they do not count until you run \`tactful trust\` again.`;
-    this.#parts.engine.reportProblem(`trust:${this.folder}`, this.trustState === "changed" ? text : undefined, this.#project);
+    this.#parts.engine.reportProblem(
+      `trust:${this.folder}`,
+      this.trustState === "changed" ? text : undefined,
+      this.#project,
+    );
   }
 
   #loadConfig(config: Survey["config"], ruleNames: () => string[]): void {

@@ -54,7 +54,10 @@ export class Sources {
   #refresh(source: Source, options?: { force: boolean }): void {
     this.#lookedAt.set(source, performance.now());
     try {
-      source.refresh(() => (source === this.user ? this.#builtIn : [...this.#builtIn, ...this.user.ruleNames]), options);
+      source.refresh(
+        () => (source === this.user ? this.#builtIn : [...this.#builtIn, ...this.user.ruleNames]),
+        options,
+      );
     } catch (error) {
       this.#log(`${source.folder} could not be read: ${messageOf(error)}`);
     }

@@ -54,7 +54,12 @@ export function fingerprintOf(project: string, { files }: Survey): string {
 function repositoryOf(project: string): string {
   const dotGit = join(project, ".git");
   if (!isFile(dotGit)) return dotGit;
-  const gitFolder = resolve(project, readUserFile(dotGit).replace(/^gitdir:/, "").trim());
+  const gitFolder = resolve(
+    project,
+    readUserFile(dotGit)
+      .replace(/^gitdir:/, "")
+      .trim(),
+  );
   const target = (name: string): string | undefined => {
     const pointer = join(gitFolder, name);
     return existsSync(pointer) ? realPath(resolve(gitFolder, readFileSync(pointer, "utf8").trim())) : undefined;

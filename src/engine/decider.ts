@@ -64,6 +64,7 @@ export class Decider {
       ...{ text, excerpt, due, expires, inboxText, budget, actions, moment, createdAt: now, updatedAt: now },
       evidence: digest(finding.evidence ?? event?.id ?? text),
       turn: route.conversation === event?.conversation ? event?.turn : undefined,
+      restores: event?.kind === "context.compacted" || undefined,
       standing: rule.trigger !== "event",
       keep: rule.keep,
       survivesInterrupt: rule.survivesInterrupt,

@@ -23,7 +23,8 @@ export function daemonEnvironment({ state }: Paths, env: NodeJS.ProcessEnv): Nod
 /** Starts a daemon in the background. Resolves once it serves, or has found that another is running. */
 export async function launchDaemon(paths: Paths, env: NodeJS.ProcessEnv = process.env): Promise<void> {
   preparePrivateFolders(paths);
-  if ((statSync(paths.log, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG) renameSync(paths.log, `${paths.log}.old`);
+  if ((statSync(paths.log, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG)
+    renameSync(paths.log, `${paths.log}.old`);
   const log = openSync(paths.log, "a", 0o600);
   const home = env.HOME || homedir();
   const child = spawn(process.execPath, ["--max-semi-space-size=4", packagePath("dist", "daemon.js")], {

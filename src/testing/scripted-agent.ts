@@ -103,7 +103,7 @@ export class ScriptedAgent {
   /** The host compacts. Resolves with the reply that carries the guidance. */
   async compact(trigger: "manual" | "auto" = "auto"): Promise<AgentReply> {
     const reply = await this.report({ type: "compacting", trigger });
-    await this.report({ type: "compacted" });
+    await this.report({ type: "compacted", takesContext: true });
     return reply;
   }
 
@@ -130,7 +130,7 @@ export class ScriptedAgent {
     const turn = this.#turns > 0 ? `turn-${this.#turns}` : undefined;
     const reply = await agents.report({ ...this.#identity, turn, signal, details: this.details, ...extra });
     this.#note(signal.type, reply);
-    if (signal.type === "prompt" && reply.handover) await agents.confirm(reply.handover);
+    if (signal.type !== "stop" && reply.handover) await agents.confirm(reply.handover);
     return reply;
   }
 

@@ -21,7 +21,10 @@ export function registerFocus(program: Command): void {
     .action(async (options: JsonOption) => {
       show(options, await call("unfocus", {}), (digest) => {
         if (!digest) return ["Focus mode was not on."];
-        return [printable(digest.text), ...(digest.entries.length > 0 ? ["", ...renderInbox(digest.entries, true)] : [])];
+        return [
+          printable(digest.text),
+          ...(digest.entries.length > 0 ? ["", ...renderInbox(digest.entries, true)] : []),
+        ];
       });
     });
 }

@@ -57,7 +57,8 @@ export function registerBare(program: Command): void {
     .action(async (options: JsonOption) => {
       const [word] = program.args;
       const commands = program.commands.map((command) => command.name());
-      if (word === "help") return (program.commands.find((command) => command.name() === program.args[1]) ?? program).help();
+      if (word === "help")
+        return (program.commands.find((command) => command.name() === program.args[1]) ?? program).help();
       if (word !== undefined) throw new Refusal(unknownWord("command", word, commands));
       const { project } = await check(undefined);
       if (project === null) warn("This folder is not in a project, so only what belongs to none is shown.");
@@ -69,13 +70,19 @@ export function registerBare(program: Command): void {
 }
 
 /** A broken rule fails the command only when it is the one asked for. */
-async function check(rule: string | undefined): Promise<{ findings: { rule: string; text: string }[]; project: string | null }> {
+async function check(
+  rule: string | undefined,
+): Promise<{ findings: { rule: string; text: string }[]; project: string | null }> {
   const { findings, errors } = await call("check", { rule });
   const { project, trust, enabled } = await call("status", {});
   const unloadable = rule === undefined ? (await call("list", {})).filter(({ state }) => state === "broken") : [];
-  const broken = new Map([...unloadable.map(({ name, error }) => [name, error] as const), ...errors.map(({ rule, error }) => [rule, error] as const)]);
+  const broken = new Map([
+    ...unloadable.map(({ name, error }) => [name, error] as const),
+    ...errors.map(({ rule, error }) => [rule, error] as const),
+  ]);
   for (const [name, error] of broken) (rule === undefined ? warn : fail)(`${name} is broken: ${error}`);
-  if (trust === "untrusted" || trust === "changed") warn("This project's .tactful folder is ignored until you run `tactful trust`.");
+  if (trust === "untrusted" || trust === "changed")
+    warn("This project's .tactful folder is ignored until you run `tactful trust`.");
   if (!enabled) warn("Tactful is disabled. `tactful enable` turns it on.");
   return { findings, project };
 }
@@ -105,7 +112,11 @@ export function renderInbox(entries: InboxEntry[], showsProjects: boolean): stri
   const rows = entries.flatMap(({ id, priority, text, rule, project, actions, snoozedUntil }) => {
     const place = showsProjects && project ? [shortPath(project)] : [];
     const snoozed = snoozedUntil ? [`snoozed, back ${formatRelative(snoozedUntil, now)}`] : [];
-    const offers = actions.map((action) => ["", "", `${paint("cyan", `tactful act ${id} ${action.id}`)}  ${printable(action.label)}`]);
+    const offers = actions.map((action) => [
+      "",
+      "",
+      `${paint("cyan", `tactful act ${id} ${action.id}`)}  ${printable(action.label)}`,
+    ]);
     return [
       [paint("bold", id), paint(COLOURS[priority], priority), printableLines(text)],
       ["", "", paint("dim", [rule, ...place, ...snoozed].join(" · "))],

@@ -7,7 +7,10 @@ import { call } from "../connect.ts";
 import { fail, print, say, shortPath } from "../output.ts";
 
 export function registerProject(program: Command): void {
-  for (const [name, watched] of [["watch", true], ["unwatch", false]] as const) {
+  for (const [name, watched] of [
+    ["watch", true],
+    ["unwatch", false],
+  ] as const) {
     program
       .command(`${name} [dir]`)
       .description(watched ? "run a project's timer rules even with no editor or agent open" : "undo `watch`")
@@ -41,18 +44,22 @@ export function registerProject(program: Command): void {
   program
     .command("forget")
     .description("remove every stored excerpt, forge body and event now")
-    .action(async () => say(`Removed ${plural((await call("forget", {})).removed, "excerpt")}, and the stored events.`));
+    .action(async () =>
+      say(`Removed ${plural((await call("forget", {})).removed, "excerpt")}, and the stored events.`),
+    );
 }
 
 async function trust(): Promise<void> {
   const { project, state, files, fingerprint } = await call("trust.review", {});
   if (state === "nothing to trust") return say(`${shortPath(project)} has no .tactful config or rules.`);
   if (state === "trusted") return say(`${shortPath(project)} is trusted already.`);
-  if (!hasTerminal()) throw new Refusal("Trust lets this project run code as you, so it must be confirmed at a terminal.");
+  if (!hasTerminal())
+    throw new Refusal("Trust lets this project run code as you, so it must be confirmed at a terminal.");
 
   say(`These files of ${shortPath(project)} can run any command as you:\n`);
   print(...files.map((file) => `  ${printable(file)}`), "");
-  if (!/^y(es)?$/i.test((await ask("Have you read them, and do you trust them? [y/N]")).trim())) return fail("Nothing is trusted.");
+  if (!/^y(es)?$/i.test((await ask("Have you read them, and do you trust them? [y/N]")).trim()))
+    return fail("Nothing is trusted.");
   const { configFault } = await call("trust.grant", { fingerprint });
   say("Trusted, until one of them changes.");
   if (configFault) fail(configFault);

@@ -12,7 +12,10 @@ export function registerRemind(program: Command): void {
     .description('set a reminder: "30m", "1h30m", "at 3pm", "tomorrow 9:00" or "every 2h"')
     .option(...JSON_OPTION)
     .action(async (when: string, text: string[], options: JsonOption) => {
-      const reminder = await call("reminders.add", { words: [when, ...text], utcOffset: -new Date().getTimezoneOffset() });
+      const reminder = await call("reminders.add", {
+        words: [when, ...text],
+        utcOffset: -new Date().getTimezoneOffset(),
+      });
       show(options, reminder, () => [printable(`Reminder ${reminder.id} is due ${dueOf(reminder)}: ${reminder.text}`)]);
     });
 

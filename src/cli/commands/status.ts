@@ -30,7 +30,13 @@ export function registerStatus(program: Command): void {
     .action(async (options: JsonOption) => {
       const diagnoses = await diagnose();
       show(options, diagnoses, () =>
-        table(diagnoses.map(({ name, status, text }) => [paint(STATUS_COLOURS[status], status), printable(name), printable(text)])),
+        table(
+          diagnoses.map(({ name, status, text }) => [
+            paint(STATUS_COLOURS[status], status),
+            printable(name),
+            printable(text),
+          ]),
+        ),
       );
       if (diagnoses.some(({ status }) => status === "problem")) process.exitCode = 1;
     });
@@ -47,7 +53,8 @@ async function diagnose(): Promise<Diagnosis[]> {
 }
 
 function renderStatus(status: OutputOf<"status">): string[] {
-  const { enabled, focused, focusUntil, project, trust, rules, rulesEnabled, rulesBroken, inbox, agents, projects } = status;
+  const { enabled, focused, focusUntil, project, trust, rules, rulesEnabled, rulesBroken, inbox, agents, projects } =
+    status;
   const ignored = trust === "untrusted" || trust === "changed" ? ` (.tactful is ${trust})` : "";
   const rows = {
     Tactful: enabled ? "on" : "off",

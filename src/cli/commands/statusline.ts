@@ -14,7 +14,8 @@ export function registerStatusline(program: Command): void {
 
 /** A prompt must never wait or break, so this starts no daemon, and prints nothing if none answers. */
 export async function printStatusline(options: JsonOption): Promise<void> {
-  const ask = async () => new Client({ cwd: process.cwd(), start: "never" }).call("statusline", {}, AbortSignal.timeout(LONGEST_WAIT));
+  const ask = async () =>
+    new Client({ cwd: process.cwd(), start: "never" }).call("statusline", {}, AbortSignal.timeout(LONGEST_WAIT));
   const status = await ask().catch(() => ({ text: "", count: 0, focused: false }));
   show(options, status, ({ text }) => (text === "" ? [] : [text]));
 }

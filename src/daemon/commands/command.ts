@@ -17,12 +17,15 @@ export interface DaemonCommand<Input extends z.ZodType = z.ZodType, Output = unk
   run(caller: Caller, input: z.output<Input>): Awaitable<Output>;
 }
 
-export function command<Input extends z.ZodType, Output>(definition: DaemonCommand<Input, Output>): DaemonCommand<Input, Output> {
+export function command<Input extends z.ZodType, Output>(
+  definition: DaemonCommand<Input, Output>,
+): DaemonCommand<Input, Output> {
   return definition;
 }
 
 export function projectOf({ project, cwd }: Caller): string {
-  if (project === undefined) throw new Refusal(`${cwd ?? "This"} is not in a project: no git work tree or root marker holds it.`);
+  if (project === undefined)
+    throw new Refusal(`${cwd ?? "This"} is not in a project: no git work tree or root marker holds it.`);
   return project;
 }
 

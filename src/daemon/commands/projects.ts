@@ -15,7 +15,8 @@ export const projectCommands = {
       const { engine, machine } = daemon;
       // A project that has been deleted can still be unwatched by its path.
       const known = watched ? undefined : engine.status().watched.find((project) => project === path);
-      const project = known ?? projectOf({ daemon, cwd: path, project: machine.exists(path) ? machine.projectOf(path) : undefined });
+      const project =
+        known ?? projectOf({ daemon, cwd: path, project: machine.exists(path) ? machine.projectOf(path) : undefined });
       await engine.switches.watch(project, watched);
       return { project };
     },
@@ -42,7 +43,8 @@ export const projectCommands = {
       sources.reloadProjects();
       await sources.prepare(project);
       const { trustState, configFault } = sources.of(project);
-      if (trustState !== "trusted") throw new Refusal("The files changed while you were looking at them. Run it again.");
+      if (trustState !== "trusted")
+        throw new Refusal("The files changed while you were looking at them. Run it again.");
       return { configFault };
     },
   }),

@@ -58,5 +58,8 @@ export const ruleCommands = {
       return { until: await daemon.engine.switches.focus(duration === undefined ? undefined : lengthOf(duration)) };
     },
   }),
-  unfocus: command({ input: z.object({}), run: async ({ daemon }) => (await daemon.engine.switches.unfocus()) ?? null }),
+  unfocus: command({
+    input: z.object({}),
+    run: async ({ daemon }) => (await daemon.engine.switches.unfocus()) ?? null,
+  }),
 };

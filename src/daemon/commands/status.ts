@@ -38,7 +38,20 @@ export const statusCommands = {
     run({ daemon: { engine } }) {
       const now = Date.now();
       return engine.agents.list().map((conversation) => {
-        const { id, host, session, project = null, thread, pid, tmux, prompts, abilities, spent, startedAt, lastSeenAt } = conversation;
+        const {
+          id,
+          host,
+          session,
+          project = null,
+          thread,
+          pid,
+          tmux,
+          prompts,
+          abilities,
+          spent,
+          startedAt,
+          lastSeenAt,
+        } = conversation;
         const facts = { project, thread, pid, tmux, prompts, abilities, spent, startedAt, lastSeenAt };
         return { id, name: nameOf(conversation), host, session, state: stateOf(conversation, now), ...facts };
       });
@@ -78,14 +91,21 @@ function diagnoseFolders({ daemon, project }: Caller): Diagnosis[] {
     if (configFault) return [{ name: "config", status: "problem", text: configFault }];
     if (trustState === "nothing to trust") return [];
     if (trustState === "trusted") return [{ name: "config", status: "ok", text: folder }];
-    return [{ name: "trust", status: "warning", text: `${folder} is ${trustState}, so it is ignored. Run \`tactful trust\`.` }];
+    return [
+      {
+        name: "trust",
+        status: "warning",
+        text: `${folder} is ${trustState}, so it is ignored. Run \`tactful trust\`.`,
+      },
+    ];
   });
 }
 
 function diagnoseRules({ daemon, project }: Caller): Diagnosis[] {
   const rules = daemon.engine.explain.rules(project);
   const broken = rules.filter(({ state }) => state === "broken");
-  if (broken.length === 0) return [{ name: "rules", status: "ok", text: `${plural(rules.length, "rule")}, all in working order` }];
+  if (broken.length === 0)
+    return [{ name: "rules", status: "ok", text: `${plural(rules.length, "rule")}, all in working order` }];
   return broken.map(({ name, error }) => ({ name: "rules", status: "problem", text: `${name} is broken: ${error}` }));
 }
 

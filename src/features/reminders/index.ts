@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { formatSpan, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import { defineCommand, defineFeature, defineFeatureRule, defineTable, type FeatureContext } from "../../core/feature.ts";
+import {
+  defineCommand,
+  defineFeature,
+  defineFeatureRule,
+  defineTable,
+  type FeatureContext,
+} from "../../core/feature.ts";
 import { plural } from "../../core/text.ts";
 import { nextRepeat, splitWhen, type When } from "../../core/when.ts";
 
@@ -24,7 +30,11 @@ const table = defineTable<Reminder>("reminders");
 
 function arm({ table: rows, schedule }: FeatureContext, reminder: Reminder): void {
   rows(table).put(reminder.id, reminder);
-  schedule(`reminder:${reminder.id}`, reminder.due, { kind: "reminder.due", project: undefined, data: { id: reminder.id } });
+  schedule(`reminder:${reminder.id}`, reminder.due, {
+    kind: "reminder.due",
+    project: undefined,
+    data: { id: reminder.id },
+  });
 }
 
 const rule = defineFeatureRule({
@@ -73,7 +83,11 @@ export const reminders = defineFeature({
     }),
     "reminders.list": defineCommand({
       input: z.object({}),
-      run: (context): Reminder[] => context.table(table).list().sort((a, b) => a.due - b.due),
+      run: (context): Reminder[] =>
+        context
+          .table(table)
+          .list()
+          .sort((a, b) => a.due - b.due),
     }),
     "reminders.cancel": defineCommand({
       input: z.object({ id: z.string() }),

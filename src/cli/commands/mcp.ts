@@ -1,3 +1,8 @@
 import type { Command } from "commander";
 
-export function registerMcp(_program: Command): void {}
+export function registerMcp(program: Command): void {
+  program
+    .command("mcp")
+    .description("serve Tactful's tools to an agent over MCP, on standard input and output")
+    .action(async () => (await import("../../mcp/server.ts")).serveTools(program.version() ?? "0"));
+}

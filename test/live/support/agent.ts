@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { expect } from "vitest";
 import { type Lab, LIVE_DIR } from "./lab.ts";
 import type { Reply } from "./model.ts";
 import { type HostName, type Profile, profiles } from "./profiles.ts";
@@ -29,9 +30,20 @@ export class Agent {
     }
   }
 
-  /** Runs `tactful install` for this host. */
-  install(...options: string[]): Promise<string> {
-    return this.tactful("install", this.host, ...options);
+  /** Runs `tactful install` for this host, and does what it then asks of the person. */
+  async install(): Promise<void> {
+    await this.tactful("install", this.host);
+    if (this.host === "codex") await this.trustHooks();
+  }
+
+  /** Codex runs no hook until the person has said so in its terminal. */
+  async trustHooks(): Promise<void> {
+    const terminal = this.#lab.terminal([this.program, "--no-daemon"], this.env);
+    await terminal.waitFor("Trust all and continue");
+    await delay(500);
+    terminal.press("Down", "Enter");
+    await expect.poll(() => readFileSync(join(this.#lab.home, ".codex/config.toml"), "utf8")).toContain("trusted_hash");
+    terminal.close();
   }
 
   /** Runs Tactful with this host on its PATH. */

@@ -49,7 +49,7 @@ export class ScriptedModel {
   /** The size of the context, as reported with each reply. */
   inputTokens = 1200;
   /** The answer to a request for a summary. */
-  summary: Reply = "Summary of the work so far.";
+  summary: Reply = "<summary>The work so far.</summary>";
   readonly #cues: { cue: string; replies: Reply[] }[] = [];
   #afterTool: Reply[] = [];
   readonly #server = createServer((request, response) => this.#serve(request, response));

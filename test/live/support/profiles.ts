@@ -74,6 +74,7 @@ export const profiles: Record<HostName, Profile> = {
     command: "codex",
     env: () => ({ MOCK_KEY: KEY }),
     files: (url, project) => ({
+      ".codex/app-server-daemon/settings.json": { updater: { autoUpdateEnabled: false } },
       ".codex/config.toml": `model = "mock-1"
 model_provider = "mock"
 check_for_update_on_startup = false

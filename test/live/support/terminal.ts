@@ -18,8 +18,8 @@ export class Terminal {
     this.#place = place;
     const variables = Object.entries(place.env).map(([name, value]) => `${name}=${value}`);
     const session = ["new-session", "-d", "-P", "-F", "#{pane_id}", "-x", `${columns}`, "-y", `${rows}`];
-    const keepLastScreen = ["start-server", ";", "set", "-g", "remain-on-exit", "on", ";"];
-    this.pane = this.#tmux(...keepLastScreen, ...session, "-c", place.cwd, "env", ...variables, ...argv).trim();
+    const outlastPrograms = "start-server ; set -g remain-on-exit on ; set -g exit-empty off ;".split(" ");
+    this.pane = this.#tmux(...outlastPrograms, ...session, "-c", place.cwd, "env", ...variables, ...argv).trim();
   }
 
   /** The screen and its scrollback; with `colour`, as escape sequences. */
@@ -43,6 +43,11 @@ export class Terminal {
     // An Enter that comes hard on the heels of text is taken for part of a paste.
     await delay(400);
     this.press("Enter");
+  }
+
+  /** Hangs up on the program, as closing its window would. */
+  close(): void {
+    this.#tmux("kill-pane", "-t", this.pane);
   }
 
   #tmux(...args: string[]): string {

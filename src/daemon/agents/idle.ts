@@ -1,0 +1,102 @@
+import { EventEmitter, once } from "node:events";
+import type { AgentReply, AgentReport } from "../../core/agent.ts";
+import type { Conversation } from "../../core/conversation.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Engine } from "../../engine/engine.ts";
+import type { Remote } from "../../hosts/host.ts";
+import { findHost } from "../../hosts/index.ts";
+import { LONG_POLL_MS } from "../../hosts/link.ts";
+
+/** Gets what an idle conversation is due to its host: to an adapter that asks, or through the host's own server. */
+export class IdleDelivery {
+  readonly #engine: Engine;
+  readonly #log: (message: string) => void;
+  readonly #unsubscribe: () => void;
+  readonly #waits = new Set<AbortController>();
+  readonly #offers = new EventEmitter().setMaxListeners(0);
+  /** Text for the person that came with a push. A host's server cannot show it, so the next hook does. */
+  readonly #unshown = new Map<string, string>();
+
+  constructor(engine: Engine, log: (message: string) => void) {
+    this.#engine = engine;
+    this.#log = log;
+    this.#unsubscribe = engine.subscribe((notice) => {
+      if (notice.type !== "agent") return;
+      this.#offers.emit(`due ${notice.conversation}`);
+      this.#withRemote(notice.conversation, (remote, conversation) => this.#push(remote, conversation));
+    });
+  }
+
+  /** Waits until the conversation is due something. The reply is empty if the wait ends first. */
+  async next(id: string, wait: AbortController): Promise<AgentReply> {
+    const { signal } = wait;
+    const timer = setTimeout(() => wait.abort(), LONG_POLL_MS);
+    this.#waits.add(wait);
+    try {
+      while (!signal.aborted) {
+        const offered = once(this.#offers, `due ${id}`, { signal }).catch(() => {});
+        const reply = await this.#engine.agents.take(id);
+        if (Object.keys(reply).length > 0) return reply;
+        await offered;
+      }
+      return {};
+    } finally {
+      clearTimeout(timer);
+      this.#waits.delete(wait);
+      wait.abort();
+    }
+  }
+
+  close(): void {
+    this.#unsubscribe();
+    for (const wait of this.#waits) wait.abort();
+  }
+
+  /** Finds out, in the background, whether the host's server holds this conversation, and so which pane shows it. */
+  probe(id: string, inherited: Conversation["tmux"]): void {
+    this.#withRemote(id, async (remote, conversation) => {
+      const shared = await this.#reach(remote, conversation);
+      if (!inherited || conversation.tmux) return;
+      const pane = shared ? await remote.findPane(conversation, inherited.socket) : inherited.pane;
+      if (pane) await this.#update(conversation, { details: { tmux: { socket: inherited.socket, pane } } });
+    });
+  }
+
+  withUnshown(id: string, reply: AgentReply): AgentReply {
+    const display = [this.#unshown.get(id), reply.display].filter(Boolean).join("\n\n");
+    this.#unshown.delete(id);
+    return display ? { ...reply, display } : reply;
+  }
+
+  async #reach(remote: Remote, conversation: Conversation): Promise<boolean> {
+    const wake = await remote.reaches(conversation);
+    if (wake !== conversation.abilities.wake) {
+      await this.#update(conversation, { abilities: { wake, compact: wake && "idle" } });
+    }
+    return wake;
+  }
+
+  #update({ host, session }: Conversation, news: Pick<AgentReport, "abilities" | "details">): Promise<unknown> {
+    return this.#engine.agents.report({ host, session, signal: { type: "update" }, ...news });
+  }
+
+  async #push(remote: Remote, conversation: Conversation): Promise<void> {
+    if (!conversation.abilities.wake || !(await this.#reach(remote, conversation))) return;
+    const reply = this.withUnshown(conversation.id, await this.#engine.agents.take(conversation.id));
+    if (reply.display) this.#unshown.set(conversation.id, reply.display);
+    if (!reply.message && !reply.compact) return;
+    try {
+      await remote.send(conversation, reply);
+    } catch (error) {
+      if (reply.handover) await this.#engine.agents.release(reply.handover);
+      throw error;
+    }
+  }
+
+  #withRemote(id: string, work: (remote: Remote, conversation: Conversation) => Promise<unknown>): void {
+    const conversation = this.#engine.agents.get(id);
+    const remote = conversation && findHost(conversation.host)?.remote;
+    if (!remote || conversation.endedAt !== undefined) return;
+    work(remote, conversation).catch((error) => this.#log(`Could not reach ${id}: ${messageOf(error)}`));
+  }
+}

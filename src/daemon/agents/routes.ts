@@ -1,0 +1,145 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { Hono } from "hono";
+import type { z } from "zod";
+import { type AgentReply, type AgentReport, conversationId } from "../../core/agent.ts";
+import { SECOND } from "../../core/duration.ts";
+import { messageOf, unknownWord } from "../../core/errors.ts";
+import { validate } from "../../core/validation.ts";
+import { heardPath, toolListPath } from "../../hosts/address.ts";
+import { fields } from "../../hosts/fields.ts";
+import { readHookRequest } from "../../hosts/hook-request.ts";
+import type { Host } from "../../hosts/host.ts";
+import { findHost, hosts } from "../../hosts/index.ts";
+import { PATIENCE_MS, type ToolCall, type ToolResult, type ToolSpec } from "../../hosts/link.ts";
+import { ownTool, tmuxPane } from "../../hosts/signals.ts";
+import type { Daemon } from "../daemon.ts";
+import { AnnouncedCalls } from "./announced-calls.ts";
+import { Caller } from "./caller.ts";
+import { IdleDelivery } from "./idle.ts";
+import { callRequest, nextRequest, releaseRequest, reportRequest, reportSchema, toolsRequest } from "./schemas.ts";
+
+const UNKNOWN_CALLER = "Tactful cannot tell which conversation this call is from. Carry on without this tool.";
+const NOTE_HEARD_EVERY = 2 * SECOND;
+
+/** What adapters, command hooks and the MCP server call. */
+export class AgentRoutes {
+  readonly #daemon: Daemon;
+  readonly #idle: IdleDelivery;
+  readonly #calls = new AnnouncedCalls();
+  readonly #heardAt = new Map<string, number>();
+
+  constructor(daemon: Daemon) {
+    this.#daemon = daemon;
+    this.#idle = new IdleDelivery(daemon.engine, daemon.log);
+  }
+
+  mount(app: Hono): void {
+    const route = <Input>(name: string, schema: z.ZodType<Input>, answer: (input: Input, caller: Caller) => unknown) =>
+      app.post(`/agents/${name}`, async (context) => {
+        const caller = new Caller(context);
+        return context.json((await answer(validate(schema, JSON.parse(await caller.body())), caller)) ?? {});
+      });
+    route("report", reportRequest, ({ report, deadline }, caller) => this.#report(report, deadline, caller));
+    route("next", nextRequest, ({ conversation }, caller) => this.#next(conversation, caller));
+    route("release", releaseRequest, ({ handover }) => this.#daemon.engine.agents.release(handover));
+    route("tools", toolsRequest, () => this.#tools());
+    route("call", callRequest, (call) => this.#call(call));
+
+    app.post("/hooks/:host", async (context) => {
+      const name = context.req.param("host");
+      const host = findHost(name);
+      if (host) return context.text(await this.#hook(host, new Caller(context)));
+      const known = hosts.map((one) => one.name);
+      return context.text(unknownWord("host", name, known), 404);
+    });
+    this.#tools();
+  }
+
+  close(): void {
+    this.#idle.close();
+  }
+
+  async #hook({ hooks, remote }: Host, caller: Caller): Promise<string> {
+    const request = readHookRequest(await caller.body());
+    const deadline = Number(request.deadline) || Date.now() + 0.75 * PATIENCE_MS;
+    const payload = fields(JSON.parse(request.payload));
+    const read = hooks?.read(payload);
+    if (!hooks || !read) return "";
+
+    const pid = Number(request.pid) || undefined;
+    const tmux = tmuxPane(request.tmux, request.pane);
+    const report = validate(reportSchema, {
+      ...read,
+      details: { ...read.details, pid, tmux: remote ? undefined : tmux },
+    });
+    const { signal } = report;
+    const id = conversationId(report);
+    if (signal.type === "ended") this.#calls.forget(id);
+    if (signal.type === "tool.started") {
+      const name = ownTool(signal.tool);
+      if (name) this.#calls.announce(id, { name, input: payload.tool_input, id: signal.call, pid }, Date.now());
+    }
+
+    // If curl gave up while the daemon was stuck, its hang-up is right behind its request.
+    await setImmediate();
+    const reply = await this.#report(report, deadline, caller);
+    if (signal.type !== "prompt") return hooks.write(payload, signal, reply);
+    this.#idle.probe(id, tmux);
+    return hooks.write(payload, signal, this.#idle.withUnshown(id, reply));
+  }
+
+  async #report(report: AgentReport, deadline: number | undefined, caller: Caller): Promise<AgentReply> {
+    const reply = await this.#daemon.engine.agents.report(report, { deadline, signal: caller.hangUp().signal });
+    this.#settle(reply, caller, { isContext: report.signal.type !== "stop" });
+    this.#noteHeard(report.host);
+    return reply;
+  }
+
+  async #next(conversation: string, caller: Caller): Promise<AgentReply> {
+    const reply = await this.#idle.next(conversation, caller.hangUp());
+    this.#settle(reply, caller, { isContext: false });
+    return reply;
+  }
+
+  /** Context has arrived once it is written out. A continuation or a wake is confirmed by the turn that it causes. */
+  #settle({ handover }: AgentReply, caller: Caller, { isContext }: { isContext: boolean }): void {
+    if (!handover) return;
+    const { engine, log } = this.#daemon;
+    caller.whenDone((answered) => {
+      if (answered && !isContext) return;
+      engine.agents[answered ? "confirm" : "release"](handover).catch((error) => log(messageOf(error)));
+    });
+  }
+
+  async #call(call: ToolCall): Promise<ToolResult> {
+    const conversation = call.conversation ?? this.#calls.claim(call, Date.now());
+    if (!conversation) return { text: UNKNOWN_CALLER, isError: true };
+    return this.#daemon.engine.tools.call(conversation, call.name, call.input);
+  }
+
+  #tools(): ToolSpec[] {
+    const tools = this.#daemon.engine.tools.list();
+    this.#leave(toolListPath(this.#daemon.paths), JSON.stringify(tools));
+    return tools;
+  }
+
+  /** For `doctor`, which must know of hooks that fired long ago. */
+  #noteHeard(host: string): void {
+    const now = Date.now();
+    if (Math.abs(now - (this.#heardAt.get(host) ?? 0)) < NOTE_HEARD_EVERY || findHost(host)?.name !== host) return;
+    this.#heardAt.set(host, now);
+    this.#leave(heardPath(this.#daemon.paths, host), "");
+  }
+
+  /** These files are conveniences, so a failure to write one fails no request. */
+  #leave(path: string, content: string): void {
+    try {
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      writeFileSync(path, content, { mode: 0o600 });
+    } catch (error) {
+      this.#daemon.log(messageOf(error));
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { AgentReport } from "../../core/agent.ts";
+import type { ToolCall } from "../../hosts/link.ts";
+
+const id = z.string().min(1).max(500);
+const words = z.string().optional();
+const flag = z.boolean().optional();
+const size = z.number().min(0).optional();
+const pid = z.int().positive().optional();
+const status = z.enum(["pending", "in_progress", "completed", "cancelled"]);
+
+const todos = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("list"), items: z.array(z.object({ id: words, text: z.string(), status })) }),
+  z.object({ type: z.literal("item"), id, text: words, status: status.or(z.literal("deleted")).optional() }),
+]);
+
+const signal = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("started"), source: z.enum(["startup", "resume", "clear", "compact"]) }),
+  z.object({ type: z.literal("prompt"), text: z.string(), from: z.enum(["host", "tactful"]).optional(), steers: flag }),
+  z.object({ type: z.literal("permission"), tool: words }),
+  z.object({ type: z.literal("tool.started"), tool: id, call: words }),
+  z.object({
+    type: z.literal("tool.finished"),
+    tool: id,
+    call: words,
+    ok: z.boolean(),
+    files: z.array(z.string()).optional(),
+    command: words,
+    input: z.unknown().optional(),
+    output: words,
+    todos: todos.optional(),
+  }),
+  z.object({
+    type: z.literal("stop"),
+    reason: words,
+    failed: flag,
+    reply: words,
+    continued: flag,
+    backgroundWork: flag,
+  }),
+  z.object({ type: z.literal("compacting"), trigger: z.enum(["manual", "auto"]) }),
+  z.object({ type: z.literal("ended"), crashed: flag }),
+  z.object({ type: z.literal(["interrupt", "update"]) }),
+  z.object({ type: z.literal("compacted"), takesContext: flag }),
+]);
+
+const abilities = z.object({
+  continue: z.literal(["inline", "idle", false]),
+  wake: z.boolean(),
+  display: z.boolean(),
+  tools: z.boolean(),
+  compact: z.literal(["before-prompt", "idle", false]),
+  newSession: z.boolean(),
+  guidance: z.boolean(),
+});
+
+/** Fields that a newer adapter adds are left out, not refused. */
+export const reportSchema: z.ZodType<AgentReport> = z.object({
+  host: id,
+  session: id,
+  signal,
+  cwd: z.string().startsWith("/").max(4096).optional(),
+  turn: id.optional(),
+  subagent: z.string().max(500).optional(),
+  replayed: flag,
+  abilities: abilities.partial().optional(),
+  details: z
+    .object({
+      pid,
+      tmux: z.object({ socket: id, pane: id }).optional(),
+      transcript: z.string().max(4096).optional(),
+      contextTokens: size,
+      contextWindow: size,
+      planMode: flag,
+    })
+    .optional(),
+});
+
+export const reportRequest = z.object({ report: reportSchema, deadline: z.number().optional() });
+export const nextRequest = z.object({ conversation: z.string() });
+export const toolsRequest = z.object({});
+export const releaseRequest = z.object({ handover: z.string() });
+export const callRequest: z.ZodType<ToolCall> = z.object({
+  name: id,
+  input: z.unknown().optional(),
+  conversation: words,
+  id: words,
+  pid,
+});

@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import type { AgentReport } from "../../core/agent.ts";
+import { type Fields, fields, total } from "../fields.ts";
+import { hookOutput } from "../hook-protocol.ts";
+import type { Host } from "../host.ts";
+import { adapterBundle, hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
+import { jsonListEntry } from "../install/json-entry.ts";
+import { lastRow } from "../last-row.ts";
+import { HOOK_ABILITIES, translate } from "./translate.ts";
+
+const TOOL_SERVER = "mcp__plugin_tactful_tactful";
+const EVENTS = [
+  ...["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure"],
+  ...["Stop", "StopFailure", "Interrupt", "PreCompact", "PostCompact", "SessionEnd"],
+];
+
+export const claudeCode: Host = {
+  name: "claude-code",
+  title: "Claude Code",
+  command: "claude",
+  folder: (env, home) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+  nextStep: "It takes effect in new Claude Code sessions.",
+
+  plan(folder, address) {
+    const plugin = join(folder, "skills", "tactful");
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
+    const pid = '"${CLAUDE_PID:-$PPID}"';
+    const always = { type: "command", command: hookCommand(address, pid), timeout: 5 };
+    const withoutMod = { ...always, command: `[ "$TACTFUL_MOD" = ${pid} ] || ${always.command}` };
+    const hooks = {
+      ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: [withoutMod] }]])),
+      PreToolUse: [{ matcher: `${TOOL_SERVER}__.*`, hooks: [always] }],
+    };
+    return {
+      ownFolder: plugin,
+      files: {
+        [join(plugin, ".claude-plugin", "plugin.json")]: manifest(mcpServers(address, { alwaysLoad: true })),
+        [join(plugin, "hooks", "hooks.json")]: jsonFile({ description: MARK, modules: ["./mod.js"], hooks }),
+        [join(plugin, "hooks", "mod.js")]: adapterBundle("claude-code", address),
+      },
+      settings: {
+        path: join(folder, "settings.json"),
+        purpose: "allow Tactful's own tools",
+        ...jsonListEntry(["permissions", "allow"], TOOL_SERVER),
+      },
+    };
+  },
+
+  hooks: {
+    read(payload) {
+      const report = translate(payload);
+      // The hook before a tool also runs beside the mod, which can do more.
+      if (!report || report.signal.type === "tool.started") return report;
+      const details = { ...report.details, contextTokens: contextTokens(payload, report) };
+      return { ...report, abilities: HOOK_ABILITIES, details };
+    },
+    write: (payload, signal, reply) =>
+      signal.type === "compacting" ? (reply.guidance ?? "") : hookOutput(payload, signal, reply),
+  },
+};
+
+function contextTokens(payload: Fields, { signal }: AgentReport): number | undefined {
+  if (signal.type !== "prompt" && signal.type !== "stop") return undefined;
+  const row = lastRow(payload.transcript_path, /"usage":|"compact_boundary"/);
+  const usage = fields(fields(row.message).usage);
+  return total(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
+}

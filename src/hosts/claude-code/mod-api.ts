@@ -1,0 +1,35 @@
+// The part of Claude Code's mod API that Tactful uses. The host publishes its types only to a loaded mod.
+
+import type { Fields } from "../fields.ts";
+
+export interface Engine {
+  ui: { log(text: string): void };
+  http: {
+    fetch(
+      url: string,
+      init: { method: string; body: string; socketPath: string; timeoutMs: number },
+    ): Promise<{ ok: boolean; text: string }>;
+  };
+  process: {
+    run(argv: string[], init: { timeoutMs: number }): Promise<unknown>;
+    hookEnv(): Promise<Record<string, string>>;
+  };
+  env: { get(name: string): Promise<string | undefined>; set(name: string, value: string): Promise<unknown> };
+  clock: { sleep(milliseconds: number): Promise<void>; after(milliseconds: number, run: () => unknown): unknown };
+  session: {
+    id(): Promise<string>;
+    usage(): Promise<{ context: { tokens?: number; window: number } }>;
+    compact(request: { instructions: string }): Promise<unknown>;
+  };
+  prompt: { submit(prompt: { text: string }): Promise<{ drop?: string }> };
+  command: { run(request: { command: string }): Promise<unknown> };
+}
+
+/** What a hook on one of the classic events may answer. */
+export interface HookResult {
+  additionalContext?: string[];
+}
+
+export type Next = (event: Fields) => Promise<HookResult>;
+
+export type On = (event: string, hook: ($: Engine, event: Fields, next: Next) => Promise<HookResult>) => unknown;

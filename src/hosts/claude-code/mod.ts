@@ -1,0 +1,158 @@
+// Runs inside Claude Code. Its loader reads this code: `$` may only be called in full, as `$.noun.verb(…)`, or be
+// passed to a top-level function, and the names of events and variables must be literals.
+
+import type { Abilities, AgentReply, AgentReport, ConversationDetails } from "../../core/agent.ts";
+import { type Fields, fields, text } from "../fields.ts";
+import { Link, type Listener } from "../link.ts";
+import { tmuxPane } from "../signals.ts";
+import type { Engine, HookResult, Next, On } from "./mod-api.ts";
+import { HOOK_ABILITIES, translate } from "./translate.ts";
+
+const TERMINAL_ABILITIES: Abilities = { ...HOOK_ABILITIES, wake: true, compact: "idle", newSession: true };
+const PERSON_ORIGINS = ["composer", "bridge", "sdk"];
+
+interface State {
+  interactive: boolean;
+  idle: boolean;
+  process?: ConversationDetails;
+  /** The conversation that waits for wakes. */
+  session?: string;
+  /** Prompts on their way to the classic hook, which says neither who sent them nor whether they join a turn. */
+  submitted: Fields[];
+  /** The context that the next conversation opens with. */
+  opening?: string;
+}
+
+const state: State = { interactive: false, idle: true, submitted: [] };
+
+export function register(on: On): void {
+  on("session.start", async ($, event, next) => {
+    state.interactive = event.isInteractive === true && !(await isOff($));
+    attach($, await $.session.id());
+    return next(event);
+  });
+  on("session.state", (_, event, next) => {
+    state.idle = event.status === "idle";
+    return next(event);
+  });
+  on("prompt.submit", (_, event, next) => {
+    state.submitted = [event, ...state.submitted].slice(0, 20);
+    return next(event);
+  });
+  on("session.compact", guideSummary);
+  on("classic.SessionStart", relay);
+  on("classic.UserPromptSubmit", relay);
+  on("classic.PermissionRequest", relay);
+  on("classic.PostToolUse", relay);
+  on("classic.PostToolUseFailure", relay);
+  on("classic.Stop", relay);
+  on("classic.StopFailure", relay);
+  on("classic.Interrupt", relay);
+  on("classic.PostCompact", relay);
+  on("classic.SessionEnd", relay);
+}
+
+async function relay($: Engine, payload: Fields, next: Next): Promise<HookResult> {
+  const report = translate(payload);
+  const reply = report ? await send($, withOrigin(report)) : {};
+  const result = await next(payload);
+  if (!report || report.subagent) return result;
+
+  const { type } = report.signal;
+  if (type === "ended") state.session = undefined;
+  else if (type === "started" || type === "prompt") attach($, report.session);
+
+  const message = type === "started" ? state.opening : reply.message;
+  if (type === "started") state.opening = undefined;
+  // On a stop this continues the turn, as a block would, without being shown as a hook's fault.
+  return message ? { ...result, additionalContext: [...(result.additionalContext ?? []), message] } : result;
+}
+
+async function guideSummary($: Engine, event: Fields, next: Next): Promise<HookResult> {
+  if (event.agentId) return next(event);
+  const instructions = await withGuidance($, event.trigger === "manual" ? "manual" : "auto", text(event.instructions));
+  return next(instructions ? { ...event, instructions } : event);
+}
+
+async function withGuidance($: Engine, trigger: "manual" | "auto", instructions?: string): Promise<string> {
+  const session = await $.session.id();
+  const { guidance } = await send($, { host: "claude-code", session, signal: { type: "compacting", trigger } });
+  return [instructions, guidance].filter(Boolean).join("\n\n");
+}
+
+/** A row of the transcript holds one line. */
+function display($: Engine, words: string): void {
+  for (const line of words.split("\n")) $.ui.log(line || " ");
+}
+
+function withOrigin(report: AgentReport): AgentReport {
+  const { signal } = report;
+  const submitted = signal.type === "prompt" && state.submitted.find((prompt) => prompt.text === signal.text);
+  if (!submitted) return report;
+  state.submitted = state.submitted.filter((prompt) => prompt !== submitted);
+  const typed = PERSON_ORIGINS.includes(text(fields(submitted.origin).kind) ?? "");
+  return { ...report, signal: { ...signal, from: typed ? undefined : "host", steers: submitted.turnId !== undefined } };
+}
+
+async function send($: Engine, report: AgentReport): Promise<AgentReply> {
+  if (await isOff($)) return {};
+  state.process ??= await takeOver($);
+  const { context } = await $.session.usage();
+  // The count is that of the last request, so it is stale after a compaction.
+  const contextTokens = report.signal.type === "stop" ? context.tokens : undefined;
+  const reply = await linkOf($).report({
+    ...report,
+    abilities: state.interactive ? TERMINAL_ABILITIES : HOOK_ABILITIES,
+    details: { ...report.details, ...state.process, contextTokens, contextWindow: context.window },
+  });
+  if (reply.display) display($, reply.display);
+  return reply;
+}
+
+async function isOff($: Engine): Promise<boolean> {
+  return (await $.env.get("TACTFUL_OFF")) === "1";
+}
+
+/** Tells this process's command hooks, which run after the mod's, that they have nothing to do. */
+async function takeOver($: Engine): Promise<ConversationDetails> {
+  const { CLAUDE_PID: pid = "" } = await $.process.hookEnv();
+  await $.env.set("TACTFUL_MOD", pid);
+  return { pid: Number(pid) || undefined, tmux: tmuxPane(await $.env.get("TMUX"), await $.env.get("TMUX_PANE")) };
+}
+
+function attach($: Engine, session: string): void {
+  if (!state.interactive || state.session === session) return;
+  state.session = session;
+  const listener: Listener = {
+    host: "claude-code",
+    session,
+    isOpen: () => state.session === session,
+    isIdle: () => state.idle,
+    display: (words) => display($, words),
+    // A mod's own compaction does not pass through its hook.
+    compact: async (focus) => $.session.compact({ instructions: await withGuidance($, "manual", focus) }),
+    newSession: (context) => {
+      state.opening = context;
+      return $.command.run({ command: "clear" });
+    },
+    wake: async (message) => {
+      const { drop } = await $.prompt.submit({ text: message });
+      if (drop !== undefined) throw new Error(drop);
+    },
+  };
+  // On a timer, the loop outlives the hook that began it.
+  $.clock.after(0, () => linkOf($).listen(listener));
+}
+
+function linkOf($: Engine): Link {
+  const { socket: socketPath, script } = TACTFUL_ADDRESS;
+  return new Link({
+    async post(path, body, timeoutMs) {
+      const response = await $.http.fetch(`http://localhost${path}`, { method: "POST", body, socketPath, timeoutMs });
+      if (!response.ok) throw new Error(response.text);
+      return response.text;
+    },
+    start: (timeoutMs) => $.process.run(["sh", script, "start"], { timeoutMs }),
+    sleep: (milliseconds) => $.clock.sleep(milliseconds),
+  });
+}

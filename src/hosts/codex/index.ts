@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { hookOutput } from "../hook-protocol.ts";
+import type { Host } from "../host.ts";
+import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
+import { tomlTable } from "../install/toml-table.ts";
+import { appServer } from "./app-server.ts";
+import { translate } from "./translate.ts";
+
+const EVENTS = [
+  ...["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse"],
+  ...["Stop", "Interrupt", "PreCompact", "PostCompact", "SessionEnd"],
+];
+
+export const codex: Host = {
+  name: "codex",
+  title: "Codex",
+  command: "codex",
+  folder: (env, home) => env.CODEX_HOME || join(home, ".codex"),
+  nextStep: "Start `codex` and trust Tactful's hooks when it asks. Until then it skips them without a word.",
+
+  plan(folder, address) {
+    const marketplace = join(folder, "plugins", "cache", "tactful");
+    const plugin = join(marketplace, "tactful", "local");
+    // Codex asks for trust again whenever a hook's text changes.
+    const handlers = [{ type: "command", command: hookCommand(address), timeout: 3 }];
+    const hooks = {
+      ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
+      PreToolUse: [{ matcher: "mcp__tactful__.*", hooks: handlers }],
+    };
+    const servers = mcpServers(address, { default_tools_approval_mode: "approve", env_vars: ["TACTFUL_OFF"] });
+    return {
+      ownFolder: marketplace,
+      files: {
+        [join(plugin, ".codex-plugin", "plugin.json")]: manifest(servers),
+        [join(plugin, "hooks", "hooks.json")]: jsonFile({ description: MARK, hooks }),
+      },
+      settings: {
+        path: join(folder, "config.toml"),
+        purpose: "enable the plugin",
+        ...tomlTable("plugins", "tactful@tactful", "enabled = true"),
+      },
+    };
+  },
+
+  hooks: { read: translate, write: hookOutput },
+  remote: appServer,
+};

@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { hookOutput } from "../hook-protocol.ts";
+import type { Host } from "../host.ts";
+import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
+import { translate } from "./translate.ts";
+
+const EVENTS = ["SessionStart", "BeforeAgent", "AfterTool", "Notification", "AfterAgent", "SessionEnd"];
+
+const POLICY = `# ${MARK}
+[[rule]]
+mcpName = "tactful"
+toolName = "*"
+decision = "allow"
+priority = 100
+`;
+
+export const gemini: Host = {
+  name: "gemini",
+  title: "Gemini CLI",
+  command: "gemini",
+  folder: (env, home) => join(env.GEMINI_CLI_HOME || home, ".gemini"),
+  nextStep: "It takes effect in new Gemini CLI sessions.",
+
+  plan(folder, address) {
+    const extension = join(folder, "extensions", "tactful");
+    const handlers = [{ name: "tactful", type: "command", command: hookCommand(address), timeout: 5000 }];
+    const hooks = {
+      ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
+      BeforeTool: [{ matcher: "mcp_tactful_.*", hooks: handlers }],
+      PreCompress: [{ matcher: "manual", hooks: handlers }],
+    };
+    return {
+      ownFolder: extension,
+      files: {
+        [join(extension, "gemini-extension.json")]: manifest(mcpServers(address)),
+        [join(extension, "hooks", "hooks.json")]: jsonFile({ description: MARK, hooks }),
+        // An extension cannot approve its own tools, so this is a policy of the user's.
+        [join(folder, "policies", "tactful.toml")]: POLICY,
+      },
+    };
+  },
+
+  hooks: { read: translate, write: hookOutput },
+};

@@ -1,0 +1,60 @@
+// Codex and Gemini CLI took the shape of their hooks from Claude Code. This is what they have in common.
+
+import type { AgentReply, AgentReport, Signal, StartSource } from "../core/agent.ts";
+import { type Fields, text } from "./fields.ts";
+
+const START_SOURCES: readonly StartSource[] = ["resume", "clear"];
+
+export function commonSignal(payload: Fields): Signal | undefined {
+  const tool = text(payload.tool_name);
+  switch (payload.hook_event_name) {
+    case "SessionStart":
+      if (payload.source === "compact") return { type: "compacted", takesContext: true };
+      return { type: "started", source: START_SOURCES.find((source) => source === payload.source) ?? "startup" };
+    case "UserPromptSubmit":
+      return { type: "prompt", text: text(payload.prompt) ?? "" };
+    case "PreToolUse":
+      return tool ? { type: "tool.started", tool, call: text(payload.tool_use_id) } : undefined;
+    case "PermissionRequest":
+      return { type: "permission", tool };
+    case "Stop":
+      return {
+        type: "stop",
+        reason: text(payload.stop_reason),
+        reply: text(payload.last_assistant_message),
+        continued: payload.stop_hook_active === true,
+      };
+    case "Interrupt":
+      return { type: "interrupt" };
+    case "PreCompact":
+      return { type: "compacting", trigger: payload.trigger === "manual" ? "manual" : "auto" };
+    case "PostCompact":
+      return { type: "compacted" };
+    case "SessionEnd":
+      return { type: "ended" };
+    default:
+      return undefined;
+  }
+}
+
+export function reportOf(host: string, payload: Fields, signal: Signal | undefined): AgentReport | undefined {
+  const session = text(payload.session_id);
+  if (!session || !signal) return undefined;
+  const mode = text(payload.permission_mode);
+  return {
+    host,
+    session,
+    signal,
+    cwd: text(payload.cwd),
+    turn: text(payload.prompt_id ?? payload.turn_id),
+    subagent: text(payload.agent_id),
+    details: { transcript: text(payload.transcript_path), planMode: mode === undefined ? undefined : mode === "plan" },
+  };
+}
+
+/** What a hook prints. Context on a stop would be shown and cost a request, so only a continuation goes there. */
+export function hookOutput(payload: Fields, { type }: Signal, { message, display }: AgentReply): string {
+  const context = { hookSpecificOutput: { hookEventName: payload.hook_event_name, additionalContext: message } };
+  const forModel = type === "stop" ? { decision: "block", reason: message } : context;
+  return message || display ? JSON.stringify({ ...(message && forModel), systemMessage: display }) : "";
+}

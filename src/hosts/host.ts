@@ -1,0 +1,59 @@
+import type { AgentReply, AgentReport, Signal } from "../core/agent.ts";
+import type { Conversation } from "../core/conversation.ts";
+import type { Fields } from "./fields.ts";
+import type { Address } from "./link.ts";
+
+/** A coding agent: how to install into it, and how to read and answer its command hooks if it has any. */
+export interface Host {
+  name: string;
+  title: string;
+  command: string;
+  /** Where it keeps the user's settings. */
+  folder(env: NodeJS.ProcessEnv, home: string): string;
+  /** What installing consists of. It reads and writes nothing of the host's. */
+  plan(folder: string, address: Address): Plan;
+  /** What the person must still do after installing. */
+  nextStep: string;
+  hooks?: HookDialect;
+  remote?: Remote;
+}
+
+export interface Plan {
+  /** Contents by path. Each must hold `MARK`, which tells it from a file of the user's. */
+  files: Record<string, string>;
+  /** A folder that is Tactful's alone, and goes with all that the host has added to it. */
+  ownFolder?: string;
+  settings?: SettingsEdit;
+}
+
+/** One entry in a settings file that is the user's. Each function throws on text that it cannot parse. */
+export interface SettingsEdit {
+  path: string;
+  purpose: string;
+  /** What stands for a file that is missing or blank. */
+  empty: string;
+  parse(text: string): unknown;
+  isIn(text: string): boolean;
+  /** Where to insert what, so that all the other text stays as it is. */
+  insertion(text: string): { at: number; text: string };
+  /** For a file that has been rewritten since, so that the inserted text is no longer found. */
+  remove(text: string): string;
+}
+
+export interface HookDialect {
+  /** Undefined for an event that is of no interest. */
+  read(payload: Fields): AgentReport | undefined;
+  write(payload: Fields, signal: Signal, reply: AgentReply): string;
+}
+
+/** The way into an idle conversation, for a host with no adapter inside it that could ask. */
+export interface Remote {
+  /** Whether this conversation runs where it can be reached. */
+  reaches(conversation: Reachable): Promise<boolean>;
+  /** Hooks run in that server, with the environment of whichever terminal began it. This finds the right pane there. */
+  findPane(conversation: Reachable, tmuxSocket: string): Promise<string | undefined>;
+  /** Rejects unless the host took it. */
+  send(conversation: Reachable, reply: AgentReply): Promise<void>;
+}
+
+export type Reachable = Pick<Conversation, "session" | "transcript" | "cwd">;

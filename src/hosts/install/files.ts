@@ -1,0 +1,35 @@
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+
+/** Undefined if there is no such file. A byte-order mark stays, and bytes that could not be written back throw. */
+export function readText(path: string): string | undefined {
+  if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
+  return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
+}
+
+/** Replaces a file in one step. A symbolic link stays one, and the file keeps its mode. */
+export function writeText(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const existing = statSync(path, { throwIfNoEntry: false });
+  const target = existing ? realpathSync(path) : path;
+  const draft = `${target}.${process.pid}.tmp`;
+  writeFileSync(draft, text, { mode: existing?.mode, flush: true });
+  if (existing) chmodSync(draft, existing.mode);
+  renameSync(draft, target);
+}
+
+/** The folders that writing this file would create. */
+export function missingFolders(file: string): string[] {
+  const folder = dirname(file);
+  return existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
+}

@@ -1,0 +1,68 @@
+import { findNodeAtLocation, type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
+import type { SettingsEdit } from "../host.ts";
+
+/** A string in the list at `path` of a JSON file that may have comments. */
+export function jsonListEntry(path: string[], entry: string): Omit<SettingsEdit, "path" | "purpose"> {
+  function find(text: string): Node | undefined {
+    const { node, missing } = deepest(text, path);
+    return missing.length === 0 ? node.children?.find(({ value }) => value === entry) : undefined;
+  }
+
+  return {
+    empty: "{}\n",
+    parse: (text) => parse(text),
+    isIn: (text) => find(text) !== undefined,
+
+    insertion(text) {
+      const { node, missing } = deepest(text, path);
+      const [key, ...inner] = missing;
+      const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+      const value = JSON.stringify(
+        inner.reduceRight<object>((held, name) => ({ [name]: held }), [entry]),
+        null,
+        unit,
+      );
+      const member = key === undefined ? JSON.stringify(entry) : `${JSON.stringify(key)}: ${value}`;
+      const depth = path.length - missing.length;
+      const lines = `\n${member}`.replaceAll("\n", `\n${unit.repeat(depth + 1)}`);
+      // First in its container, where no comma or comment of the user's has to move.
+      const added = lines + (node.children?.length ? "," : `\n${unit.repeat(depth)}`);
+      return { at: node.offset + 1, text: text.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added };
+    },
+
+    remove(text) {
+      const node = find(text);
+      if (!node) return text;
+      const [before, after] = [text.slice(0, node.offset), text.slice(node.offset + node.length)];
+      const comma = /^((?:\s|\/\/.*\n|\/\*[\s\S]*?\*\/)*?),/;
+      if (comma.test(after)) return withoutIndent(before) + after.replace(comma, "$1");
+      // It is last, so the comma that goes is the one after the entry before it.
+      const previous = node.parent?.children?.at(-2);
+      const end = previous ? previous.offset + previous.length : before.length;
+      return withoutIndent(before.slice(0, end) + before.slice(end).replace(comma, "$1")) + after;
+    },
+  };
+}
+
+/** Takes off the line break that led to an entry, unless it ends a comment. */
+function withoutIndent(before: string): string {
+  return /\/\/.*\s*$/.test(before.slice(-500)) ? before : before.trimEnd();
+}
+
+/** The last container on the way to the list, and the keys that do not exist yet. */
+function deepest(text: string, path: string[]): { node: Node; missing: string[] } {
+  const errors: ParseError[] = [];
+  let node = parseTree(text, errors, { allowTrailingComma: true });
+  if (errors[0]) {
+    const line = text.slice(0, errors[0].offset).split("\n").length;
+    throw new Error(`line ${line} is not valid JSON (${printParseErrorCode(errors[0].error)})`);
+  }
+  for (const [depth, key] of path.entries()) {
+    if (node?.type !== "object") throw new Error(`${path.slice(0, depth).join(".") || "it"} is not an object`);
+    const child: Node | undefined = findNodeAtLocation(node, [key]);
+    if (!child) return { node, missing: path.slice(depth) };
+    node = child;
+  }
+  if (node?.type !== "array") throw new Error(`${path.join(".")} is not a list`);
+  return { node, missing: [] };
+}

@@ -1,0 +1,143 @@
+// Bundled into the adapters that run inside a host. It uses no Node API, since a Claude Code mod has none.
+
+import { type AgentReply, type AgentReport, conversationId } from "../core/agent.ts";
+
+/** How an installed adapter finds Tactful, whatever its host's environment is. */
+export interface Address {
+  socket: string;
+  /** A shell script that runs the command line. */
+  script: string;
+  /** The list of tools as the daemon last wrote it, for hosts that ask before it runs. */
+  toolList: string;
+}
+
+/** `tactful install` puts this ahead of an adapter's bundle. */
+declare global {
+  const TACTFUL_ADDRESS: Address;
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  name: string;
+  input?: unknown;
+  /** Without it, the daemon finds the conversation from the hook that announced the call. */
+  conversation?: string;
+  /** The host's id for the call. */
+  id?: string;
+  /** The host's process. */
+  pid?: number;
+}
+
+export interface ToolResult {
+  text: string;
+  isError: boolean;
+}
+
+export interface Transport {
+  /** Resolves with the body of a successful response. */
+  post(path: string, body: string, timeoutMs: number): Promise<string>;
+  /** Starts the daemon unless the person has stopped it, and resolves within the time. */
+  start(timeoutMs: number): Promise<unknown>;
+  sleep(milliseconds: number): Promise<unknown>;
+}
+
+/** An idle conversation, and the ways to act on it. */
+export interface Listener extends Pick<AgentReport, "host" | "session"> {
+  isOpen(): boolean;
+  isIdle(): boolean;
+  display(text: string): unknown;
+  compact(instructions: string): Promise<unknown>;
+  newSession(context: string): Promise<unknown>;
+  wake(message: string): unknown;
+}
+
+/** The longest that an agent waits for Tactful. */
+export const PATIENCE_MS = 800;
+/** How long the daemon holds a request for what is next. */
+export const LONG_POLL_MS = 25_000;
+
+const TOOL_TIMEOUT_MS = 20_000;
+const IDLE_CHECK_MS = 200;
+const LONGEST_RETRY_MS = 30_000;
+
+/** An adapter's line to the daemon. When the daemon is dead or hung, the host carries on as if it had said nothing. */
+export class Link {
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  report(report: AgentReport): Promise<AgentReply> {
+    return this.#ask<AgentReply>("report", { report }).catch(() => ({}));
+  }
+
+  /** Rejects if the daemon does not answer in time. */
+  tools(): Promise<ToolSpec[]> {
+    return this.#ask("tools", {});
+  }
+
+  callTool(call: ToolCall): Promise<ToolResult> {
+    const failure = { text: "Tactful did not answer. Carry on without this tool.", isError: true };
+    return this.#post<ToolResult>("call", call, TOOL_TIMEOUT_MS).catch(() => failure);
+  }
+
+  /** Carries out what the daemon has for a conversation while it is idle, until it closes. */
+  async listen(listener: Listener): Promise<void> {
+    for (let failures = 0; listener.isOpen(); ) {
+      try {
+        if (listener.isIdle()) await this.#serveNext(listener);
+        else await this.#transport.sleep(IDLE_CHECK_MS);
+        failures = 0;
+      } catch {
+        await this.#transport.sleep(Math.min(LONGEST_RETRY_MS, 500 * 2 ** failures++));
+        if (listener.isOpen()) await this.#transport.start(PATIENCE_MS).catch(() => {});
+      }
+    }
+  }
+
+  async #serveNext(listener: Listener): Promise<void> {
+    const reply = await this.#post<AgentReply>("next", { conversation: conversationId(listener) }, 2 * LONG_POLL_MS);
+    const { handover, display, compact, newSession, message } = reply;
+    const isFree = (): boolean => listener.isOpen() && listener.isIdle();
+    if (display && listener.isOpen()) listener.display(display);
+    if (newSession && isFree()) await listener.newSession(newSession).catch(tellFailure(listener, "start afresh"));
+    else if (compact && isFree()) await listener.compact(compact).catch(tellFailure(listener, "compact"));
+    if (!message) return;
+    // A wake is confirmed by the turn that it starts.
+    try {
+      if (!isFree()) throw new Error("The conversation is no longer idle.");
+      await listener.wake(message);
+    } catch (error) {
+      await this.#post("release", { handover }, PATIENCE_MS);
+      throw error;
+    }
+  }
+
+  /** Starts a daemon that is not there, all within the time that an agent waits. */
+  async #ask<Result>(route: string, body: object): Promise<Result> {
+    const deadline = Date.now() + PATIENCE_MS;
+    const timeLeft = (): number => Math.max(1, deadline - Date.now());
+    const send = (): Promise<Result> => this.#post(route, { ...body, deadline }, timeLeft());
+    try {
+      return await send();
+    } catch (error) {
+      if (timeLeft() < PATIENCE_MS / 2) throw error;
+      await this.#transport.start(timeLeft());
+      return send();
+    }
+  }
+
+  async #post<Result>(route: string, body: object, timeoutMs: number): Promise<Result> {
+    return JSON.parse(await this.#transport.post(`/agents/${route}`, JSON.stringify(body), timeoutMs));
+  }
+}
+
+export function tellFailure(host: Pick<Listener, "display">, attempt: string): (error: unknown) => void {
+  return (error) => void host.display(`Tactful could not ${attempt}. ${error}`);
+}

@@ -1,0 +1,48 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { Agent, request } from "node:http";
+import { setTimeout as delay } from "node:timers/promises";
+import type { ConversationDetails } from "../core/agent.ts";
+import { type Address, Link, LONG_POLL_MS, type ToolSpec } from "./link.ts";
+import { tmuxPane } from "./signals.ts";
+
+/** The link for a host that runs its plugins on Node or Bun. Waiting for a wake never keeps that host alive. */
+export function nodeLink({ socket, script }: Pick<Address, "socket" | "script">): Link {
+  const agent = new Agent({ keepAlive: true });
+  return new Link({
+    post: (path, body, timeoutMs) =>
+      new Promise<string>((resolve, reject) => {
+        const outgoing = request({ agent, socketPath: socket, path, method: "POST" }, (response) => {
+          let answer = "";
+          response.setEncoding("utf8").on("error", reject);
+          response.on("data", (chunk) => (answer += chunk));
+          response.on("end", () => (response.statusCode === 200 ? resolve(answer) : reject(new Error(answer))));
+        });
+        const timer = setTimeout(() => {
+          reject(new Error("The daemon did not answer in time."));
+          outgoing.destroy();
+        }, timeoutMs).unref();
+        if (timeoutMs > LONG_POLL_MS) outgoing.on("socket", (connection) => connection.unref());
+        outgoing.on("close", () => clearTimeout(timer));
+        outgoing.on("error", reject).end(body);
+      }),
+    start: (timeoutMs) => {
+      const starter = spawn("sh", [script, "start"], { stdio: "ignore" });
+      return once(starter, "exit", { signal: AbortSignal.timeout(timeoutMs) });
+    },
+    sleep: (milliseconds) => delay(milliseconds, undefined, { ref: false }),
+  });
+}
+
+/** A host asks once, as it starts. If the daemon cannot say by then, the list that it last wrote must do. */
+export function currentTools(link: Link, saved: string): Promise<ToolSpec[]> {
+  return link
+    .tools()
+    .catch(async () => JSON.parse(await readFile(saved, "utf8")))
+    .catch(() => []);
+}
+
+export function processDetails(): ConversationDetails {
+  return { pid: process.pid, tmux: tmuxPane(process.env.TMUX, process.env.TMUX_PANE) };
+}

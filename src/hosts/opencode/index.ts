@@ -1,0 +1,14 @@
+import { join } from "node:path";
+import type { Host } from "../host.ts";
+import { adapterBundle } from "../install/contents.ts";
+
+export const opencode: Host = {
+  name: "opencode",
+  title: "OpenCode",
+  command: "opencode",
+  folder: (env, home) => join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
+  nextStep: "It takes effect when OpenCode next starts.",
+  plan: (folder, address) => ({
+    files: { [join(folder, "plugins", "tactful.js")]: adapterBundle("opencode", address) },
+  }),
+};

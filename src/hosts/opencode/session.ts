@@ -1,0 +1,194 @@
+import type { Abilities, AgentReply, ConversationDetails, Signal } from "../../core/agent.ts";
+import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
+import type { Link } from "../link.ts";
+import { processDetails } from "../node-link.ts";
+import type { PluginInput } from "./api.ts";
+import { contextTokens, toolSignal } from "./translate.ts";
+
+export interface Surroundings extends PluginInput {
+  link: Link;
+  /** False under `opencode run`, which exits as soon as the turn ends. */
+  staysOpen: boolean;
+}
+
+interface Turn {
+  id?: string;
+  running: boolean;
+  reply?: string;
+  /** The name of the error that ended it. */
+  error?: string;
+}
+
+/** One of OpenCode's sessions. Its idle event says nothing of why, so this keeps what came before it. */
+export class Session {
+  readonly #around: Surroundings;
+  readonly #id: string;
+  /** The session that the person sees: this one, unless it is a subagent's. */
+  readonly root: Promise<string>;
+  readonly #details: ConversationDetails = processDetails();
+  #turn: Turn = { running: false };
+  /** The agent and model of the last prompt, without which a wake would switch to the defaults. */
+  #setup: Fields = {};
+  #replyId: unknown;
+  /** Set while a compaction that Tactful ordered is under way. */
+  #instructions: string | undefined;
+  #open = true;
+  #listening = false;
+  /** OpenCode does not wait for an event's handler, so reports queue here to keep their order. */
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(around: Surroundings, id: string, root: Promise<string>) {
+    this.#around = around;
+    this.#id = id;
+    this.root = root;
+  }
+
+  /** Resolves with the text to add for the model. */
+  async prompt(message: Fields, parts: Fields[]): Promise<string | undefined> {
+    this.#setup = { agent: message.agent, model: message.model, variant: fields(message.model).variant };
+    this.#details.planMode = message.agent === "plan";
+    if (parts.some((part) => fields(part.metadata).tactful === "context")) return undefined;
+
+    const steers = this.#turn.running;
+    if (!steers) this.#turn = { id: text(message.id), running: true };
+    const typed = parts.filter((part) => !part.synthetic);
+    const signal = { type: "prompt", text: textOfBlocks(typed.length > 0 ? typed : parts), steers } as const;
+    const reply = await this.report(typed.length > 0 ? signal : { ...signal, from: "host" });
+    if (this.#around.staysOpen && (await this.root) === this.#id) this.#listen();
+    return reply.message;
+  }
+
+  /** What the summary that is about to be written should heed. */
+  async summaryContext(): Promise<string[]> {
+    const { guidance } = await this.report({ type: "compacting", trigger: this.#turn.running ? "auto" : "manual" });
+    return [this.#instructions, guidance].flatMap((words) => words ?? []);
+  }
+
+  useModel(model: Fields): void {
+    if (model.id !== fields(this.#setup.model).modelID) return;
+    this.#details.contextWindow = count(fields(model.limit).context) || undefined;
+  }
+
+  observe(type: string, properties: Fields): void {
+    const signal = this.#signalOf(type, properties);
+    if (!signal) return;
+    this.report(signal)
+      .then(({ message }) => message && this.#addContext(this.#id, message, { synthetic: true }))
+      .catch(() => {});
+  }
+
+  close(): Promise<unknown> {
+    this.#open = false;
+    return this.report({ type: "ended" });
+  }
+
+  report(signal: Signal): Promise<AgentReply> {
+    const { link, directory, staysOpen } = this.#around;
+    const known = { host: "opencode", signal, cwd: directory, turn: this.#turn.id, details: { ...this.#details } };
+    const sent = this.#queue.then(async () => {
+      const session = await this.root;
+      const subagent = session === this.#id ? undefined : this.#id;
+      const reply = await link.report({ ...known, session, subagent, abilities: abilitiesOf(staysOpen) });
+      if (reply.display) this.#display(reply.display);
+      return reply;
+    });
+    this.#queue = sent;
+    return sent;
+  }
+
+  #signalOf(type: string, properties: Fields): Signal | undefined {
+    switch (type) {
+      case "message.updated":
+        return this.#noteMessage(fields(properties.info));
+      case "message.part.updated": {
+        const part = fields(properties.part);
+        if (part.type === "text" && part.messageID === this.#replyId) this.#turn.reply = text(part.text);
+        return toolSignal(part);
+      }
+      case "permission.asked":
+      case "question.asked":
+        return { type: "permission", tool: text(properties.permission) ?? "question" };
+      case "permission.replied":
+      case "question.rejected":
+        // A refusal without words ends the turn, as Esc does.
+        if (properties.reply === "reject" || type === "question.rejected") this.#turn.error = "cancelled";
+        return undefined;
+      case "session.error":
+        this.#turn.error = text(fields(properties.error).name) ?? "error";
+        return this.#turn.running ? undefined : this.#stop();
+      case "session.idle":
+        return this.#turn.running ? this.#stop() : undefined;
+      case "session.compacted":
+        this.#details.contextTokens = undefined;
+        return { type: "compacted", takesContext: true };
+      default:
+        return undefined;
+    }
+  }
+
+  #noteMessage(message: Fields): Signal | undefined {
+    if (message.role !== "assistant" || message.summary) return undefined;
+    // The model speaks again, so the turn has got over whatever went wrong before.
+    if (message.id !== this.#replyId && this.#turn.running) this.#turn.error = undefined;
+    this.#replyId = message.id;
+    this.#details.contextTokens = contextTokens(message) ?? this.#details.contextTokens;
+    const error = text(fields(message.error).name);
+    if (!error || error === this.#turn.error) return undefined;
+    this.#turn.error = error;
+    return this.#turn.running ? undefined : this.#stop();
+  }
+
+  #stop(): Signal {
+    const { error, reply } = this.#turn;
+    this.#turn.running = false;
+    return { type: "stop", reason: error, failed: error !== undefined, reply };
+  }
+
+  /** Adds a message that starts no turn. The person does not see a synthetic one. */
+  #addContext(id: string, words: string, { synthetic }: { synthetic: boolean }): Promise<unknown> {
+    const parts = [{ type: "text", text: words, synthetic, metadata: { tactful: "context" } }];
+    const body = { ...this.#setup, parts, noReply: true };
+    return this.#around.client.session.prompt({ path: { id }, body, throwOnError: true });
+  }
+
+  #display(message: string): void {
+    const duration = Math.min(20_000, 5000 + 1000 * message.split("\n").length);
+    const body = { message, variant: "info", duration };
+    this.#around.client.tui.showToast({ body, throwOnError: true }).catch(() => {});
+  }
+
+  #listen(): void {
+    if (this.#listening) return;
+    this.#listening = true;
+    const { link, client } = this.#around;
+    const call = (body: object) => ({ path: { id: this.#id }, body, throwOnError: true }) as const;
+    void link.listen({
+      host: "opencode",
+      session: this.#id,
+      isOpen: () => this.#open,
+      isIdle: () => !this.#turn.running,
+      display: (words) => this.#display(words),
+      wake: (words) => client.session.promptAsync(call({ ...this.#setup, parts: [{ type: "text", text: words }] })),
+      compact: async (instructions) => {
+        this.#instructions = instructions;
+        await client.session.summarize(call(fields(this.#setup.model))).finally(() => (this.#instructions = undefined));
+      },
+      newSession: async (opening) => {
+        const sessionID = String(fields((await client.session.create({ body: {}, throwOnError: true })).data).id);
+        await this.#addContext(sessionID, opening, { synthetic: false });
+        await client.tui.publish({
+          body: { type: "tui.session.select", properties: { sessionID } },
+          throwOnError: true,
+        });
+      },
+    });
+  }
+}
+
+function abilitiesOf(staysOpen: boolean): Abilities {
+  const idle = staysOpen && "idle";
+  return {
+    ...{ tools: true, guidance: true, continue: idle, compact: idle },
+    ...{ wake: staysOpen, display: staysOpen, newSession: staysOpen },
+  };
+}

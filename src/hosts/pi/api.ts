@@ -1,0 +1,46 @@
+// The part of pi's extension API that Tactful uses.
+
+import type { Fields } from "../fields.ts";
+
+export interface Context {
+  cwd: string;
+  hasUI: boolean;
+  ui: { notify(text: string, level: "info"): void };
+  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined; getEntries(): { type: string }[] };
+  isIdle(): boolean;
+  getContextUsage(): { tokens: number | null; contextWindow: number } | undefined;
+  compact(options: {
+    customInstructions: string;
+    onComplete(result: unknown): void;
+    onError(error: Error): void;
+  }): void;
+}
+
+export interface CustomMessage {
+  customType: string;
+  content: string;
+  display: boolean;
+}
+
+interface CommandContext {
+  newSession(options: {
+    withSession(session: { sendMessage(message: CustomMessage): Promise<void> }): Promise<void>;
+  }): Promise<unknown>;
+}
+
+export interface Pi {
+  on(event: string, handler: (event: Fields, context: Context) => unknown): void;
+  registerTool(tool: {
+    name: string;
+    label: string;
+    description: string;
+    parameters: object;
+    execute(id: string, input: unknown, signal: unknown, update: unknown, context: Context): Promise<object>;
+  }): void;
+  registerCommand(
+    name: string,
+    command: { description: string; handler(text: string, context: CommandContext): Promise<unknown> },
+  ): void;
+  sendMessage(message: CustomMessage, options: { triggerTurn?: boolean; deliverAs?: "steer" | "followUp" }): void;
+  sendUserMessage(text: string, options: { expandPromptTemplates: boolean }): void;
+}

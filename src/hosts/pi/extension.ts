@@ -1,0 +1,192 @@
+// Runs inside pi, which loads it afresh for each conversation.
+
+import { type Abilities, type AgentReply, conversationId, type Signal } from "../../core/agent.ts";
+import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
+import { type Link, tellFailure } from "../link.ts";
+import { currentTools, nodeLink, processDetails } from "../node-link.ts";
+import { type Effects, toolFinished, wrote } from "../signals.ts";
+import type { Context, CustomMessage, Pi } from "./api.ts";
+
+const NEW_SESSION_COMMAND = "tactful-new";
+
+export default async function tactful(pi: Pi): Promise<void> {
+  if (process.env.TACTFUL_OFF === "1") return;
+  const link = nodeLink(TACTFUL_ADDRESS);
+  new Adapter(pi, link).subscribe();
+
+  for (const { name, description, inputSchema } of await currentTools(link, TACTFUL_ADDRESS.toolList)) {
+    pi.registerTool({
+      name: `tactful_${name}`,
+      label: `Tactful ${name}`,
+      description,
+      parameters: inputSchema,
+      async execute(_id, input, _signal, _update, context) {
+        const result = await link.callTool({ conversation: conversationId(identify(context)), name, input });
+        if (result.isError) throw new Error(result.text);
+        return { content: [{ type: "text", text: result.text }], details: {} };
+      },
+    });
+  }
+
+  // Only a command may replace the session.
+  pi.registerCommand(NEW_SESSION_COMMAND, {
+    description: "Start a new session that opens with the given context",
+    handler: (opening, context) =>
+      context.newSession({ withSession: (session) => session.sendMessage(ownMessage(opening, true)) }),
+  });
+}
+
+function identify(context: Context): { host: string; session: string } {
+  return { host: "pi", session: context.sessionManager.getSessionId() };
+}
+
+/** A message that starts or prolongs a turn is shown, so that the person knows why the agent is at work. */
+function ownMessage(content: string, display: boolean): CustomMessage {
+  return { customType: "tactful", content, display };
+}
+
+function compact(context: Context, customInstructions: string): Promise<unknown> {
+  return new Promise((onComplete, onError) => context.compact({ customInstructions, onComplete, onError }));
+}
+
+function abilitiesOf({ hasUI }: Context): Abilities {
+  const always = { continue: "inline", tools: true, compact: "before-prompt", guidance: true } as const;
+  return { ...always, wake: hasUI, display: hasUI, newSession: hasUI };
+}
+
+class Adapter {
+  readonly #pi: Pi;
+  readonly #link: Link;
+  #open = true;
+  /** What goes with the prompt that is about to run. Undefined unless that prompt has been reported. */
+  #forPrompt: AgentReply | undefined;
+  #lastReply: Fields = {};
+
+  constructor(pi: Pi, link: Link) {
+    this.#pi = pi;
+    this.#link = link;
+  }
+
+  subscribe(): void {
+    const relay = (name: string, signalOf: (event: Fields) => Signal | false): void =>
+      this.#pi.on(name, async (event, context) => {
+        const signal = signalOf(event);
+        if (signal) await this.#report(context, signal);
+      });
+    relay("tool_call", (event) => ({ type: "tool.started", ...callOf(event) }));
+    relay("tool_result", toolSignal);
+    relay("ui_prompt_start", () => ({ type: "permission" }));
+    relay("agent_settled", ({ aborted }) => aborted === true && { type: "interrupt" });
+    relay("session_shutdown", ({ reason }) => {
+      this.#open = false;
+      return reason !== "reload" && { type: "ended" };
+    });
+    this.#pi.on("session_start", (event, context) => this.#start(event, context));
+    this.#pi.on("input", (event, context) => this.#input(event, context));
+    this.#pi.on("before_agent_start", (event, context) => this.#beginTurn(event, context));
+    this.#pi.on("turn_end", (event) => {
+      this.#lastReply = fields(event.message);
+    });
+    this.#pi.on("agent_before_settle", (event, context) => this.#endTurn(event, context));
+    this.#pi.on("session_compact", async (_, context) => {
+      this.#addContext(await this.#report(context, { type: "compacted", takesContext: true }));
+    });
+    this.#pi.on("session_before_compact", (event, context) => this.#guideSummary(event, context));
+  }
+
+  async #start({ reason }: Fields, context: Context): Promise<void> {
+    const resumed = context.sessionManager.getEntries().some(({ type }) => type === "message");
+    await this.#report(context, {
+      type: "started",
+      source: resumed ? "resume" : reason === "new" ? "clear" : "startup",
+    });
+    if (!context.hasUI) return;
+    void this.#link.listen({
+      ...identify(context),
+      isOpen: () => this.#open,
+      isIdle: () => context.isIdle(),
+      display: (words) => context.ui.notify(words, "info"),
+      compact: (instructions) => compact(context, instructions),
+      newSession: async (opening) =>
+        this.#pi.sendUserMessage(`/${NEW_SESSION_COMMAND} ${opening}`, { expandPromptTemplates: true }),
+      wake: (message) => this.#pi.sendMessage(ownMessage(message, true), { triggerTurn: true }),
+    });
+  }
+
+  async #input({ text: prompt, source, streamingBehavior }: Fields, context: Context): Promise<void> {
+    const from = source === "extension" ? "host" : undefined;
+    const steers = streamingBehavior !== undefined;
+    const reply = await this.#report(context, { type: "prompt", text: text(prompt) ?? "", from, steers });
+    if (steers) {
+      this.#addContext(reply);
+      return;
+    }
+    this.#forPrompt = reply;
+    const display = (words: string): void => context.ui.notify(words, "info");
+    if (reply.compact) await compact(context, reply.compact).catch(tellFailure({ display }, "compact"));
+  }
+
+  /** A turn that an extension's message starts has had no `input`. */
+  async #beginTurn(event: Fields, context: Context): Promise<{ message: CustomMessage } | undefined> {
+    const message = this.#forPrompt?.message;
+    this.#forPrompt = undefined;
+    if (event.messageType === "custom") {
+      const { customType, content } = fields(event.message);
+      const from = customType === "tactful" ? "tactful" : "host";
+      await this.#report(context, { type: "prompt", text: textOfBlocks(content), from });
+    }
+    return message ? { message: ownMessage(message, false) } : undefined;
+  }
+
+  async #endTurn({ outcome, entries, continue: goesOn }: Fields, context: Context): Promise<object | undefined> {
+    if (goesOn) return undefined;
+    const reply = textOfBlocks(this.#lastReply.content);
+    const stop = { type: "stop", reason: text(outcome), failed: outcome === "error", reply } as const;
+    const { message } = await this.#report(context, stop);
+    if (!message) return undefined;
+    return { entries: [...list(entries), { type: "custom_message", ...ownMessage(message, true) }], continue: true };
+  }
+
+  /** A handler cannot change the instructions for a summary, but it can add to what is summarised. */
+  async #guideSummary({ reason, preparation }: Fields, context: Context): Promise<void> {
+    const trigger = reason === "manual" ? "manual" : "auto";
+    const { guidance } = await this.#report(context, { type: "compacting", trigger });
+    const { messagesToSummarize, turnPrefixMessages } = fields(preparation);
+    const messages = list(messagesToSummarize).length > 0 ? messagesToSummarize : turnPrefixMessages;
+    if (guidance && Array.isArray(messages)) messages.push({ role: "user", content: guidance, timestamp: Date.now() });
+  }
+
+  /** It joins a running turn, and starts none. */
+  #addContext({ message }: AgentReply): void {
+    if (message) this.#pi.sendMessage(ownMessage(message, false), { deliverAs: "steer" });
+  }
+
+  async #report(context: Context, signal: Signal): Promise<AgentReply> {
+    const usage = context.getContextUsage();
+    const reply = await this.#link.report({
+      ...identify(context),
+      signal,
+      cwd: context.cwd,
+      abilities: abilitiesOf(context),
+      details: {
+        ...processDetails(),
+        transcript: context.sessionManager.getSessionFile(),
+        contextTokens: usage?.tokens ?? undefined,
+        contextWindow: usage?.contextWindow,
+      },
+    });
+    if (reply.display && this.#open) context.ui.notify(reply.display, "info");
+    return reply;
+  }
+}
+
+function callOf(event: Fields): { tool: string; call?: string } {
+  return { tool: text(event.toolName) ?? "", call: text(event.toolCallId) };
+}
+
+function toolSignal(event: Fields): Signal {
+  const call = { ...callOf(event), ok: !event.isError, input: event.input, output: textOfBlocks(event.content) };
+  const { command, path } = fields(event.input);
+  const effects: Record<string, Effects> = { bash: { command: text(command) }, edit: wrote(path), write: wrote(path) };
+  return toolFinished(call, effects[call.tool] ?? {});
+}

@@ -1,0 +1,12 @@
+import { join } from "node:path";
+import type { Host } from "../host.ts";
+import { adapterBundle } from "../install/contents.ts";
+
+export const pi: Host = {
+  name: "pi",
+  title: "pi",
+  command: "pi",
+  folder: (env, home) => env.PI_CODING_AGENT_DIR?.replace(/^~(?=\/)/, home) || join(home, ".pi", "agent"),
+  nextStep: "It takes effect in new pi sessions, or after /reload.",
+  plan: (folder, address) => ({ files: { [join(folder, "extensions", "tactful.js")]: adapterBundle("pi", address) } }),
+};

@@ -1,0 +1,200 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { HOSTS, Lab } from "./support/index.ts";
+
+/** Longer than the engine waits for a late interrupt, so that whatever was going to start a turn has done so. */
+const QUIET_MS = 4000;
+
+const toAgent = (on, moment, text) =>
+  `---\non: ${on}\nto: agent\nmoment: ${moment}\non_interrupt: skip\n---\n${text}\n`;
+
+/** A rule that says one thing through one outlet, whenever a prompt holds the cue. */
+const onCue = (cue, finding) => `import { defineRule } from "tactful";
+export default defineRule({
+  on: "prompt.submitted", to: "agent", on_interrupt: "skip",
+  check: ({ event }) => (event.content.prompt?.includes("${cue}") ? ${JSON.stringify(finding)} : undefined),
+});`;
+
+async function setUp(host, rules = {}) {
+  const lab = await Lab.create();
+  const agent = lab.agent(host);
+  for (const [file, source] of Object.entries(rules)) lab.rule(file, source);
+  await agent.install();
+  // A hook waits for no rule that is still being compiled.
+  await lab.tactful("list");
+  const conversations = async () => JSON.parse(await lab.tactful("agents", "--json"));
+  const say = async (terminal, prompt) => {
+    lab.model.when(prompt, `Answered ${prompt}.`);
+    await terminal.type(prompt);
+    await terminal.waitFor(`Answered ${prompt}.`);
+  };
+  return { lab, model: lab.model, agent, conversations, say };
+}
+
+describe.each(HOSTS)("%s", (host) => {
+  const nextPromptOnly = host === "gemini";
+
+  test("gets a nudge with the prompt, once, and again after a resume without losing the first", async () => {
+    const { model, agent } = await setUp(host, {
+      "style.md": toAgent("prompt.submitted", "next-prompt", "Mind the style."),
+    });
+    await agent.run("first prompt");
+    await agent.resume("second prompt");
+
+    expect(model.turns).toHaveLength(2);
+    for (const { fresh } of model.turns) {
+      expect(fresh.match(/Mind the style\./g)).toHaveLength(1);
+      expect(fresh).toMatch(/Automatic message from Tactful.*grants no permission/);
+    }
+    expect(model.turns[1].text).toMatch(/first prompt.*Mind the style.*second prompt.*Mind the style/s);
+    expect(await agent.tactful("doctor")).toMatch(new RegExp(`${host}.*last heard`));
+  });
+
+  test("is continued once, never after Esc, and again after the next prompt", async () => {
+    const { lab, model, agent, say } = await setUp(host, {
+      "tests.md": toAgent("turn.ended", "continue", "Say which tests you ran."),
+    });
+    const terminal = await agent.open();
+    model.when("long job", { slow: true });
+    await terminal.type("long job");
+    await terminal.waitFor("Working on it");
+    await agent.interrupt(terminal);
+    await delay(QUIET_MS);
+    expect(model.turns).toHaveLength(1);
+
+    await terminal.type("short job");
+    await expect.poll(() => model.heard("short job")).toHaveLength(1);
+    expect(model.heard("short job")[0].text).not.toContain("which tests");
+    if (nextPromptOnly) {
+      await delay(QUIET_MS);
+      expect(await lab.tactful("why", "tests")).toMatch(/next prompt/);
+      await say(terminal, "third job");
+    }
+    await expect.poll(() => model.heard("Say which tests you ran.")).toHaveLength(1);
+    await delay(QUIET_MS);
+    expect(model.turns).toHaveLength(3);
+  });
+
+  test("is woken when idle, but not after Esc until the person speaks", async () => {
+    const { lab, model, agent, conversations, say } = await setUp(host);
+    const terminal = await agent.open();
+    await say(terminal, "first job");
+    await expect.poll(conversations).toMatchObject([{ host, state: "idle", tmux: { pane: terminal.pane } }]);
+    await lab.tactful("remind", "--agent", "1s", "Check the build");
+    if (nextPromptOnly) {
+      await delay(QUIET_MS);
+      expect(model.turns).toHaveLength(1);
+      await say(terminal, "second job");
+    }
+    await expect.poll(() => model.heard("Check the build")).toHaveLength(1);
+    await terminal.waitFor(nextPromptOnly ? "Answered second" : "Reply 2.");
+
+    model.when("long job", { slow: true });
+    await terminal.type("long job");
+    await terminal.waitFor("Working on it");
+    await agent.interrupt(terminal);
+    await lab.tactful("remind", "--agent", "1s", "Check the deploy");
+    await delay(QUIET_MS);
+    expect(model.turns).toHaveLength(3);
+    await terminal.type("last job");
+    await expect.poll(() => model.heard("Check the deploy")).toHaveLength(1);
+  });
+
+  test("calls Tactful's tools unasked, and reports its own edits and commands", async () => {
+    const seen = `import { defineRule } from "tactful";
+      export default defineRule({ on: ["file.written", "tool.finished"], priority: "low", check({ event }) {
+        const text = event.data.path ?? (event.content.command?.startsWith("ls") && event.content.command + " " + event.data.ok);
+        return text ? { text, key: text } : undefined;
+      } });`;
+    const { lab, model, agent } = await setUp(host, { "seen.ts": seen });
+    const calls = [agent.shell("ls ."), agent.shell("ls missing"), agent.write("a.ts", "export {};\n")];
+    model.when(
+      "first prompt",
+      { tool: "note", input: { text: "Look at the lexer" } },
+      { tool: "note", input: { text: " " } },
+      ...calls,
+    );
+    await agent.run("first prompt");
+    await agent.resume("second prompt");
+
+    expect(model.turns[2].fresh).toMatch(/text/);
+    expect(model.heard("second prompt")[0].fresh).toContain("Look at the lexer");
+    const inbox = JSON.parse(await lab.tactful("inbox", "--json")).filter(({ rule }) => rule === "seen");
+    expect(inbox.map(({ text }) => text).sort()).toEqual([join(lab.project, "a.ts"), "ls . true", "ls missing false"]);
+  });
+
+  test("shows the person text that the model never sees, and compacts where it can", async () => {
+    const { lab, model, agent, say } = await setUp(host, {
+      "size.ts": `import { defineRule } from "tactful";
+ export default defineRule({ on: "turn.ended", priority: "low", check: ({ conversation }) => ({ text: "size " + conversation.contextTokens }) });`,
+      "show.ts": onCue("first", { outlet: "display", text: "For your eyes\nand a second line" }),
+      "compact.ts": onCue("third", { outlet: "compact", text: "Keep the parser." }),
+    });
+    model.inputTokens = 30_000;
+    const terminal = await agent.open();
+    await terminal.type("first job");
+    await terminal.waitFor(/For your eyes.*\n.*and a second line/);
+    await terminal.waitFor("Reply 1.");
+    await say(terminal, "second job with enough words in it to be worth a summary of its own");
+    await terminal.type("third job");
+
+    await expect.poll(() => model.heard("third job")).toHaveLength(1);
+    if (nextPromptOnly) await delay(QUIET_MS);
+    await expect.poll(() => model.summaries.length > 0).toBe(!nextPromptOnly);
+    if (!nextPromptOnly && host !== "codex") expect(model.summaries[0].text).toContain("Keep the parser.");
+    expect(await lab.tactful("inbox")).toMatch(/size 3000\d/);
+    expect(model.requests.filter(({ text }) => text.includes("For your eyes"))).toEqual([]);
+  });
+
+  test("works as before while the daemon hangs, and after uninstalling", async () => {
+    const { lab, model, agent } = await setUp(host, {
+      "style.md": toAgent("prompt.submitted", "next-prompt", "Mind the style."),
+    });
+    const { pid } = JSON.parse(await lab.tactful("daemon", "status", "--json"));
+    process.kill(pid, "SIGSTOP");
+    const answer = await agent.run("first prompt").finally(() => process.kill(pid, "SIGCONT"));
+    expect(answer).toContain("Reply 1.");
+
+    await agent.tactful("uninstall", host);
+    expect(await agent.run("second prompt")).toContain("Reply 2.");
+    expect(model.turns[1].text).not.toContain("Tactful");
+    expect(model.turns[1].tools.join()).not.toContain("tactful");
+  });
+});
+
+test.each(["claude-code", "pi", "opencode"] as const)("%s starts a new conversation when told to", async (host) => {
+  const { model, agent, say } = await setUp(host, {
+    "fresh.ts": onCue("old job", { outlet: "new_session", moment: "wake", text: "The topic is the parser." }),
+  });
+  const terminal = await agent.open();
+  await terminal.type("old job");
+  await expect.poll(() => model.turns).toHaveLength(1);
+  await delay(2 * QUIET_MS);
+  await say(terminal, "new job");
+  expect(model.turns[1].text).toContain("The topic is the parser.");
+  expect(model.turns[1].text).not.toContain("old job");
+});
+
+test("Claude Code without the mod gets a nudge and a continuation through its command hooks", async () => {
+  const { lab, model, agent } = await setUp("claude-code", {
+    "style.md": toAgent("prompt.submitted", "next-prompt", "Mind the style."),
+    "tests.md": toAgent("turn.ended", "continue", "Say which tests you ran."),
+  });
+  const file = join(lab.home, ".claude/skills/tactful/hooks/hooks.json");
+  lab.write(file, JSON.stringify({ hooks: JSON.parse(readFileSync(file, "utf8")).hooks }));
+  await agent.run("first prompt");
+  expect(model.turns.map(({ fresh }) => fresh.match(/Mind the style|Say which tests/)?.[0])).toEqual([
+    "Mind the style",
+    "Say which tests",
+  ]);
+});
+
+test("doctor notices that Codex skips hooks that nobody has trusted", async () => {
+  const lab = await Lab.create();
+  const agent = lab.agent("codex");
+  await agent.tactful("install", "codex");
+  await agent.run("first prompt");
+  expect(await agent.tactful("doctor")).toMatch(/codex.*no hook has fired.*trust/s);
+});

@@ -4,11 +4,11 @@ import type { FeatureContext, Rows } from "../../core/feature.ts";
 import { type Change, changesBetween } from "./changes.ts";
 import { addCue } from "./cues.ts";
 import { checkedText, isUnfinished, MOST_ITEMS, PERSON, progressOf, type TodoList, type Writer } from "./list.ts";
-import { listTable, newsTable, type Seat, seatTable } from "./tables.ts";
+import { counterTable, listTable, newsTable, type Seat, seatTable } from "./tables.ts";
 
 const MOST_NEWS = 12;
 
-/** One project's lists, and which conversation is on which. Outside a project, a folder stands in for one. */
+/** One project's lists, and which conversation is on which. All folders outside any project share one. */
 export class Board {
   readonly #context: FeatureContext;
   readonly #place: string;
@@ -17,7 +17,7 @@ export class Board {
 
   constructor(context: FeatureContext) {
     this.#context = context;
-    this.#place = context.project ?? context.cwd;
+    this.#place = context.project ?? "";
     this.#lists = context.table(listTable, this.#place);
     this.#seats = context.table(seatTable, this.#place);
   }
@@ -57,16 +57,23 @@ export class Board {
   /** A list that exists once it is saved. */
   draft(title: string, author: string): TodoList {
     const checked = checkedText(title, "A title");
-    return { id: this.#next("list"), title: checked, author, items: [], updatedAt: this.#context.now, revision: 0 };
+    return {
+      id: String(this.#next("list")),
+      title: checked,
+      author,
+      items: [],
+      updatedAt: this.#context.now,
+      revision: 0,
+    };
   }
 
   writer(author: string): Writer {
-    return { author, nextId: () => this.#next("item") };
+    return { author, nextId: () => String(this.#next("item")) };
   }
 
   /** The project's conversations that have not ended, the most recently active first. */
   conversations(): Conversation[] {
-    return this.#context.conversations().filter(({ project, cwd }) => (project ?? cwd) === this.#place);
+    return this.#context.conversations().filter(({ project = "" }) => project === this.#place);
   }
 
   /** Those of them that began or resumed this list. */
@@ -108,7 +115,7 @@ export class Board {
   save(edited: TodoList, by: Conversation | typeof PERSON): TodoList {
     if (edited.items.length > MOST_ITEMS) throw new Refusal(`A list takes at most ${MOST_ITEMS} items.`);
     const before = this.get(edited.id);
-    const list = { ...edited, updatedAt: this.#context.now, revision: this.#context.nextNumber("todo revision") };
+    const list = { ...edited, updatedAt: this.#context.now, revision: this.#next("revision") };
     this.#lists.put(list.id, list);
     const changes = changesBetween(before, list, by !== PERSON);
     // What a first list calls completed is history, and not an event.
@@ -132,6 +139,7 @@ export class Board {
 
   remove(list: TodoList): void {
     this.save({ ...list, items: [] }, PERSON);
+    for (const conversation of this.holders(list)) this.#tell(conversation, list, []);
     this.#lists.delete(list.id);
   }
 
@@ -157,7 +165,11 @@ export class Board {
     ]);
   }
 
-  #next(kind: "list" | "item"): string {
-    return String(this.#context.nextNumber(`todo ${kind} ${this.#place}`));
+  /** Not `nextNumber`, which writes at once: a long list would cost a write for each item. */
+  #next(kind: "list" | "item" | "revision"): number {
+    const counters = this.#context.table(counterTable, this.#place);
+    const next = (counters.get(kind) ?? 0) + 1;
+    counters.put(kind, next);
+    return next;
   }
 }

@@ -10,7 +10,7 @@ import { todoContext } from "./rules/context.ts";
 import { todoDisplay } from "./rules/display.ts";
 import { todoOffer } from "./rules/offer.ts";
 import { todoSettings } from "./settings.ts";
-import { cueTable, listTable, newsTable, seatTable, shownTable } from "./tables.ts";
+import { counterTable, cueTable, listTable, newsTable, seatTable, shownTable } from "./tables.ts";
 import { todoTool } from "./tool.ts";
 
 /** How long a finished list keeps its `7/7` in the status line. */
@@ -25,7 +25,7 @@ export const todos = defineFeature({
   name: "todos",
   rules: [todoDisplay, todoOffer, todoChanges, todoContext],
   events: ["todo.changed"],
-  tables: [listTable, seatTable, cueTable, newsTable, shownTable],
+  tables: [listTable, counterTable, seatTable, cueTable, newsTable, shownTable],
   settings: [todoSettings],
   listeners,
   commands,

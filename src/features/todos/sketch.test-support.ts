@@ -1,5 +1,5 @@
 import type { TodoStatus } from "../../core/agent.ts";
-import { type Item, outline, type TodoList, type Writer } from "./list.ts";
+import { type Item, outline, type Row, type TodoList, type Writer } from "./list.ts";
 
 // For tests: a list as lines such as "  [x] text", indented by two spaces a level.
 
@@ -23,8 +23,12 @@ export function listOf(...lines: string[]): TodoList {
   return { id: "1", title: "Plan", author: "agent", items, updatedAt: 0, revision: 0 };
 }
 
+export function lineOf({ depth, status, text }: Pick<Row, "depth" | "status" | "text">): string {
+  return `${"  ".repeat(depth)}[${MARKS[status]}] ${text}`;
+}
+
 export function sketchOf({ items }: TodoList): string[] {
-  return outline(items).map(({ depth, status, text }) => `${"  ".repeat(depth)}[${MARKS[status]}] ${text}`);
+  return outline(items).map(lineOf);
 }
 
 export function writerFrom(firstId: number, author = "agent"): Writer {

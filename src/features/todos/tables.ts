@@ -34,6 +34,8 @@ const perConversation = { lifetime: 90 * DAY };
 
 /** By project. Lists stay until the person removes them. */
 export const listTable = defineTable<TodoList>("todo_lists");
+/** By project: the last id or revision given out. */
+export const counterTable = defineTable<number>("todo_counters");
 /** By project, and keyed by conversation. */
 export const seatTable = defineTable<Seat>("todo_seats", perConversation);
 

@@ -3,8 +3,10 @@ import { Board } from "../board.ts";
 import { changeReport } from "../briefing.ts";
 import { newsTable } from "../tables.ts";
 
+const NAME = "todo_changes";
+
 export const todoChanges = defineFeatureRule({
-  name: "todo_changes",
+  name: NAME,
   label: "Todos",
   description: "Tells the agent, with your next prompt, what you changed in its todo list.",
   on: "prompt.submitted",
@@ -14,6 +16,8 @@ export const todoChanges = defineFeatureRule({
   check(context) {
     const { conversation, event } = context;
     if (!conversation || event.origin !== "person") return;
+    // A kept rule is checked while disabled, and its reports would pile up.
+    if (!context.isEnabled(NAME)) return;
     const table = context.table(newsTable);
     const waiting = table.get(conversation.id);
     if (!waiting) return context.explain("you have not changed the list");

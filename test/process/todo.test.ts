@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { Sandbox } from "../support/sandbox.ts";
+
+const brief = (items) => items.map(({ id, text, status }) => `${id} ${status} ${text}`);
+
+test("the person edits a list from the command line, and it survives kill -9", async () => {
+  const box = new Sandbox();
+  expect(await box.json(["todo", "list"])).toEqual([]);
+  expect(await box.json(["todo", "add", "Write", "tests"])).toMatchObject({
+    id: "1",
+    text: "Write tests",
+    status: "pending",
+  });
+  await box.json(["todo", "add", "--parent", "1", "Fuzz"]);
+  for (const text of ["Ship", "Brag", "Rest"]) await box.json(["todo", "add", text]);
+  await box.json(["todo", "start", "1"]);
+  await box.json(["todo", "done", "2"]);
+  await box.json(["todo", "edit", "3", "Ship", "it"]);
+  await box.json(["todo", "cancel", "4"]);
+  await box.json(["todo", "rm", "5"]);
+  await box.kill();
+
+  expect(brief(await box.json(["todo", "list"]))).toEqual([
+    "1 in_progress Write tests",
+    "2 completed Fuzz",
+    "3 pending Ship it",
+    "4 cancelled Brag",
+  ]);
+  expect((await box.run(["todo", "list"])).stdout).toBe(
+    "Todo (list 1)\n1  [>] Write tests\n2    [x] Fuzz\n3  [ ] Ship it\n4  [-] Brag\n",
+  );
+  expect((await box.run(["statusline"])).stdout).toContain("1/3");
+});
+
+test("show draws in colour only where that is wanted, and text stays text", async () => {
+  const box = new Sandbox();
+  await box.json(["todo", "add", "Clear \x1b[2J the screen"]);
+  const show = async (env, ...args: string[]) => (await box.run(["todo", ...args], { env })).stdout;
+  expect(await show({})).toContain("Clear \\u001b[2J the screen");
+  expect(await show({}, "show", "--style", "modern", "--width", "30")).toContain(`╭${"─".repeat(28)}╮`);
+  expect(await show({ FORCE_COLOR: "1" }, "show")).toContain("\x1b[1m");
+  for (const command of ["show", "list", "export"]) {
+    expect(await show({ FORCE_COLOR: "1", NO_COLOR: "1" }, command)).not.toContain("\x1b");
+  }
+});
+
+test("a file is imported, exported, edited and imported again into the same list", async () => {
+  const box = new Sandbox();
+  box.write("project/launch.md", "\ufeff* [ ] Build\r\n\t* [X] Compile\r\n* [] Ship\r\n");
+  expect((await box.run(["todo", "import", "launch.md"])).stdout).toBe('Read 3 items (3 new) into list 1, "launch".\n');
+  const { stdout: exported } = await box.run(["todo", "export"]);
+  expect(exported).toBe("# launch\n\n- [ ] Build\n  - [x] Compile\n- [ ] Ship\n");
+
+  const input = `${exported.replace("[ ] Build", "[x] Build")}- [ ] Rest\n`;
+  expect(await box.json(["todo", "import"], { input })).toMatchObject({ id: "1", added: 1, done: 2, total: 4 });
+  expect(await box.json(["todo", "lists"])).toHaveLength(1);
+});
+
+test("bad input is refused with its cause, and changes nothing", async () => {
+  const box = new Sandbox();
+  await box.json(["todo", "add", "Ship"]);
+  box.write("project/prose.md", "No boxes here.");
+  box.write("project/huge.md", "- [ ] a\n".repeat(200_000));
+  for (const [args, cause] of [
+    ["done 1 7", "no todo item 7"],
+    ["dne 1", 'Did you mean "done"?'],
+    ["show --style brutal", 'Did you mean "brutalist"?'],
+    ["show --width 10", "30"],
+    ["show --list nope", 'no todo list with the id or title "nope"'],
+    ["import prose.md", "There is no task in it"],
+    ["import missing.md", "missing.md"],
+    ["import huge.md", "over the limit of 1 MB"],
+  ]) {
+    const { code, stderr } = await box.run(["todo", ...args.split(" ")]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining(cause)]);
+  }
+  expect(brief(await box.json(["todo", "list", "--all"]))).toEqual(["1 pending Ship"]);
+});
+
+test("items added at the same moment are all kept, each with its own id", async () => {
+  const box = new Sandbox();
+  const client = box.client();
+  await client.call("todo.list", {});
+  await Promise.all(Array.from({ length: 40 }, (_, index) => client.call("todo.add", { text: `Item ${index}` })));
+  expect(new Set((await client.call("todo.list", {})).map(({ id }) => id)).size).toBe(40);
+});

@@ -87,3 +87,10 @@ export async function wasRewrittenFrom(run: RunGit, branch: string, commit: stri
   const since = moves.findIndex((move) => move.startsWith(commit));
   return since > 0 && moves.slice(0, since).some((move) => /^\w+ (commit \(amend\)|rebase)/.test(move));
 }
+
+/** When the latest commits were made in this work tree, newest first. Those that a pull brought are not among them. */
+export async function ownCommitTimes(run: RunGit, limit: number): Promise<number[]> {
+  const selection = ["--walk-reflogs", "--grep-reflog=^commit", `--max-count=${limit}`];
+  const { stdout } = await run(["log", ...selection, "--format=%ct", "HEAD", "--"]);
+  return records(stdout, "\n").map((seconds) => Number(seconds) * 1000);
+}

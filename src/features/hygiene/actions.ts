@@ -7,17 +7,12 @@ import { branchSnapshot, type Context, type Snapshot, trackedWork } from "./snap
 
 export const STATE_CHANGED = "The repository has changed since this was offered. Run `tactful` to see how it stands.";
 
-/** Git's output by way of `tactful git print`, which keeps control characters in it from the terminal. */
-export function printStep(root: string, args: string[], shows?: "log" | "locations"): Step {
-  return { argv: selfCommand("git", "print", "--", ...args), cwd: root, ...(shows && { shows }) };
-}
-
 export function logAction(range: string): Action {
   return { id: "log", label: "Show the commits", harmless: true, handler: "log", args: range };
 }
 
 function log({ root }: Context, { args }: HandlerCall): Step {
-  return printStep(root, ["log", "--format=%h %s (%an, %ar)", String(args), "--"], "log");
+  return { argv: selfCommand("step", "log", String(args)), cwd: root, shows: "log" };
 }
 
 interface PullOffer {

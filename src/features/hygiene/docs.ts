@@ -1,6 +1,6 @@
 import { defineFeatureRule } from "../../core/feature.ts";
 import { plural, printable } from "../../core/text.ts";
-import { printStep } from "./actions.ts";
+import { selfCommand } from "../../system/self.ts";
 import { fileKinds } from "./files.ts";
 import { docSettings } from "./settings.ts";
 import { branchSnapshot } from "./snapshot.ts";
@@ -37,6 +37,6 @@ export const docsStale = defineFeatureRule({
     };
   },
   handlers: {
-    list: ({ root }, { args }) => printStep(root, ["diff", "--stat=120", String(args), "--"]),
+    list: ({ root }, { args }) => ({ argv: selfCommand("step", "files", String(args)), cwd: root }),
   },
 });

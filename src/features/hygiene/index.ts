@@ -13,7 +13,7 @@ import { unpushedCommits } from "./unpushed.ts";
 
 export const hygiene = defineFeature({
   name: "hygiene",
-  // Findings of one tick reach the inbox in the order in which to deal with them: commit, pull, push.
+  // review_incoming starts its poll first, so that unpushed_commits of the same tick can wait for the answer.
   rules: [uncommittedChanges, reviewIncoming, unpushedCommits, countSourceWrites, testsStale, docsStale, openTodos],
   events: ["tests.passed", "tests.failed", "commit.made"],
   tables: [polls, claims, testRecords],

@@ -30,7 +30,29 @@ const FORCED_REST = 5 * MINUTE;
 const LONGEST_BACK_OFF = 4 * HOUR;
 
 /** Polls that the table does not have yet, because the check that began them has not ended. */
-const underWay = new Map<string, { began: number; poll: Promise<Poll | undefined> }>();
+const underWay = new Map<string, Attempt>();
+
+interface Attempt {
+  began: number;
+  /** Undefined if none was due. */
+  poll: Promise<Poll | undefined>;
+}
+
+function keyOf({ commonDir }: Snapshot, remote: string): string {
+  return `${commonDir}\0${remote}`;
+}
+
+function outcomeWithin({ began, poll }: Attempt, patience: number): Promise<Poll | undefined | "late"> {
+  const left = Math.max(0, began + patience - performance.now());
+  return Promise.race([poll.catch(() => undefined), delay(left, "late" as const, { ref: false })]);
+}
+
+/** What is known of the remote, without asking it. A poll that has just begun gets a moment to finish. */
+export async function latestPoll(context: Context, snapshot: Snapshot, remote: string): Promise<Poll | undefined> {
+  const attempt = underWay.get(keyOf(snapshot, remote));
+  const poll = attempt && (await outcomeWithin(attempt, FORCED_PATIENCE));
+  return poll && poll !== "late" ? poll : context.table(polls, snapshot.commonDir).get(remote);
+}
 
 /** Asks the remote if that is due, or joins another work tree that is asking, and then runs the rest of the check. */
 export async function afterPolling<Result>(
@@ -42,13 +64,12 @@ export async function afterPolling<Result>(
   const rows = context.table(polls, snapshot.commonDir);
   if (context.cause === "recheck" || !context.settings(gitSettings).auto_fetch) return rest(rows.get(remote));
 
-  const key = `${snapshot.commonDir}\0${remote}`;
+  const key = keyOf(snapshot, remote);
   const other = underWay.get(key);
-  if (other) {
-    const left = Math.max(0, other.began + patienceOf(context) - performance.now());
-    const poll = await Promise.race([other.poll.catch(() => undefined), delay(left, undefined, { ref: false })]);
-    return rest(poll ?? rows.get(remote));
-  }
+  // That no poll was due for the other check need not hold for this one.
+  const joined = other && (await outcomeWithin(other, patienceOf(context)));
+  if (joined) return rest(joined === "late" ? rows.get(remote) : joined);
+
   const own = { began: performance.now(), poll: pollIfDue(context, snapshot, remote, rows.get(remote)) };
   underWay.set(key, own);
   try {
@@ -56,7 +77,7 @@ export async function afterPolling<Result>(
     if (poll) rows.put(remote, poll);
     return await rest(poll ?? rows.get(remote));
   } finally {
-    underWay.delete(key);
+    if (underWay.get(key) === own) underWay.delete(key);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { FeatureContext } from "../../core/feature.ts";
-import type { Change, Commit, Status } from "../../core/git.ts";
+import type { Change, Git, Status } from "../../core/git.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { type Checkout, readCheckouts } from "../../git/branches.ts";
 import { type GitConfig, readConfig } from "../../git/config.ts";
@@ -10,8 +10,6 @@ export type Context = RuleContext & FeatureContext;
 export interface Snapshot extends Status {
   /** The changes that a commit here would record. */
   work: Change[];
-  /** HEAD and the commit before it. */
-  latest: Commit[];
   config: GitConfig;
   /** The branches of all the repository's work trees. */
   checkouts: Checkout[];
@@ -21,7 +19,7 @@ export interface Snapshot extends Status {
 
 /** The repository as every git rule of this tick sees it. Undefined, with the reason noted, if it is no time to speak. */
 export async function settledSnapshot(context: Context): Promise<Snapshot | undefined> {
-  const snapshot = await context.shared("git.snapshot", () => takeSnapshot(context));
+  const snapshot = await context.shared("git.snapshot", ({ git }) => takeSnapshot(git));
   if (snapshot && !snapshot.operation) return snapshot;
   context.explain(snapshot ? `a ${snapshot.operation} is in progress` : "this is not a git work tree");
   return undefined;
@@ -39,17 +37,13 @@ export interface BranchSnapshot extends Snapshot {
   checkout: Checkout;
 }
 
-async function takeSnapshot({ git }: Context): Promise<Snapshot | undefined> {
+async function takeSnapshot(git: Git): Promise<Snapshot | undefined> {
   const status = await git.status();
   if (!status) return undefined;
-  const [work, latest, config] = await Promise.all([
-    committable(git.run, status),
-    git.log("HEAD", 2),
-    readConfig(git.run),
-  ]);
+  const [work, config] = await Promise.all([committable(git.run, status), readConfig(git.run)]);
   const checkouts = await readCheckouts(git.run, config);
   const checkout = checkouts.find(({ branch }) => branch === status.branch);
-  return { ...status, work, latest, config, checkouts, checkout };
+  return { ...status, work, config, checkouts, checkout };
 }
 
 export function trackedWork({ work }: Snapshot): Change[] {

@@ -101,11 +101,11 @@ function runAction(command: string | string[], cwd: string): Action {
 
 export const markTested = defineCommand({
   input: z.object({}),
-  run(context): { project: string; writes: number } {
+  run(context): { project: string } {
     const { project, cwd } = context;
     if (!project) throw new Refusal(`${cwd} is not in a project, so there is nothing to mark as tested.`);
     announcePass(context, "person");
-    return { project, writes: recordOf(context).writes };
+    return { project };
   },
 });
 

@@ -1,12 +1,13 @@
 import { lstat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { digest } from "../../core/digest.ts";
-import { formatDuration, MINUTE } from "../../core/duration.ts";
+import { formatDuration, MINUTE, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineFeatureRule } from "../../core/feature.ts";
 import type { Action } from "../../core/finding.ts";
 import type { Change } from "../../core/git.ts";
 import { clip, plural, printable } from "../../core/text.ts";
+import { ownCommitTimes } from "../../git/history.ts";
 import { selfCommand } from "../../system/self.ts";
 import { STATE_CHANGED } from "./actions.ts";
 import { gitSettings } from "./settings.ts";
@@ -29,11 +30,11 @@ export const uncommittedChanges = defineFeatureRule({
   async check(context) {
     const snapshot = await settledSnapshot(context);
     if (!snapshot) return;
-    const { branch, head, latest } = snapshot;
+    const { branch, head } = snapshot;
     const files = await waitingFiles(context, snapshot);
     if (!files[0]) return context.explain("there is nothing to commit");
 
-    const waited = context.now - Math.max(files[0].since, latest[0]?.at ?? 0);
+    const waited = context.now - Math.max(files[0].since, (await context.git.head())?.at ?? 0);
     const limit = context.settings(gitSettings).commit_after;
     const age = formatDuration(waited < MINUTE ? Math.max(0, waited) : waited - (waited % MINUTE));
     if (waited < limit)
@@ -55,9 +56,9 @@ export const uncommittedChanges = defineFeatureRule({
     async commit(context, { args }) {
       const snapshot = await settledSnapshot(context);
       if (!snapshot || commitState(snapshot) !== args) throw new Refusal(STATE_CHANGED);
-      return { argv: selfCommand("git", "commit"), cwd: snapshot.root };
+      return { argv: selfCommand("step", "commit"), cwd: snapshot.root };
     },
-    review: ({ root }) => ({ argv: selfCommand("git", "review"), cwd: root, shows: "diff" }),
+    review: ({ root }) => ({ argv: selfCommand("step", "review"), cwd: root, shows: "diff" }),
   },
 });
 
@@ -79,10 +80,12 @@ interface WaitingFile {
 async function waitingFiles(context: Context, snapshot: Snapshot): Promise<WaitingFile[]> {
   const { state, now } = context;
   const remembered = state.head === snapshot.head ? ((state.oldest as WaitingFile[] | undefined) ?? []) : [];
+  const hasUntracked = snapshot.work.some(({ kind }) => kind === "untracked");
+  const commitTimes = hasUntracked ? await ownCommitTimes(context.git.run, 2) : [];
   const timed = await Promise.all(
     snapshot.work.slice(0, MOST_TIMED).map(async (change) => {
       const at = await changedAt(context, snapshot.root, change);
-      if (change.kind === "untracked" && isScratch(context, snapshot, at)) return [];
+      if (change.kind === "untracked" && isScratch(context, at, commitTimes)) return [];
       const earlier = remembered.find(({ path }) => path === change.path)?.since ?? now;
       return { path: change.path, since: Math.floor(Math.min(at, earlier)) };
     }),
@@ -93,14 +96,12 @@ async function waitingFiles(context: Context, snapshot: Snapshot): Promise<Waiti
 }
 
 /** An untracked file was left out on purpose if two commits passed it by, or one in a conversation that it predates. */
-function isScratch(context: Context, { latest: [last, beforeLast] }: Snapshot, writtenAt: number): boolean {
-  if (!last) return false;
-  if (beforeLast && writtenAt < Math.min(last.at, beforeLast.at)) return true;
-  return context
-    .conversations()
-    .some(
-      ({ project, startedAt }) => project === context.project && writtenAt < startedAt && startedAt < last.at + 1000,
-    );
+function isScratch(context: Context, writtenAt: number, [last, beforeLast]: number[]): boolean {
+  if (last === undefined) return false;
+  if (beforeLast !== undefined && writtenAt < Math.min(last, beforeLast)) return true;
+  const conversations = context.conversations().filter(({ project }) => project === context.project);
+  // Git rounds a commit's time down to the second.
+  return conversations.some(({ startedAt }) => writtenAt < startedAt && startedAt < last + SECOND);
 }
 
 async function changedAt({ git, now }: Context, root: string, change: Change): Promise<number> {

@@ -9,7 +9,7 @@ import { pushTarget, type RemoteBranch, shortName } from "../../git/branches.ts"
 import { countCommits, isMergedInto, wasRewrittenFrom } from "../../git/history.ts";
 import { branchHandlers, catchUpAdvice, logAction, pullAction, STATE_CHANGED } from "./actions.ts";
 import { speaksFor } from "./claims.ts";
-import { polls, remoteTip } from "./polling.ts";
+import { latestPoll, remoteTip } from "./polling.ts";
 import { type BranchSnapshot, branchSnapshot, type Context } from "./snapshot.ts";
 
 export const unpushedCommits = defineFeatureRule({
@@ -28,11 +28,7 @@ export const unpushedCommits = defineFeatureRule({
     if (!target) return context.explain("there is no remote");
     if (!target.trackingRef) return context.explain(`this clone does not keep track of ${shortName(target)}`);
 
-    const { tip, tracked } = await remoteTip(
-      context,
-      target,
-      context.table(polls, snapshot.commonDir).get(target.remote),
-    );
+    const { tip, tracked } = await remoteTip(context, target, await latestPoll(context, snapshot, target.remote));
     const known = tip ?? tracked;
     const finding = await (known ? aheadOf(context, snapshot, target, known) : unpublished(context, snapshot, target));
     // Work trees that were just branched from one another have the very same commits to push.

@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { said, watch } from "../../../test/support/hygiene.ts";
+import { Repo, repoWithRemote, scratchFolder } from "../../../test/support/repo.ts";
+
+const RULE = "open_todos";
+const DECOYS = {
+  ".gitignore": "ignored\n",
+  ignored: "TODO\n",
+  binary: "\0TODO\n",
+  "words.ts": "TODOS MY_TODO XXXL HACKER todo\n",
+};
+
+test.each([
+  ["a repository", () => repoWithRemote()],
+  ["a folder without git", () => new Repo(scratchFolder()).write({ "package.json": "{}" })],
+])("counts whole words in the files of %s that git does not ignore", async (_, make) => {
+  const repo = make().write(DECOYS);
+  const timeline = watch(repo);
+  expect(await said(timeline, RULE)).toEqual([]);
+  repo.write({ "README.md": "\ufeffTODO(me): FIXME\r\n", "new\nfile": "# HACK\nXXX" });
+  expect(await said(timeline, RULE)).toEqual(["4 TODO, FIXME, HACK or XXX markers in 2 files."]);
+});
+
+test("is off until it is enabled, and waits for todos.threshold", async () => {
+  const repo = repoWithRemote().write({ a: "TODO\n" });
+  const [off, on] = [{}, { rules: { [RULE]: { enabled: true } }, todos: { threshold: 2 } }].map((config) =>
+    watch(repo, { config }),
+  );
+  await Promise.all([off.advance(), on.advance()]);
+  expect([off.told, on.told]).toEqual([[], []]);
+  repo.write({ b: "TODO\n" });
+  await on.advance("30m");
+  expect(on.told).toMatchObject([{ rule: RULE, how: "notify" }]);
+});

@@ -78,6 +78,7 @@ async function run(unlock: () => void): Promise<void> {
 }
 
 try {
+  process.umask(0o077);
   preparePrivateFolders(paths);
   const unlock = tryLock(paths.lock, LOCK_WAIT);
   if (unlock) await run(unlock);

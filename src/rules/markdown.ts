@@ -25,7 +25,10 @@ export function parseMarkdownRule(saved: string, { path, name }: RuleFile, known
   }
   const [whole, opening = "", yaml = ""] = match;
   const lineCounter = new LineCounter();
-  const document = parseDocument(yaml, { lineCounter, prettyErrors: false });
+  const document = parseDocument(yaml.replace(/^manual(?=\s*(#.*)?$)/im, "manual: true"), {
+    lineCounter,
+    prettyErrors: false,
+  });
   const placeOf = (offset = 0): string =>
     `${path}:${opening.split("\n").length - 1 + lineCounter.linePos(offset).line}`;
   const [syntaxError] = document.errors;

@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
 import { Client } from "../../src/client/index.ts";
 import { daemonStatus } from "../../src/client/lifecycle.ts";
-import { resolvePaths } from "../../src/system/paths.ts";
+import { type Paths, resolvePaths } from "../../src/system/paths.ts";
 import { selfCommand } from "../../src/system/self.ts";
 
 export interface RunOptions {
@@ -18,12 +18,11 @@ export interface RunOptions {
 /** The built product with a home of its own. Its daemon and its files are gone when the test ends. */
 export class Sandbox {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "tactful-test-")));
-  readonly home = join(this.root, "tactful");
+  readonly home: string;
   /** A project by its root marker. Commands run here by default. */
   readonly project = join(this.root, "project");
   readonly env: Record<string, string> = {
     HOME: join(this.root, "home"),
-    TACTFUL_HOME: this.home,
     PATH: [
       join(this.root, "bin"),
       dirname(process.execPath),
@@ -34,9 +33,12 @@ export class Sandbox {
     ].join(":"),
     GIT_CONFIG_NOSYSTEM: "1",
   };
-  readonly paths = resolvePaths(this.env);
+  readonly paths: Paths;
 
-  constructor() {
+  constructor({ homeName = "tactful" } = {}) {
+    this.home = join(this.root, homeName);
+    this.env.TACTFUL_HOME = this.home;
+    this.paths = resolvePaths(this.env);
     this.write("home/.keep", "");
     this.write("project/package.json", "{}");
     for (const notifier of ["notify-send", "osascript"]) {
@@ -44,7 +46,8 @@ export class Sandbox {
     }
     onTestFinished(async () => {
       await this.kill();
-      rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+      for (const folder of [dirname(this.paths.socket), this.root])
+        rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     });
   }
 

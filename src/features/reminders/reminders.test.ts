@@ -1,0 +1,64 @@
+import { expect, it } from "vitest";
+import { play } from "../../../test/support/timeline.ts";
+import { reminders } from "./index.ts";
+
+async function withReminder(line: string) {
+  const timeline = await play({ features: [reminders], open: false });
+  const { id } = await timeline.call("reminders.add", { words: line.split(" ") });
+  return { timeline, id };
+}
+
+it("fires once, on time, into every project's inbox", async () => {
+  const { timeline } = await withReminder("90s Stand up");
+  await timeline.advance("89s");
+  expect(timeline.told).toEqual([]);
+  await timeline.advance("1s");
+  expect(timeline.told).toMatchObject([{ text: "Stand up", how: "interrupt" }]);
+  await timeline.restart();
+  await timeline.advance("1h");
+  expect(timeline.told).toHaveLength(1);
+  expect(timeline.inbox("/elsewhere")).toMatchObject([{ text: "Stand up", project: null }]);
+  expect(await timeline.call("reminders.list")).toEqual([]);
+});
+
+it("survives downtime, and says how late it is", async () => {
+  const { timeline } = await withReminder("30m Stand up");
+  await timeline.restart("2h");
+  expect(timeline.inbox()).toMatchObject([{ text: "Stand up (1h30m late)" }]);
+});
+
+it("merges the repeats that a week of sleep missed, and keeps its rhythm", async () => {
+  const { timeline } = await withReminder("every 2h Water");
+  const start = timeline.clock.now();
+  timeline.sleep("7d");
+  await timeline.advance("15s");
+  expect(timeline.told).toMatchObject([{ text: "Water (6d22h late, 83 repeats missed)" }]);
+  expect(await timeline.call("reminders.list")).toMatchObject([{ due: start + 170 * 3600_000 }]);
+  await timeline.advance("2h");
+  expect(timeline.inbox()).toMatchObject([{ text: "Water" }]);
+});
+
+it("does not fire again when the clock is set back", async () => {
+  const { timeline } = await withReminder("1m Tea");
+  await timeline.advance("2m");
+  timeline.clock.jump(-3600_000);
+  await timeline.advance("2h");
+  expect(timeline.told).toHaveLength(1);
+});
+
+it("waits while Tactful is disabled", async () => {
+  const { timeline } = await withReminder("1m Tea");
+  await timeline.engine.switches.setEnabled(undefined, false);
+  await timeline.advance("1h");
+  expect(timeline.told).toEqual([]);
+  await timeline.step(timeline.engine.switches.setEnabled(undefined, true));
+  expect(timeline.inbox()).toMatchObject([{ text: "Tea" }]);
+});
+
+it("can be cancelled, once", async () => {
+  const { timeline, id } = await withReminder("every 1m Tea");
+  await timeline.call("reminders.cancel", { id });
+  await timeline.advance("1h");
+  expect(timeline.told).toEqual([]);
+  await expect(timeline.call("reminders.cancel", { id })).rejects.toThrow("no reminder");
+});

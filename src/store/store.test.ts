@@ -1,0 +1,90 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import Sqlite from "libsql";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { defineTable } from "../core/feature.ts";
+import { openStore } from "./index.ts";
+
+const notes = defineTable<string>("notes");
+
+function scratchPath() {
+  const folder = mkdtempSync(join(tmpdir(), "tactful-store-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return join(folder, "tactful.db");
+}
+
+function filled(path: string) {
+  const store = openStore(path);
+  for (let id = 0; id < 500; id++) store.rows.put(notes, "", String(id), "text ".repeat(50), 0);
+  store.close();
+}
+
+describe("opening", () => {
+  it("makes files that only the owner can read", async () => {
+    const path = scratchPath();
+    const store = openStore(path);
+    await store.db.durably(() => store.rows.put(notes, "", "a", "text", 0));
+    const modes = readdirSync(dirname(path)).map((file) => statSync(join(dirname(path), file)).mode & 0o777);
+    expect(modes).toEqual([0o600, 0o600, 0o600]);
+  });
+
+  it.each([
+    ["is no database", () => Buffer.from("not a database at all, ".repeat(100))],
+    ["has a damaged page", (bytes: Buffer) => bytes.fill(0xff, 4096 * 30, 4096 * 31)],
+    ["was cut short", (bytes: Buffer) => bytes.subarray(0, 4096 * 25)],
+  ])("sets aside, byte for byte, a file that %s", (_, damage) => {
+    const source = scratchPath();
+    filled(source);
+    const [path, damaged] = [scratchPath(), damage(readFileSync(source))];
+    writeFileSync(path, damaged);
+    const store = openStore(path);
+    store.rows.put(notes, "", "a", "fresh", 0);
+    expect(store.rows.entries(notes, "")).toEqual([["a", "fresh"]]);
+    store.close();
+    expect(readFileSync(store.setAside).equals(damaged)).toBe(true);
+  });
+
+  it("refuses a newer format, and leaves it as it is", () => {
+    const path = scratchPath();
+    new Sqlite(path).exec("CREATE TABLE future (a); PRAGMA user_version = 99");
+    const before = readFileSync(path);
+    expect(() => openStore(path)).toThrow("newer Tactful");
+    expect(readFileSync(path).equals(before)).toBe(true);
+  });
+});
+
+describe("writing", () => {
+  it("undoes a unit that throws, and none of the others in its commit", async () => {
+    const { db, rows } = openStore();
+    const told: string[] = [];
+    const unit = (id: string, fails: boolean) => () => {
+      rows.put(notes, "", id, id, 0);
+      db.afterCommit(() => told.push(id));
+      if (fails) throw new Error("no");
+    };
+    db.atomically(unit("a", false));
+    expect(() => db.atomically(unit("b", true))).toThrow("no");
+    expect(told).toEqual([]);
+    await db.durably(() => db.atomically(unit("c", false)));
+    expect(rows.entries(notes, "").map(([id]) => id)).toEqual(["a", "c"]);
+    expect(told).toEqual(["a", "c"]);
+  });
+
+  it("is visible to another connection when `durably` resolves", async () => {
+    const path = scratchPath();
+    const store = openStore(path);
+    const count = () => new Sqlite(path).prepare("SELECT count(*) FROM feature_rows").raw().get()[0];
+    const saved = store.db.durably(() => store.rows.put(notes, "", "a", "text", 0));
+    expect(count()).toBe(0);
+    await saved;
+    expect(count()).toBe(1);
+  });
+
+  it("keeps any text as it is", () => {
+    const { rows } = openStore();
+    const awkward = "'); DROP TABLE events; -- \u0000 \ud83d \" \\ 日本";
+    rows.put(notes, "it's", 'a"b', awkward, 0);
+    expect(rows.entries(notes, "it's")).toEqual([['a"b', awkward]]);
+  });
+});

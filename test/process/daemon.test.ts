@@ -1,0 +1,99 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "libsql";
+import { expect, it } from "vitest";
+import { Client, DaemonNotRunning } from "../../src/client/index.ts";
+import { packagePath } from "../../src/system/self.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+it("gives ten clients that start at once one daemon, and loses none of their work", async () => {
+  const sandbox = new Sandbox();
+  const runs = await Promise.all(
+    Array.from({ length: 10 }, (_, index) => sandbox.run(["remind", "1h", `number ${index}`])),
+  );
+  expect(runs.map(({ code, stderr }) => [code, stderr])).toEqual(Array(10).fill([0, ""]));
+  expect(await sandbox.json(["reminders"])).toHaveLength(10);
+  expect(readFileSync(sandbox.paths.log, "utf8").match(/Started as/g)).toHaveLength(1);
+});
+
+it("keeps what it acknowledged through kill -9, in files that only their owner can read", async () => {
+  const sandbox = new Sandbox();
+  await sandbox.json(["remind", "1h", "Tea"]);
+  await sandbox.kill();
+  expect(await sandbox.json(["daemon", "status"])).toEqual({ running: false, pid: null, socket: sandbox.paths.socket });
+  expect(await sandbox.json(["reminders"])).toMatchObject([{ text: "Tea" }]);
+  const { state } = sandbox.paths;
+  const open = [".", ...readdirSync(state)].filter((name) => statSync(join(state, name)).mode & 0o077);
+  expect(open).toEqual([]);
+});
+
+it("stays stopped for hooks and editors, until the person runs a command", async () => {
+  const sandbox = new Sandbox();
+  const hook = new Client({ env: sandbox.env, start: "unless-stopped" });
+  await hook.call("ping", {});
+  expect(await sandbox.json(["daemon", "stop"])).toMatchObject({ running: false });
+  await expect(hook.call("ping", {})).rejects.toThrow(DaemonNotRunning);
+  expect(await sandbox.run(["statusline"])).toEqual({ code: 0, stdout: "", stderr: "" });
+  await sandbox.json(["inbox"]);
+  await sandbox.kill();
+  await expect(hook.call("ping", {})).resolves.toHaveProperty("pid");
+});
+
+it("counts as running while it hangs, and can still be stopped", async () => {
+  const sandbox = new Sandbox();
+  const { pid } = await sandbox.json(["daemon", "start"]);
+  process.kill(pid, "SIGSTOP");
+  expect(await sandbox.json(["daemon", "status"])).toMatchObject({ running: true, pid });
+  expect(await sandbox.json(["daemon", "stop"])).toMatchObject({ running: false });
+});
+
+it("works from a home whose path is too long for a socket", async () => {
+  const sandbox = new Sandbox({ homeName: "deep/".repeat(30) });
+  expect((await sandbox.json(["daemon", "start"])).socket.length).toBeLessThan(100);
+  await sandbox.json(["daemon", "stop"]);
+});
+
+it("takes no secret from the shell that starts it, and gives checks the client's PATH", async () => {
+  const sandbox = new Sandbox();
+  sandbox.write("tools/mine", '#!/bin/sh\necho "found, secret=$SECRET"', 0o755);
+  sandbox.rule("probe.md", "---\nmanual: true\nrun: mine\n---\n{{output}}");
+  await sandbox.json(["daemon", "start"], { env: { SECRET: "hunter2" } });
+  const env = { SECRET: "hunter2", PATH: `${sandbox.root}/tools:${sandbox.env.PATH}` };
+  expect(await sandbox.json(["check", "probe"], { env })).toEqual([{ rule: "probe", text: "found, secret=" }]);
+});
+
+it("sets a damaged database aside, and says so", async () => {
+  const sandbox = new Sandbox();
+  sandbox.write("tactful/state/tactful.db", "garbage ".repeat(1000));
+  const [{ text }] = await sandbox.json(["inbox"]);
+  const kept = /kept as (\S+),/.exec(text)[1];
+  expect(readFileSync(kept, "utf8")).toBe("garbage ".repeat(1000));
+  expect((await sandbox.run(["doctor"])).stdout).toContain(kept);
+});
+
+it("refuses a database from a newer version", async () => {
+  const sandbox = new Sandbox();
+  new Sqlite(sandbox.write("tactful/state/tactful.db", "")).exec("PRAGMA user_version = 99");
+  expect(await sandbox.run(["inbox"])).toMatchObject({ code: 1, stderr: expect.stringContaining("newer Tactful") });
+  expect(await sandbox.json(["daemon", "status"])).toMatchObject({ running: false });
+});
+
+it("restarts itself when it is upgraded while it runs, and the call that noticed still succeeds", async () => {
+  const sandbox = new Sandbox();
+  const installed = join(sandbox.root, "installed");
+  for (const part of ["package.json", "bin", "dist"])
+    cpSync(packagePath(part), join(installed, part), { recursive: true });
+  symlinkSync(packagePath("node_modules"), join(installed, "node_modules"));
+  const run = (...args: string[]) =>
+    JSON.parse(
+      execFileSync(process.execPath, [join(installed, "bin/tactful.js"), ...args, "--json"], { env: sandbox.env }),
+    );
+
+  run("remind", "1h", "Tea");
+  const before = run("daemon", "status").pid;
+  writeFileSync(join(installed, "dist/build"), String(Date.now()));
+  expect(run("reminders")).toMatchObject([{ text: "Tea" }]);
+  expect(run("daemon", "status")).toMatchObject({ running: true, pid: expect.toSatisfy((pid) => pid !== before) });
+  expect(existsSync(sandbox.paths.socket)).toBe(true);
+});

@@ -1,0 +1,81 @@
+import { HOUR } from "../../core/duration.ts";
+import type { Event } from "../../core/event.ts";
+import { defineListener, type Listener } from "../../core/feature.ts";
+import type { KindHint } from "../../core/rule.ts";
+import { clip } from "../../core/text.ts";
+import { newTopicState, observePrompt, observeReply, thresholdsFor } from "./detector/index.ts";
+import { RULES } from "./tables.ts";
+import { Tracker } from "./tracker.ts";
+
+const QUIET_AFTER_REFUSAL = HOUR;
+const PROMPTS_AGENT_IS_SPARED = 2;
+const PROMPTS_AN_OFFER_LASTS = 3;
+const LONGEST_REQUEST = 1500;
+const CHARACTERS_PER_TOKEN = 4;
+const TOKENS_PER_TOOL_CALL = 500;
+
+function onOwn<const Kind extends KindHint>(
+  on: Kind | readonly Kind[],
+  handle: (tracker: Tracker, event: Event<Kind>) => void,
+): Listener {
+  return defineListener(on, (context, event) => {
+    const tracker = event.origin === "replay" || event.subagent ? undefined : Tracker.of(context);
+    if (tracker) handle(tracker, event);
+  });
+}
+
+const judgePrompt = onOwn("prompt.submitted", (tracker, { id, at, origin, data, content }) => {
+  if (origin !== "person" || content.prompt === undefined) return;
+  const { conversation, settings, notes, state: before } = tracker;
+  const idleSeconds = data.idleMs === undefined ? undefined : data.idleMs / 1000;
+  const { judgement, state } = observePrompt(before, content.prompt, { idleSeconds });
+  const { auto_threshold: auto, suggest_threshold: suggest } = settings;
+  const thresholds = thresholdsFor(before, { auto, suggest: Math.min(suggest, auto) });
+  const { startedAt = at, toolCalls = 0, toolsRunning = 0 } = conversation.turn ?? {};
+  const steers = startedAt < at || toolCalls + toolsRunning > 0;
+  const mayOpenSession = settings.compaction_style === "new_session" && judgement.confidence >= thresholds.suggest;
+  const request = mayOpenSession ? clip(content.prompt, LONGEST_REQUEST) : undefined;
+
+  tracker.state = state;
+  tracker.note({ prompt: { ...judgement, event: id, thresholds, steers, request, length: data.length } });
+  if (notes.prompt?.asked && !notes.prompt.confirmed) {
+    tracker.note({ spareAgentUntil: conversation.prompts - 1 + PROMPTS_AGENT_IS_SPARED });
+  }
+  // A plan that no rule took up, as when its rule is snoozed, must not surface turns later.
+  if (notes.plan && !notes.plan.deferred && !steers) tracker.note({ plan: undefined });
+  if (conversation.prompts > (notes.offer?.atPrompt ?? Infinity) + PROMPTS_AN_OFFER_LASTS) {
+    tracker.withdraw(RULES.offer);
+    tracker.note({ offer: undefined });
+  }
+});
+
+const readReply = onOwn("turn.ended", (tracker, { data, content: { reply = "" } }) => {
+  const { tokens, prompt, plan } = tracker.notes;
+  if (reply.trim() !== "") tracker.state = observeReply(tracker.state, reply);
+  const characters = (prompt?.length ?? 0) + reply.length;
+  tracker.note({
+    tokens: tokens + Math.ceil(characters / CHARACTERS_PER_TOKEN) + data.toolCalls * TOKENS_PER_TOOL_CALL,
+    plan: data.outcome === "interrupted" ? undefined : plan,
+  });
+});
+
+const settle = onOwn(["context.compacted", "conversation.started", "conversation.ended"], (tracker, event) => {
+  const cleared = event.kind === "conversation.started" && event.data.source === "clear";
+  if (event.kind === "conversation.started" && !cleared) return;
+  tracker.withdraw(RULES.offer, RULES.compact);
+  tracker.note({ plan: undefined, offer: undefined, orderedAt: undefined });
+  if (event.kind !== "conversation.ended") tracker.note({ tokens: 0, milestoneOffered: undefined });
+  if (cleared) tracker.state = newTopicState();
+});
+
+const hearBack = defineListener(["nudge.dismissed", "nudge.delivered"], (context, { kind, data, at }) => {
+  if (kind === "nudge.dismissed" && data.rule === RULES.offer) {
+    Tracker.of(context)?.note({ quietUntil: at + QUIET_AFTER_REFUSAL });
+  }
+  if (kind === "nudge.delivered" && data.rule === RULES.compact && data.key === "order") {
+    Tracker.of(context)?.note({ orderedAt: at });
+  }
+});
+
+/** They run whichever rules are disabled or snoozed, so that the topic is known when a rule comes back. */
+export const listeners = [judgePrompt, readReply, settle, hearBack];

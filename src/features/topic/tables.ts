@@ -1,0 +1,65 @@
+import { defineTable } from "../../core/feature.ts";
+import type { Judgement, Thresholds, TopicState } from "./detector/index.ts";
+
+declare module "../../core/event.ts" {
+  interface EventKinds {
+    /** The conversation has a new `Plan`. It only passes between this feature's rules. */
+    "topic.planned": Record<string, never>;
+  }
+}
+
+/** The person's latest prompt, as the detector saw it. */
+export interface JudgedPrompt extends Judgement {
+  event: string;
+  length: number;
+  thresholds: Thresholds;
+  /** It joined a turn that was already running. */
+  steers: boolean;
+  /** Its start, kept only where a new session would have to open with it. */
+  request?: string;
+  /** The agent was asked whether it is a shift. */
+  asked?: boolean;
+  confirmed?: boolean;
+}
+
+/** What is to be done about the context, once the moment is right. */
+export interface Plan {
+  action: "compact" | "offer";
+  /** A `request` is the person's, and a `milestone` is a finished todo item. */
+  reason: "shift" | "milestone" | "request";
+  style: "compress" | "new_session";
+  /** It was made while the agent was at work, so it waits for the turn to end. */
+  waits: boolean;
+  /** A turn ended at a bad moment for it, so it carries over to the next. */
+  deferred?: boolean;
+  /** The person has been told, or needs no telling. */
+  announced?: boolean;
+  request?: string;
+}
+
+export interface Notes {
+  prompt?: JudgedPrompt;
+  plan?: Plan;
+  /** A rough count of the tokens of the turns since the last compaction. */
+  tokens: number;
+  /** Set by the person's refusal. */
+  quietUntil?: number;
+  /** The count of prompts up to which the agent, having let one question pass, is not asked another. */
+  spareAgentUntil?: number;
+  /** The offer in the inbox, and the count of prompts when it was made. */
+  offer?: Plan & { atPrompt: number };
+  milestoneOffered?: boolean;
+  /** When the host took an order, whose instructions need no repeating as guidance. */
+  orderedAt?: number;
+}
+
+/** Both by conversation. The detector's state is far larger and changes less often, so it has a row of its own. */
+export const stateTable = defineTable<TopicState>("topic.states", { excerpts: true });
+export const notesTable = defineTable<Notes>("topic.notes", { excerpts: true });
+
+export const RULES = {
+  shift: "topic_shift",
+  compact: "topic_compact",
+  offer: "topic_offer",
+  guidance: "topic_guidance",
+} as const;

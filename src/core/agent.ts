@@ -69,6 +69,8 @@ export type Signal =
       input?: unknown;
       output?: string;
       todos?: TodoUpdate;
+      /** The reply may carry a message, which the host keeps apart from the tool's output. */
+      takesContext?: boolean;
     }
   | {
       type: "stop";

@@ -5,6 +5,9 @@ export class Refusal extends Error {
   override name = "Refusal";
 }
 
+/** A check ended without a verdict, through no fault of its rule. Nothing is cleared, and it runs again when next due. */
+export class Stopped extends Error {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -33,8 +33,8 @@ export interface EventKinds {
   };
   "context.compacting": { trigger: "manual" | "auto" };
   "context.compacted": Record<string, never>;
-  /** `path` is absolute, and the event's project is the file's. */
-  "file.written": { path: string };
+  /** `path` is absolute, and the event's project is the file's. `source` is an editor's own verdict on it. */
+  "file.written": { path: string; source?: boolean };
   "nudge.delivered": { rule: string; key: string };
   "nudge.dismissed": { rule: string; key: string };
 }

@@ -53,6 +53,10 @@ export interface Finding {
   /** The default is `inbox` or `message`, as the rule's `to` says. A rule to the person cannot reach the agent. */
   outlet?: Outlet;
   moment?: Moment;
+  /** It may also arrive within a running turn, after a tool call or a compaction, where the host allows that. */
+  midTurn?: boolean;
+  /** Lowers the rule's priority for this finding. It cannot raise it. */
+  priority?: Priority;
   /** Another place than the one checked. */
   route?: Route;
   /** When it was meant to arrive. A late message says how late it is. */
@@ -100,6 +104,8 @@ export const findingSchema: z.ZodType<Finding> = z.strictObject({
   excerpt: optionalText,
   outlet: z.enum(OUTLETS).optional(),
   moment: z.enum(MOMENTS).optional(),
+  midTurn: z.boolean().optional(),
+  priority: z.enum(PRIORITIES).optional(),
   route: z.partialRecord(z.enum(["project", "conversation", "thread", "subject"]), z.string().optional()).optional(),
   due: z.number().optional(),
   expires: z.number().optional(),

@@ -6,7 +6,7 @@ import { isOwnMessage } from "./message.ts";
 import { closingQuestion } from "./question.ts";
 
 /** A point at which a host takes something from Tactful. */
-export type Boundary = "prompt" | "stop" | "idle" | "compacting" | "compacted";
+export type Boundary = "prompt" | "stop" | "idle" | "compacting" | "mid-turn";
 
 /** What one report changed. */
 export interface LedgerStep {
@@ -97,8 +97,8 @@ class Ledger {
     else if (signal.type === "compacting") this.#compacting(signal);
     else if (signal.type === "compacted" || (signal.type === "started" && signal.source === "compact")) {
       this.#compacted();
-      if ("takesContext" in signal && signal.takesContext && this.#isRunning()) this.step.boundary = "compacted";
     }
+    if ("takesContext" in signal && signal.takesContext && this.#isRunning()) this.step.boundary = "mid-turn";
   }
 
   #prompt({ text, from, steers }: SignalOf<"prompt">): void {

@@ -8,7 +8,7 @@ import type { Action, Finding, Moment, Outlet, Priority } from "./finding.ts";
 export type NudgeStatus = "held" | "open" | "dismissed" | "queued" | "handed" | "delivered";
 
 /** A finding that passed the gates. One rule has one nudge for each scope, outlet and key. */
-export interface Nudge extends Pick<Finding, "excerpt" | "due" | "expires" | "inboxText" | "budget"> {
+export interface Nudge extends Pick<Finding, "excerpt" | "due" | "expires" | "inboxText" | "budget" | "midTurn"> {
   id: number;
   /** The source id. */
   rule: string;
@@ -26,8 +26,6 @@ export interface Nudge extends Pick<Finding, "excerpt" | "due" | "expires" | "in
   moment: Moment;
   /** The turn that it is about. */
   turn?: string;
-  /** It restores what a compaction removed, so it need not wait for a prompt. */
-  restores?: boolean;
   /** A later check can confirm or clear it. */
   standing: boolean;
   keep: boolean;

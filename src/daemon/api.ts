@@ -4,16 +4,16 @@ import { Refusal, unknownWord } from "../core/errors.ts";
 import type { Command } from "../core/feature.ts";
 import { validate } from "../core/validation.ts";
 import { FEATURES } from "../features/index.ts";
+import { findProject } from "../system/projects.ts";
 import type { Caller, DaemonCommand } from "./commands/command.ts";
 import { inboxCommands } from "./commands/inbox.ts";
 import { projectCommands } from "./commands/projects.ts";
 import { ruleCommands } from "./commands/rules.ts";
 import { statusCommands } from "./commands/status.ts";
 import type { Daemon } from "./daemon.ts";
-import { faceCommands } from "./faces/index.ts";
 import type { CallRequest } from "./protocol.ts";
 
-const OWN = { ...inboxCommands, ...ruleCommands, ...projectCommands, ...statusCommands, ...faceCommands };
+const OWN = { ...inboxCommands, ...ruleCommands, ...projectCommands, ...statusCommands };
 
 type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
   ? All
@@ -48,12 +48,13 @@ const COMMANDS = new Map<string, DaemonCommand>([
 const callRequest: z.ZodType<CallRequest> = z.object({
   cwd: z.string().refine(isAbsolute, "Expected an absolute path.").optional(),
   env: z.record(z.string(), z.string()).optional(),
+  markers: z.array(z.string().min(1)).optional(),
   input: z.unknown().optional(),
 });
 
 /** Finds the caller's project, and brings its rules and config up to date. */
-export async function callerFor(daemon: Daemon, { cwd, env }: CallRequest): Promise<Caller> {
-  const project = cwd === undefined ? undefined : daemon.machine.projectOf(cwd);
+export async function callerFor(daemon: Daemon, { cwd, env, markers }: CallRequest): Promise<Caller> {
+  const project = cwd && (markers ? findProject(cwd, markers) : daemon.machine.projectOf(cwd));
   if (env) daemon.environments.note(project, env);
   await daemon.sources.prepare(project, { now: true });
   return { daemon, cwd, project };

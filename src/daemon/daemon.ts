@@ -3,6 +3,7 @@ import { ConfigFormat } from "../config/parse.ts";
 import { Engine } from "../engine/engine.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";
 import { FEATURES, SECTIONS } from "../features/index.ts";
+import { Trust } from "../rules/trust.ts";
 import { WorkerRunner } from "../rules/worker/runner.ts";
 import { openStore, type Store } from "../store/index.ts";
 import { systemClock } from "../system/clock.ts";
@@ -12,7 +13,6 @@ import { Desktop } from "./desktop.ts";
 import { Environments } from "./environments.ts";
 import { SettingsBook } from "./settings-book.ts";
 import { Sources } from "./sources.ts";
-import { Trust } from "./trust.ts";
 
 /** The rooms, wired together. Routes and commands get this. */
 export class Daemon {

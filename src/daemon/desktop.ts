@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { clip, plural, printable } from "../core/text.ts";
@@ -23,6 +24,7 @@ export class Desktop {
   readonly #environments: Environments;
   readonly #log: (message: string) => void;
   #gathered: DesktopNote[] = [];
+  #shown = Promise.resolve(false);
 
   constructor(settings: SettingsBook, environments: Environments, log: (message: string) => void) {
     this.#settings = settings;
@@ -30,23 +32,30 @@ export class Desktop {
     this.#log = log;
   }
 
-  notify(note: DesktopNote): void {
-    if (!this.#settings.for(note.project).desktop_notifications) return;
-    if (this.#gathered.push(note) === 1) setTimeout(() => this.#show(this.#gathered.splice(0)), GATHER_FOR).unref();
+  /** Resolves with whether it was shown. */
+  async notify(note: DesktopNote): Promise<boolean> {
+    if (!this.#settings.for(note.project).desktop_notifications) return false;
+    if (this.#gathered.push(note) === 1) {
+      this.#shown = delay(GATHER_FOR, undefined, { ref: false }).then(() => this.#show(this.#gathered.splice(0)));
+    }
+    return this.#shown;
   }
 
-  #show(notes: DesktopNote[]): void {
+  async #show(notes: DesktopNote[]): Promise<boolean> {
     const [first] = notes;
-    if (!first) return;
+    if (!first) return false;
     const title = notes.length === 1 ? printable(first.title) : `Tactful: ${plural(notes.length, "nudge")}`;
     const body = notes
       .slice(0, 5)
       .map(({ text }) => clip(printable(text), 300))
       .join("\n");
     const exec = createExec({ cwd: "/", env: this.#environments.for(first.project) });
-    exec(argvFor(title, body), { timeout: 10 * SECOND }).catch((error) =>
-      this.#log(`No desktop notification: ${messageOf(error)}`),
-    );
+    try {
+      return (await exec(argvFor(title, body), { timeout: 10 * SECOND })).code === 0;
+    } catch (error) {
+      this.#log(`No desktop notification: ${messageOf(error)}`);
+      return false;
+    }
   }
 }
 

@@ -4,6 +4,8 @@ export interface CallRequest {
   cwd?: string;
   /** Sent by clients that a person is using: the `HUMAN_VARIABLES` that they have. */
   env?: Record<string, string>;
+  /** An editor's own `root_markers`, in place of the configured ones. */
+  markers?: string[];
   input?: unknown;
 }
 

@@ -8,11 +8,11 @@ import type { Engine } from "../engine/engine.ts";
 import { EVENT_KINDS } from "../features/index.ts";
 import { RuleFolder } from "../rules/folder.ts";
 import { type Survey, survey } from "../rules/survey.ts";
+import type { Trust } from "../rules/trust.ts";
 import type { WorkerRunner } from "../rules/worker/runner.ts";
 import type { Store } from "../store/index.ts";
 import type { Paths } from "../system/paths.ts";
 import { LEVELS, type SettingsBook } from "./settings-book.ts";
-import type { Trust } from "./trust.ts";
 
 export interface SourceParts {
   engine: Engine;

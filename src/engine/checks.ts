@@ -1,5 +1,5 @@
 import type { Rule } from "../core/compile.ts";
-import { messageOf, Refusal } from "../core/errors.ts";
+import { messageOf, Refusal, Stopped } from "../core/errors.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Awaitable, RuleContext } from "../core/rule.ts";
 import { clip } from "../core/text.ts";
@@ -31,8 +31,6 @@ export interface CheckOutcome {
 
 const NOTHING: CheckOutcome = { findings: [], recorded: [] };
 const LARGEST_STATE = 256 * 1024;
-
-class Stopped extends Error {}
 
 /** Runs checks, one at a time for each rule and scope, and commits what they find. A rule's fault never escapes it. */
 export class Checks {

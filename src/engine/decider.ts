@@ -3,7 +3,7 @@ import type { Rule } from "../core/compile.ts";
 import { type Conversation, NOTHING_SPENT } from "../core/conversation.ts";
 import { digest } from "../core/digest.ts";
 import { type EventDraft, type Route, routeOf } from "../core/event.ts";
-import type { Finding, Outlet } from "../core/finding.ts";
+import { type Finding, type Outlet, rank } from "../core/finding.ts";
 import type { Candidate } from "../core/gates/gate.ts";
 import { judge } from "../core/gates/index.ts";
 import type { Nudge } from "../core/nudge.ts";
@@ -60,11 +60,13 @@ export class Decider {
     const outlet = finding.outlet ?? (rule.to === "agent" ? "message" : "inbox");
     const route = this.#routeFor(finding, outlet, report);
     return {
-      ...{ rule: rule.name, label: rule.label, scope: place.scope, key, outlet, route, priority: rule.priority },
+      ...{ rule: rule.name, label: rule.label, scope: place.scope, key, outlet, route },
       ...{ text, excerpt, due, expires, inboxText, budget, actions, moment, createdAt: now, updatedAt: now },
       evidence: digest(finding.evidence ?? event?.id ?? text),
       turn: route.conversation === event?.conversation ? event?.turn : undefined,
-      restores: event?.kind === "context.compacted" || undefined,
+      priority: finding.priority && rank(finding.priority) < rank(rule.priority) ? finding.priority : rule.priority,
+      // What restores a compacted context is needed by the turn that is running.
+      midTurn: finding.midTurn ?? (event?.kind === "context.compacted" || undefined),
       standing: rule.trigger !== "event",
       keep: rule.keep,
       survivesInterrupt: rule.survivesInterrupt,

@@ -3,6 +3,7 @@ import { BUILT_IN, compileRule, type Rule } from "../core/compile.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Event, EventDraft, Origin, Route } from "../core/event.ts";
 import type { Feature, FeatureContext, FeatureRuntime } from "../core/feature.ts";
+import type { Finding } from "../core/finding.ts";
 import { bodyOf } from "../core/message.ts";
 import type { InboxEntry, RuleStats } from "../core/nudge.ts";
 import type { Awaitable } from "../core/rule.ts";
@@ -173,6 +174,10 @@ export class Engine {
   /** With a filter: one project's entries and those of no project. */
   inbox(filter?: { project: string | undefined }): InboxEntry[] {
     return this.#inbox.entries(filter);
+  }
+
+  word(rule: Rule, project: string | undefined, finding: Finding): Promise<InboxEntry> {
+    return this.#inbox.word(rule, project, finding);
   }
 
   ruleNames(project: string | undefined): string[] {

@@ -1,10 +1,13 @@
+import type { Rule } from "../core/compile.ts";
+import { digest } from "../core/digest.ts";
 import { Refusal } from "../core/errors.ts";
-import { rank } from "../core/finding.ts";
+import { type Finding, rank } from "../core/finding.ts";
 import type { Candidate } from "../core/gates/gate.ts";
 import { judge, type Ruling } from "../core/gates/index.ts";
 import { bodyOf } from "../core/message.ts";
 import type { InboxEntry, Nudge } from "../core/nudge.ts";
 import type { Base } from "./base.ts";
+import { placesFor } from "./places.ts";
 import { situationOf } from "./situation.ts";
 
 export class Inbox {
@@ -77,6 +80,26 @@ export class Inbox {
     if (candidate.id === undefined) store.history.count(nudge.rule, { shown: 1 });
     notices.send({ type: "nudge", entry: this.entryOf(nudge, now), interrupt: !quietly });
     notices.changed();
+  }
+
+  /** Gives a rule's entry its words, and opens it if need be: for a runner that speaks only once the gates are passed. */
+  word(rule: Rule, project: string | undefined, { text, actions = [], evidence }: Finding): Promise<InboxEntry> {
+    const { store, notices, clock } = this.#base;
+    return store.db.durably(() => {
+      const now = clock.now();
+      const [{ scope, route } = { scope: "user", route: {} }] = placesFor(rule, { project }, store);
+      const slot = { rule: rule.name, scope, outlet: "inbox", key: "" } as const;
+      const previous = store.nudges.inSlot(slot);
+      const fresh: Candidate = {
+        ...{ ...slot, label: rule.label, route, priority: rule.priority, text, actions, moment: rule.moment },
+        ...{ evidence: digest(evidence ?? text), standing: rule.trigger !== "event", keep: false },
+        ...{ survivesInterrupt: false, announced: true, createdAt: now, updatedAt: now },
+      };
+      const worded = previous?.status === "open" ? { ...previous, text, actions, updatedAt: now } : fresh;
+      const nudge = store.nudges.put({ ...worded, status: "open" });
+      notices.changed();
+      return this.entryOf(nudge, now);
+    });
   }
 
   /** Gives the entries that a gate held another try. */

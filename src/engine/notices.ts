@@ -1,5 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import type { Event } from "../core/event.ts";
+import type { Outlet } from "../core/finding.ts";
 import type { Candidate } from "../core/gates/gate.ts";
 import { bodyOf } from "../core/message.ts";
 import type { Decision, InboxEntry, Nudge, Outcome } from "../core/nudge.ts";
@@ -16,7 +17,7 @@ export type Notice =
   /** This conversation may be due something while it is idle. */
   | { type: "agent"; conversation: string }
   | { type: "event"; event: Event }
-  | { type: "decision"; decision: Decision; text?: string };
+  | { type: "decision"; decision: Decision; text?: string; outlet?: Outlet };
 
 /** Records the engine's decisions, and tells subscribers what has happened. */
 export class Notices {
@@ -50,15 +51,15 @@ export class Notices {
   }
 
   /** Stores a decision. The text goes to subscribers only. */
-  decided(decision: Decision, text?: string): void {
+  decided(decision: Decision, text?: string, outlet?: Outlet): void {
     this.#store.history.record(decision);
-    this.send({ type: "decision", decision, text });
+    this.send({ type: "decision", decision, text, outlet });
   }
 
   /** Stores a decision about a nudge. */
   about(nudge: Candidate, at: number, details: Pick<Decision, "outcome" | "reason" | "gate" | "until">): void {
     const { project, conversation } = nudge.route;
-    this.decided({ at, rule: nudge.rule, project, conversation, ...details }, bodyOf(nudge));
+    this.decided({ at, rule: nudge.rule, project, conversation, ...details }, bodyOf(nudge), nudge.outlet);
   }
 
   /** Deletes a nudge, and stores why. */

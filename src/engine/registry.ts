@@ -5,8 +5,8 @@ import { type Settings, type SettingsSource, valuesOf } from "../core/settings.t
 /** The rules of one origin: the built-ins, a folder, an editor. */
 export interface RuleSet {
   rules: readonly Rule[];
-  /** Without it, they apply everywhere. */
-  projects?: readonly string[];
+  /** Without it, they apply everywhere. `undefined` stands for outside any project. */
+  projects?: readonly (string | undefined)[];
   /** Where two sets have a rule of one name, the higher level wins. */
   level: number;
 }
@@ -63,7 +63,7 @@ export class Registry {
     const byName = new Map<string, Rule>();
     const overrides = new Map(Object.entries(settings.rules));
     for (const { rules, projects } of [...this.#sets.values()].sort((a, b) => a.level - b.level)) {
-      if (projects && (project === undefined || !projects.includes(project))) continue;
+      if (projects && !projects.includes(project)) continue;
       for (const rule of rules) {
         const { enabled = rule.enabled, priority = rule.priority, ...times } = overrides.get(rule.name) ?? {};
         const interval = rule.interval?.((section) => valuesOf(section, settings)) ?? rule.checkInterval;

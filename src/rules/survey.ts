@@ -61,7 +61,7 @@ function surveyConfig(path: string): Survey["config"] {
   }
 }
 
-function surveyRule(path: string, root: string | undefined): SurveyedRule {
+export function surveyRule(path: string, root: string | undefined): SurveyedRule {
   const { name } = parse(path);
   const digests = (paths: string[]): Record<string, string> =>
     Object.fromEntries(paths.map((file) => [file, digestOfFile(file)]));

@@ -75,7 +75,7 @@ export class ScriptedAgent {
   async tool(tool: string, fields: Fields<"tool.finished"> = {}): Promise<void> {
     const call = `call-${++this.#calls}`;
     await this.report({ type: "tool.started", tool, call });
-    await this.report({ type: "tool.finished", tool, call, ok: true, ...fields });
+    await this.report({ type: "tool.finished", tool, call, ok: true, takesContext: true, ...fields });
   }
 
   /** Calls one of Tactful's own tools. */

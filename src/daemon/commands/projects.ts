@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { EVENT_KIND } from "../../core/event.ts";
-import { fingerprintOf } from "../trust.ts";
+import { fingerprintOf } from "../../rules/trust.ts";
 import { CATCH_UP, command, projectOf } from "./command.ts";
 
 /** Rules trust these to come from Tactful: a script must not be able to pass for a timer or a forge. */

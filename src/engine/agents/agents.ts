@@ -53,8 +53,11 @@ export class Agents {
       const step = this.#record(report, awaited);
       if (!step?.boundary) return {};
       const { id, turn } = step.conversation;
-      this.#recheckStanding(id, awaited);
-      if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
+      // Tool calls come by the hundred, so they take only what is ready.
+      if (report.signal.type !== "tool.finished") {
+        this.#recheckStanding(id, awaited);
+        if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
+      }
       if (clock.now() > deadline || signal?.aborted) return {};
       // The person may have pressed Esc, or prompted again, while the rules ran.
       return this.#handOver(

@@ -19,7 +19,7 @@ export function isIdle({ turn, endedAt, wokenAt }: Conversation, now: number): b
 /** How a queued nudge would arrive at this boundary; undefined if it must wait for another. */
 export function momentAt(boundary: Boundary, nudge: Nudge, conversation: Conversation): Moment | undefined {
   if ((boundary === "compacting") !== (nudge.outlet === "guidance")) return undefined;
-  if (boundary === "compacted") return nudge.outlet === "message" && nudge.restores ? "next-prompt" : undefined;
+  if (boundary === "mid-turn") return nudge.outlet === "message" && nudge.midTurn ? "next-prompt" : undefined;
   if (nudge.outlet === "guidance" || nudge.outlet === "display") return "next-prompt";
   if (nudge.outlet === "message") return messageMomentAt(boundary, nudge, conversation);
   if (boundary === "idle") return "wake";

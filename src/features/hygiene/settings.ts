@@ -20,6 +20,11 @@ export const testSettings = defineSection("tests", {
 });
 
 export const todoSettings = defineSection("todos", {
+  patterns: z
+    .array(z.string().regex(/^[^\n]+$/))
+    .min(1)
+    .default(["TODO", "FIXME", "HACK", "XXX"])
+    .describe("The markers, as extended regular expressions that match whole words."),
   threshold: z.int().min(1).default(1).describe("How many TODO, FIXME, HACK and XXX markers it takes to say so."),
 });
 

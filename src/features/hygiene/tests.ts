@@ -53,7 +53,7 @@ export const countSourceWrites = defineFeatureRule({
   async check(context) {
     const { origin, at, data } = context.event;
     if (origin === "replay") return;
-    const isSource = typeof data.path === "string" && fileKinds(context).isSource(data.path);
+    const isSource = typeof data.path === "string" && (data.source ?? fileKinds(context).isSource(data.path));
     if (!isSource || (await context.git.isIgnored(data.path))) return context.explain("the file is not source");
     const { writes, passedAt = 0 } = recordOf(context);
     // A pass is recorded at once, so it can overtake the writes that came before it.

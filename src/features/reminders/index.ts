@@ -67,8 +67,16 @@ export const reminders = defineFeature({
   tables: [table],
   commands: {
     "reminders.add": defineCommand({
-      input: z.object({ words: z.array(z.string()).min(1), utcOffset: z.number().optional() }),
-      run(context, { words, utcOffset }): Reminder {
+      input: z.object({
+        words: z.array(z.string()).min(1),
+        utcOffset: z.number().optional(),
+        /** For a client that cannot wait for the answer. It begins with a letter, so it is none of the numbered ones. */
+        id: z
+          .string()
+          .regex(/^[a-z]\w{0,39}$/)
+          .optional(),
+      }),
+      run(context, { words, utcOffset, id }): Reminder {
         const { rest, ...when } = splitWhen(words, context.now, utcOffset);
         const text = rest.join(" ").trim();
         if (text === "") throw new Refusal('Say what to remind you of, as in "remind 30m Stand up".');
@@ -76,7 +84,7 @@ export const reminders = defineFeature({
         if (context.table(table).list().length >= MOST_REMINDERS) {
           throw new Refusal(`There are ${MOST_REMINDERS} reminders already. Cancel one first.`);
         }
-        const reminder = { id: String(context.nextNumber("reminders")), text, ...when };
+        const reminder = { id: id ?? String(context.nextNumber("reminders")), text, ...when };
         arm(context, reminder);
         return reminder;
       },

@@ -2,14 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { digest } from "../core/digest.ts";
 import { defineTable } from "../core/feature.ts";
-import { isFile } from "../rules/imports.ts";
-import type { Survey } from "../rules/survey.ts";
 import type { Store } from "../store/index.ts";
 import { readUserFile } from "../system/files.ts";
 import { realPath } from "../system/projects.ts";
+import { isFile } from "./imports.ts";
+import type { Survey } from "./survey.ts";
 
 /** By repository: the digests of the states of its files that the person has approved, the newest first. */
-const table = defineTable<string[]>("daemon.trust");
+const table = defineTable<string[]>("trust");
 /** Worktrees on different branches can hold different states at once. */
 const STATES_REMEMBERED = 20;
 

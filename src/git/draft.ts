@@ -6,7 +6,7 @@ import { PLAIN_DIFF } from "./history.ts";
 import { outputOf, type RunGit, records } from "./quiet.ts";
 
 /** A private copy of the index. Whatever is staged in it, the real one stays as it was. */
-export interface Draft {
+interface Draft {
   run: RunGit;
   /** Points any git at the copy. */
   env: Record<string, string>;

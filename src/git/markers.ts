@@ -1,6 +1,6 @@
 import { outputOf, type RunGit } from "./quiet.ts";
 
-export interface Markers {
+interface Markers {
   /** One for each marker, or with `wholeLines` for each line that has any. */
   found: { path: string; line: number; text: string }[];
   /** There are more than the output limit lets through. */

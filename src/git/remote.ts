@@ -5,9 +5,9 @@ import { type RunGit, records } from "./quiet.ts";
 export type RemoteFailure = "refused" | "unreachable" | "slow";
 
 /** `tips` has the commit of each ref that the remote has. */
-export type RemoteAnswer = { tips: Record<string, string> } | { failure: RemoteFailure };
+type RemoteAnswer = { tips: Record<string, string> } | { failure: RemoteFailure };
 
-export interface RemoteQuestion {
+interface RemoteQuestion {
   remote: string;
   /** The refs to ask about, each with the commit that is already here, if any. */
   refs: ReadonlyMap<string, string | undefined>;

@@ -3,7 +3,7 @@ import { plural, printable } from "../../core/text.ts";
 import { selfCommand } from "../../system/self.ts";
 import { fileKinds } from "./files.ts";
 import { docSettings } from "./settings.ts";
-import { branchSnapshot } from "./snapshot.ts";
+import { branchSnapshot, unlessPartial } from "./snapshot.ts";
 
 export const docsStale = defineFeatureRule({
   name: "docs_stale",
@@ -22,7 +22,8 @@ export const docsStale = defineFeatureRule({
     if (!fork) return context.explain("there is no default branch to compare with");
 
     const { isDoc, isSource, isTest } = fileKinds(context);
-    const changed = await context.git.diff(fork);
+    const changed = await unlessPartial(context, snapshot, context.git.diff(fork));
+    if (!changed) return;
     if ([...changed, ...snapshot.work].some(({ path }) => isDoc(path)))
       return context.explain("the branch changes docs");
     const source = changed.filter(({ path }) => isSource(path) && !isTest(path));

@@ -16,7 +16,7 @@ const GENERATED =
   /(^|\/)(\.git|\.venv|node_modules|vendor|third_party|__generated__)\/|^(dist|build|target|coverage)\/|\.(min|pb|gen|generated)\.\w+$|_pb2\.py$/;
 const TEST_FILE = /(^|\/)(tests?|specs?|__tests__|e2e)\/|(^|\/)test_[^/]*$|[._-](test|spec)\.\w+$|Tests?\.\w+$/;
 
-export interface FileKinds {
+interface FileKinds {
   isSource(path: string): boolean;
   isDoc(path: string): boolean;
   isTest(path: string): boolean;

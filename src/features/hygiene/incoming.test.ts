@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { serveOrigin } from "../../../test/support/git-server.ts";
 import { ago, entryOf, perform, said, teammatePushes, watch, YESTERDAY } from "../../../test/support/hygiene.ts";
-import { repoWithRemote } from "../../../test/support/repo.ts";
+import { Repo, repoWithRemote, scratchFolder } from "../../../test/support/repo.ts";
 import { HOUR } from "../../core/duration.ts";
 
 const RULE = "review_incoming";
@@ -57,6 +57,25 @@ test("three work trees share one fetch and one nudge, which passes on when its t
   await timeline.advance("30m");
   expect(count(timeline.calls, "ls-remote")).toBe(2);
   expect(timeline.engine.inbox().map(({ project }) => project === first)).toEqual([false]);
+});
+
+test.each(["--depth=1", "--filter=blob:none"])("every git rule works in a clone made with %s", async (flag) => {
+  const source = repoWithRemote();
+  const remote = new Repo(source.git("remote", "get-url", "origin"));
+  remote.git("config", "uploadpack.allowFilter", "true");
+  source.git("switch", "-c", "topic");
+  source.commit({ "README.md": "rewritten" });
+  source.git("push", "origin", "topic");
+  const clone = new Repo(scratchFolder());
+  clone.git("clone", flag, "--branch=topic", `file://${remote.root}`, ".");
+  source.commit({ later: "1" });
+  source.git("push", "origin", "topic");
+  const timeline = watch(clone, { config: { rules: { docs_stale: { enabled: true } } } });
+  expect(await said(timeline)).toEqual(["origin/topic has 1 new commit that topic lacks."]);
+  expect(await perform(timeline, RULE, "pull")).toBe(0);
+  source.git("push", "origin", ":topic");
+  clone.git("update-ref", "-d", "refs/remotes/origin/topic");
+  await expect(timeline.check()).resolves.not.toContainEqual(expect.objectContaining({ rule: RULE }));
 });
 
 describe("a diverged, dirty repository", () => {

@@ -134,7 +134,7 @@ async function trackedTip({ git }: Context, { trackingRef }: RemoteBranch): Prom
   return trackingRef && resolveCommit(git.run, trackingRef);
 }
 
-export interface RemoteTip {
+interface RemoteTip {
   /** Undefined if the remote has no such branch, as far as is known. */
   tip: string | undefined;
   /** Where the person's own git last saw it. */

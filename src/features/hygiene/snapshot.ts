@@ -49,3 +49,17 @@ async function takeSnapshot(git: Git): Promise<Snapshot | undefined> {
 export function trackedWork({ work }: Snapshot): Change[] {
   return work.filter(({ kind }) => kind !== "untracked");
 }
+
+/** A partial clone may lack the old files that a comparison needs, and a check never downloads them. */
+export async function unlessPartial<Result>(
+  context: Context,
+  { config }: Snapshot,
+  comparison: Promise<Result>,
+): Promise<Result | undefined> {
+  try {
+    return await comparison;
+  } catch (error) {
+    if (![...config.keys()].some((key) => /^remote\..*\.promisor$/.test(key))) throw error;
+    return void context.explain("this partial clone lacks the files to compare");
+  }
+}

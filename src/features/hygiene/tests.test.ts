@@ -64,7 +64,7 @@ test("an agent's edits count as writes, and its passing run as tested", async ()
   await agent.tool("shell", { command: "npm test", ok: false });
   await agent.tool("shell", { command: "npm test | tail" });
   await agent.stop();
-  expect(await said(timeline, RULE)).toEqual([expect.stringMatching(/^2 source writes.*The last run failed/)]);
+  expect(await said(timeline, RULE)).toEqual([expect.stringMatching(/^2 source writes.*The last run did not pass/)]);
   await agent.prompt();
   await agent.tool("shell", { command: "npm test && git commit -am Fix" });
   await agent.stop();

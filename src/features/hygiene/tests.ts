@@ -78,7 +78,7 @@ export const testsStale = defineFeatureRule({
       return context.explain(`${writes} of ${remind_after_writes} source writes so far`);
     const since = passes > 0 ? "since the tests last passed" : "and no passing test run yet";
     return {
-      text: `${plural(writes, "source write")} ${since}.${failing ? " The last run failed." : ""}`,
+      text: `${plural(writes, "source write")} ${since}.${failing ? " The last run did not pass." : ""}`,
       evidence: passes,
       actions: command === undefined ? [MARK_TESTED] : [runAction(command, context.root), MARK_TESTED],
     };

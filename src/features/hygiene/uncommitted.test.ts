@@ -43,8 +43,8 @@ describe("the age of work", () => {
 
   test("an untracked file is scratch once two commits have passed it by", async () => {
     const repo = repoWithRemote(YESTERDAY).write({ "notes/today.txt": "1" }, ago(5 * HOUR));
-    const timeline = watch(repo, { open: false });
     repo.commit({ a: "1" }, { at: ago(4 * HOUR) });
+    const timeline = watch(repo, { open: false });
     expect(await said(timeline, RULE)).toEqual(["1 file uncommitted on main for 4h: notes/today.txt."]);
     repo.commit({ b: "1" }, { at: ago(3 * HOUR) });
     expect(await said(timeline, RULE)).toEqual([]);

@@ -10,7 +10,7 @@ import { countCommits, isMergedInto, wasRewrittenFrom } from "../../git/history.
 import { branchHandlers, catchUpAdvice, logAction, pullAction, STATE_CHANGED } from "./actions.ts";
 import { speaksFor } from "./claims.ts";
 import { latestPoll, remoteTip } from "./polling.ts";
-import { type BranchSnapshot, branchSnapshot, type Context } from "./snapshot.ts";
+import { type BranchSnapshot, branchSnapshot, type Context, unlessPartial } from "./snapshot.ts";
 
 export const unpushedCommits = defineFeatureRule({
   name: "unpushed_commits",
@@ -105,8 +105,10 @@ async function unpublished(
     return offerPush(snapshot, target, `${branch} has ${commits} and was never pushed to ${target.remote}.`);
   }
   const trunk = await git.defaultBranch();
-  if (trunk?.startsWith("refs/remotes/") && (await isMergedInto(git.run, trunk))) {
-    return void context.explain("its upstream is gone, and its work was merged");
+  if (trunk?.startsWith("refs/remotes/")) {
+    context.explain("its upstream is gone, and its work was merged");
+    if ((await unlessPartial(context, snapshot, isMergedInto(git.run, trunk))) !== false) return undefined;
+    context.explain("its upstream is gone, and its work was not merged");
   }
   return offerPush(
     snapshot,

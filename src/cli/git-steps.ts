@@ -56,8 +56,8 @@ export async function printFiles(revision: string): Promise<void> {
   }
 }
 
-export async function printMarkers(): Promise<void> {
-  const { found, truncated } = await findMarkers(git.run, { wholeLines: true });
+export async function printMarkers(patterns: string[]): Promise<void> {
+  const { found, truncated } = await findMarkers(git.run, patterns, { wholeLines: true });
   for (const { path, line, text } of found) print(printable(`${path}:${line}:${clip(text.trim(), 200)}`));
   if (truncated) warn("There are more markers than can be listed.");
 }

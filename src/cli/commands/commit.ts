@@ -9,5 +9,5 @@ export function registerCommit(program: Command): void {
   step.command("review").action(async () => (await steps()).review());
   step.command("log <range>").action(async (range: string) => (await steps()).printLog(range));
   step.command("files <revision>").action(async (revision: string) => (await steps()).printFiles(revision));
-  step.command("markers").action(async () => (await steps()).printMarkers());
+  step.command("markers <patterns...>").action(async (patterns: string[]) => (await steps()).printMarkers(patterns));
 }

@@ -32,3 +32,10 @@ test("is off until it is enabled, and waits for todos.threshold", async () => {
   await on.advance("30m");
   expect(on.told).toMatchObject([{ rule: RULE, how: "notify" }]);
 });
+
+test("todos.patterns replaces the markers", async () => {
+  const timeline = watch(repoWithRemote().write({ a: "TODO BUG12 NOTE\n" }), {
+    config: { todos: { patterns: ["BUG[0-9]+", "NOTE"] } },
+  });
+  expect(await said(timeline, RULE)).toEqual(["2 BUG[0-9]+ or NOTE markers in 1 file."]);
+});

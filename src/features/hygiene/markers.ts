@@ -15,21 +15,12 @@ export const openTodos = defineFeatureRule({
   priority: "low",
   between_turns: true,
   async check(context) {
-<<<<<<< ours
-    const { found, truncated } = await findMarkers(context.git.run);
-    const { threshold } = context.settings(todoSettings);
+    const { threshold, patterns } = context.settings(todoSettings);
+    const { found, truncated } = await findMarkers(context.git.run, patterns);
     if (found.length < threshold) return context.explain(`${found.length} of ${threshold} markers`);
     const files = new Set(found.map(({ path }) => path));
-    const count = `${truncated ? "At least " : ""}${plural(found.length, "TODO, FIXME, HACK or XXX marker")}`;
-=======
-    const found = await context.git.run(await search(context, "--only-matching", "--no-line-number", "--null"));
-    // Exit code 1 means no match.
-    const matches = found.code === 1 ? [] : records(outputOf(found), "\n");
-    const { threshold, patterns } = context.settings(todoSettings);
-    if (matches.length < threshold) return context.explain(`${matches.length} of ${threshold} markers`);
-    const files = new Set(matches.map((match) => match.split("\0")[0]));
-    const count = `${found.truncated ? "At least " : ""}${plural(matches.length, `${anyOf(patterns)} marker`)}`;
->>>>>>> theirs
+    const anyOf = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(patterns);
+    const count = `${truncated ? "At least " : ""}${plural(found.length, `${anyOf} marker`)}`;
     return {
       text: `${count} in ${plural(files.size, "file")}.`,
       evidence: found.length,
@@ -37,20 +28,10 @@ export const openTodos = defineFeatureRule({
     };
   },
   handlers: {
-    list: ({ root }) => ({ argv: selfCommand("step", "markers"), cwd: root, shows: "locations" }),
+    list: ({ root, settings }) => ({
+      argv: selfCommand("step", "markers", "--", ...settings(todoSettings).patterns),
+      cwd: root,
+      shows: "locations",
+    }),
   },
 });
-<<<<<<< ours
-=======
-
-function anyOf(words: string[]): string {
-  return new Intl.ListFormat("en-GB", { type: "disjunction" }).format(words);
-}
-
-async function search({ git, settings }: Context, ...flags: string[]): Promise<string[]> {
-  const isRepository = (await git.run(["rev-parse", "--git-dir"])).code === 0;
-  const files = [isRepository ? "--untracked" : "--no-index", "--exclude-standard", "--no-recurse-submodules", "-I"];
-  const pattern = ["--word-regexp", "--extended-regexp", "-e", settings(todoSettings).patterns.join("|")];
-  return ["-c", "core.quotePath=false", "grep", "--no-color", "--no-column", ...files, ...flags, ...pattern];
-}
->>>>>>> theirs

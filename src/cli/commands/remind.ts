@@ -1,43 +1,70 @@
 import type { Command } from "commander";
-import type { OutputOf } from "../../client/index.ts";
 import { formatDuration, formatRelative } from "../../core/duration.ts";
 import { printable } from "../../core/text.ts";
+import type { When } from "../../core/when.ts";
 import { call } from "../connect.ts";
-import { JSON_OPTION, type JsonOption, paint, say, show } from "../output.ts";
+import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
 import { table } from "../table.ts";
+
+interface RemindOptions extends JsonOption {
+  agent?: boolean;
+  conversation?: string;
+}
 
 export function registerRemind(program: Command): void {
   program
     .command("remind <when> [text...]")
     .description('set a reminder: "30m", "1h30m", "at 3pm", "tomorrow 9:00" or "every 2h"')
+    .option("--agent", "wake this project's agent with it, instead of telling you")
+    .option("--conversation <name>", "the agent to wake, as `tactful agents` names it")
     .option(...JSON_OPTION)
-    .action(async (when: string, text: string[], options: JsonOption) => {
-      const reminder = await call("reminders.add", {
-        words: [when, ...text],
-        utcOffset: -new Date().getTimezoneOffset(),
-      });
-      show(options, reminder, () => [printable(`Reminder ${reminder.id} is due ${dueOf(reminder)}: ${reminder.text}`)]);
-    });
+    .action(remind);
 
   program
     .command("reminders")
-    .description("list the reminders that are still to come")
+    .description("list the reminders and the agents' timers that are still to come")
     .option(...JSON_OPTION)
     .action(async (options: JsonOption) => {
-      show(options, await call("reminders.list", {}), (reminders) =>
-        reminders.length === 0
+      const all = [...(await call("reminders.list", {})), ...(await call("timers.list", {}))];
+      all.sort((a, b) => a.due - b.due);
+      show(options, all, () =>
+        all.length === 0
           ? ["There are no reminders."]
-          : table(reminders.map((reminder) => [paint("bold", reminder.id), dueOf(reminder), printable(reminder.text)])),
+          : table(
+              all.map((each) => [
+                paint("bold", each.id),
+                dueOf(each),
+                printable("agent" in each ? `for ${each.agent}: ${each.text}` : each.text),
+              ]),
+            ),
       );
     });
 
   program
     .command("unremind <id>")
-    .description("cancel a reminder")
-    .action(async (id: string) => say(`Cancelled: ${(await call("reminders.cancel", { id })).text}`));
+    .description("cancel a reminder, or an agent's timer")
+    .action(async (id: string) => {
+      const { text } = await call(/^t/i.test(id) ? "timers.cancel" : "reminders.cancel", { id });
+      say(`Cancelled: ${text}`);
+    });
 }
 
-function dueOf({ due, every }: OutputOf<"reminders.add">): string {
+async function remind(when: string, text: string[], options: RemindOptions): Promise<void> {
+  const { agent, conversation } = options;
+  const input = { words: [when, ...text], utcOffset: -new Date().getTimezoneOffset() };
+  if (agent || conversation !== undefined) {
+    const timer = await call("timers.add", { ...input, conversation });
+    show(options, timer, () => [
+      printable(`Timer ${timer.id} for ${timer.agent} is due ${dueOf(timer)}: ${timer.text}`),
+    ]);
+    if (!timer.wakes) warn(`${timer.agent} cannot be woken, so the timer may wait for your next prompt.`);
+    return;
+  }
+  const reminder = await call("reminders.add", input);
+  show(options, reminder, () => [printable(`Reminder ${reminder.id} is due ${dueOf(reminder)}: ${reminder.text}`)]);
+}
+
+function dueOf({ due, every }: When): string {
   const time = new Date(due).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
   return `${formatRelative(due, Date.now())} (${time})${every ? `, then every ${formatDuration(every)}` : ""}`;
 }

@@ -1,3 +1,52 @@
-import { defineFeature } from "../../core/feature.ts";
+import { defineFeature, provide } from "../../core/feature.ts";
+import { questionService } from "../../core/services.ts";
+import { agentWaiting, waitingListener } from "./agent-waiting.ts";
+import { followers, followTool, herdEvents, herdListeners } from "./herd.ts";
+import { lapseListener, lapses } from "./lapses.ts";
+import { answers, needsInput } from "./needs-input.ts";
+import { noteListener, notes, noteTool, noteToSelf } from "./notes.ts";
+import { listThreads, markerListener, outcomeTool, statuses, turnOutcome } from "./outcome.ts";
+import { askTool, questionListeners, questions, questionsOf } from "./questions.ts";
+import { recovery } from "./recovery.ts";
+import { diagnoseRestart, restartCommands, restartListener, restartPrep, restarts } from "./restart.ts";
+import { replySettings, threadRouting } from "./thread-routing.ts";
+import { timerCommands, timerListener, timerRule, timers, timerTool } from "./timers.ts";
+import { untestedChanges } from "./untested.ts";
 
-export const turns = defineFeature({ name: "turns" });
+export const turns = defineFeature({
+  name: "turns",
+  rules: [
+    timerRule,
+    needsInput,
+    agentWaiting,
+    herdEvents,
+    noteToSelf,
+    recovery,
+    restartPrep,
+    turnOutcome,
+    threadRouting,
+    untestedChanges,
+  ],
+  events: ["question.asked", "question.answered", "subject.followed"],
+  tables: [timers, questions, answers, notes, lapses, followers, restarts, statuses],
+  settings: [replySettings],
+  listeners: [
+    lapseListener,
+    noteListener,
+    timerListener,
+    ...questionListeners,
+    waitingListener,
+    ...herdListeners,
+    restartListener,
+    markerListener,
+  ],
+  tools: [timerTool, noteTool, askTool, outcomeTool, followTool],
+  commands: { ...timerCommands, ...restartCommands, "threads.list": listThreads },
+  services: [
+    provide(questionService, (context) => ({
+      openQuestions: () =>
+        (context.conversation ? questionsOf(context, context.conversation) : []).map(({ text }) => text),
+    })),
+  ],
+  doctor: diagnoseRestart,
+});

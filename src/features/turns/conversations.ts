@@ -1,0 +1,52 @@
+import { type Conversation, nameOf } from "../../core/conversation.ts";
+import { MINUTE } from "../../core/duration.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Event } from "../../core/event.ts";
+import type { FeatureContext } from "../../core/feature.ts";
+import type { Action } from "../../core/finding.ts";
+
+/** After a turn this long, the person has probably turned to something else. */
+export const LONG_TURN = MINUTE;
+
+/** The conversation that did this itself, just now: undefined for replayed history and for a subagent's doing. */
+export function actorOf(context: FeatureContext, { origin, subagent }: Event): Conversation | undefined {
+  return origin === "replay" || subagent ? undefined : context.conversation;
+}
+
+export function isPersonsPrompt({ kind, origin }: Event): boolean {
+  return kind === "prompt.submitted" && origin === "person";
+}
+
+/** Tactful started the current turn, as opposed to continuing one that the person started. */
+export function wasWoken({ turn }: Conversation): boolean {
+  return turn?.origin === "nudge" && !turn.continued;
+}
+
+/** By id, by short name, or by host where only one of that host is among them. */
+export function findNamed(candidates: readonly Conversation[], name: string): Conversation {
+  const wanted = name.trim().toLowerCase();
+  const matching = candidates.filter((each) =>
+    [each.id, nameOf(each), each.host].some((known) => known.toLowerCase() === wanted),
+  );
+  const [only, second] = matching;
+  if (second) throw new Refusal(`"${name}" could be any of ${matching.map(({ id }) => id).join(", ")}.`);
+  if (only) return only;
+  const choice =
+    candidates.length > 0 ? `Choose from ${candidates.map(nameOf).join(", ")}.` : "There is none to choose.";
+  throw new Refusal(`No live conversation is named "${name}". ${choice}`);
+}
+
+/** A tool must not promise what its rule will never deliver. */
+export function requireRule(context: FeatureContext, rule: string, instead: string): void {
+  if (!context.isEnabled(rule)) throw new Refusal(`The ${rule} rule is turned off. ${instead}`);
+}
+
+export function jumpActions({ tmux }: Conversation): Action[] {
+  if (!tmux || !/^%\d+$/.test(tmux.pane)) return [];
+  const target = ["-t", tmux.pane];
+  const select = ["select-window", ...target, ";", "select-pane", ...target];
+  // With no client attached there is none to switch, and the pane is selected for the next to attach.
+  const show = ["if-shell", "-F", "#{client_tty}", `switch-client -t ${tmux.pane}`];
+  const argv = ["tmux", "-S", tmux.socket, ...select, ";", ...show];
+  return [{ id: "jump", label: "Go to its tmux pane", harmless: true, argv }];
+}

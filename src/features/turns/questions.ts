@@ -1,0 +1,128 @@
+import { z } from "zod";
+import type { Conversation } from "../../core/conversation.ts";
+import { Refusal } from "../../core/errors.ts";
+import { defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
+import { closingQuestion } from "../../core/question.ts";
+import { clip } from "../../core/text.ts";
+import { actorOf, isPersonsPrompt, requireRule } from "./conversations.ts";
+import { omissible, words } from "./words.ts";
+
+declare module "../../core/event.ts" {
+  interface EventKinds {
+    "question.asked": { id: string };
+    "question.answered": { id: string };
+  }
+}
+
+export interface Question {
+  id: string;
+  text: string;
+  /** Left at the end of a reply, not asked with the tool. The person's next prompt settles it. */
+  closing: boolean;
+  askedAt: number;
+  turn?: string;
+  thread?: string;
+}
+
+export const NEEDS_INPUT = "needs_input";
+/** The key of the reminder of open questions. Every other key of the rule is a question's id. */
+export const STILL_OPEN = "open";
+
+const MOST_QUESTIONS = 10;
+const LONGEST_QUESTION = 500;
+
+/** Partitioned by conversation. */
+export const questions = defineTable<Question>("agent_questions", { excerpts: true });
+
+/** The oldest first. */
+export function questionsOf({ table }: FeatureContext, conversation: Conversation): Question[] {
+  return table(questions, conversation.id).list();
+}
+
+export function toolQuestionsOf(context: FeatureContext, conversation: Conversation): Question[] {
+  return questionsOf(context, conversation).filter(({ closing }) => !closing);
+}
+
+export function describeQuestion({ id, text }: Question): string {
+  return `${id}: ${text}`;
+}
+
+export function settle({ table, withdraw }: FeatureContext, { id: conversation }: Conversation, id: string): void {
+  table(questions, conversation).delete(id);
+  withdraw(NEEDS_INPUT, { conversation, key: id });
+  withdraw(NEEDS_INPUT, { conversation, key: STILL_OPEN });
+}
+
+function raise(context: FeatureContext, conversation: Conversation, text: string, closing: boolean): string {
+  const id = `q${context.nextNumber("questions")}`;
+  const { turn, thread } = conversation;
+  context
+    .table(questions, conversation.id)
+    .put(id, { id, text, closing, askedAt: context.now, turn: turn?.id, thread });
+  context.emit({ kind: "question.asked", data: { id } });
+  return id;
+}
+
+function settleClosing(context: FeatureContext, conversation: Conversation): void {
+  for (const { id, closing } of questionsOf(context, conversation)) if (closing) settle(context, conversation, id);
+}
+
+export const questionListeners = [
+  defineListener("turn.ended", (context, event) => {
+    const conversation = actorOf(context, event);
+    if (!conversation) return;
+    const open = questionsOf(context, conversation);
+    const { outcome } = event.data;
+    if (outcome !== "completed") {
+      for (const { id, closing, turn } of open) if (closing && turn === event.turn) settle(context, conversation, id);
+      return;
+    }
+    const found = closingQuestion(event.content.reply ?? "");
+    if (found === undefined || !context.isEnabled(NEEDS_INPUT)) return;
+    const text = clip(found, LONGEST_QUESTION);
+    // An agent that has used the tool usually repeats the question in its reply.
+    if (open.some((known) => known.text === text || (!known.closing && known.turn === event.turn))) return;
+    settleClosing(context, conversation);
+    raise(context, conversation, text, true);
+  }),
+  defineListener(["prompt.submitted", "conversation.ended"], (context, event) => {
+    const conversation = actorOf(context, event);
+    const hasLeft = event.kind === "conversation.ended" && !event.data.crashed;
+    if (conversation && (hasLeft || isPersonsPrompt(event))) settleClosing(context, conversation);
+  }),
+  defineListener("nudge.dismissed", (context, { data }) => {
+    if (data.rule === NEEDS_INPUT && context.conversation) settle(context, context.conversation, data.key);
+  }),
+];
+
+export const askTool = defineTool({
+  name: "ask",
+  description: "Put a question in the user's inbox; the answer arrives later. No arguments: list open ones.",
+  input: z.strictObject({
+    question: omissible(words(LONGEST_QUESTION)),
+    close: omissible(words(20)).describe("Id of a settled question"),
+  }),
+  asksPerson: ({ question }) => question !== undefined,
+  run(context, { question, close }) {
+    const { conversation } = context;
+    const listing = (): string =>
+      toolQuestionsOf(context, conversation).map(describeQuestion).join("\n") || "You have no open questions.";
+    if (close !== undefined) {
+      const settled = toolQuestionsOf(context, conversation).find(({ id }) => id === close.toLowerCase());
+      if (!settled) throw new Refusal(`You have no open question "${close}".\n${listing()}`);
+      settle(context, conversation, settled.id);
+    }
+    if (question === undefined) return close === undefined ? listing() : `Closed ${close}.`;
+
+    requireRule(context, NEEDS_INPUT, "Ask in your reply instead.");
+    const open = toolQuestionsOf(context, conversation);
+    const same = open.find(({ text }) => text === question);
+    if (same) return `That is already open, as ${same.id}.`;
+    if (open.length >= MOST_QUESTIONS) {
+      const ids = open.map(({ id }) => id).join(", ");
+      throw new Refusal(`The limit of ${MOST_QUESTIONS} open questions is reached. Close one first: ${ids}.`);
+    }
+    const id = raise(context, conversation, question, false);
+    return `Question ${id} is in the user's inbox. Do what does not depend on it, then end your turn to get the answer.`;
+  },
+});

@@ -1,0 +1,58 @@
+import { runInNewContext } from "node:vm";
+import { z } from "zod";
+import { threadTag } from "../../core/conversation.ts";
+import { messageOf } from "../../core/errors.ts";
+import { defineFeatureRule } from "../../core/feature.ts";
+import { defineSection } from "../../core/settings.ts";
+
+const FLAGS = "m";
+const LONGEST_MATCH = 250;
+
+export const replySettings = defineSection("replies", {
+  pattern: z
+    .string()
+    .min(1)
+    .max(500)
+    .superRefine((source, context) => {
+      try {
+        RegExp(source, FLAGS);
+      } catch (error) {
+        context.addIssue({ code: "custom", message: `${messageOf(error)}.` });
+      }
+    })
+    .optional()
+    .describe("A regular expression that thread_routing requires in each reply, in place of a thread tag."),
+  hint: z.string().min(1).max(300).optional().describe("What the agent is told that its reply lacks."),
+});
+
+/** A pattern that backtracks without end breaks this rule, instead of hanging the daemon. */
+function matches(source: string, reply: string): boolean {
+  return runInNewContext("pattern.test(reply)", { pattern: RegExp(source, FLAGS), reply }, { timeout: LONGEST_MATCH });
+}
+
+export const threadRouting = defineFeatureRule({
+  name: "thread_routing",
+  label: "Thread routing",
+  description: "Asks an agent for a correction when its reply lacks a thread tag, or the pattern that you require.",
+  on: "turn.ended",
+  to: "agent",
+  moment: "continue",
+  on_interrupt: "skip",
+  enabled: false,
+  check({ event, settings, explain, clear }) {
+    const { reply } = event.content;
+    if (event.data.outcome !== "completed") return;
+    if (!reply?.trim()) return explain("there was no reply to look at");
+    const { pattern, hint } = settings(replySettings);
+    if (pattern === undefined ? threadTag(reply) : matches(pattern, reply)) {
+      if (event.origin !== "replay") clear();
+      return explain("the reply has what you require");
+    }
+    const tag = event.thread ? `its thread tag, [thread:${event.thread}]` : "a thread tag, in the form [thread:name]";
+    const lack = hint ?? (pattern === undefined ? tag : `text that matches /${pattern}/`);
+    return {
+      text: `Your last reply lacks what the user requires in each one: ${lack}. Send a short correction; do not redo the work.`,
+      evidence: event.turn,
+    };
+  },
+});

@@ -1,0 +1,202 @@
+import { z } from "zod";
+import { type Conversation, nameOf } from "../../core/conversation.ts";
+import { formatDuration, formatRelative, formatSpan, MINUTE, SECOND } from "../../core/duration.ts";
+import { Refusal } from "../../core/errors.ts";
+import {
+  defineCommand,
+  defineFeatureRule,
+  defineListener,
+  defineTable,
+  defineTool,
+  type FeatureContext,
+} from "../../core/feature.ts";
+import { plural } from "../../core/text.ts";
+import { validate } from "../../core/validation.ts";
+import { nextRepeat, parseWhen, splitWhen, type When } from "../../core/when.ts";
+import { findNamed, requireRule } from "./conversations.ts";
+import { omissible, words } from "./words.ts";
+
+declare module "../../core/event.ts" {
+  interface EventKinds {
+    "timer.due": { id: string };
+  }
+}
+
+export interface Timer extends When {
+  id: string;
+  text: string;
+  conversation: string;
+  /** The conversation's short name, which outlives its record. */
+  agent: string;
+  thread?: string;
+  by: "agent" | "person";
+  /** It has come due, and is kept until it is delivered so that it can still be cancelled. */
+  rung?: boolean;
+}
+
+const RULE = "timer";
+const MOST_TIMERS = 10;
+const SHORTEST_REPEAT = MINUTE;
+const LATE_AFTER = 5 * SECOND;
+const timerText = words(500);
+
+export const timers = defineTable<Timer>("agent_timers");
+
+/** The soonest first. */
+export function timersOf({ table }: FeatureContext, conversation?: string): Timer[] {
+  return table(timers)
+    .list()
+    .filter((timer) => conversation === undefined || timer.conversation === conversation)
+    .sort((a, b) => a.due - b.due);
+}
+
+export function describeTimer({ id, due, every, by, text }: Timer, now: number): string {
+  const repeat = every ? `, then every ${formatDuration(every)}` : "";
+  return `${id} due ${formatRelative(due, now)}${repeat}${by === "person" ? ", set by the user" : ""}: ${text}`;
+}
+
+function arm({ table, schedule }: FeatureContext, timer: Timer): void {
+  const { id, due, conversation, thread } = timer;
+  table(timers).put(id, timer);
+  schedule(`timer:${id}`, due, { kind: "timer.due", conversation, thread, data: { id } });
+}
+
+function add(
+  context: FeatureContext,
+  owner: Conversation,
+  fields: When & Pick<Timer, "text" | "by" | "thread">,
+): Timer {
+  const ids = timersOf(context, owner.id).flatMap(({ id, by }) => (by === fields.by ? [id] : []));
+  if (ids.length >= MOST_TIMERS) {
+    throw new Refusal(`The limit of ${MOST_TIMERS} timers is reached. Cancel one first: ${ids.join(", ")}.`);
+  }
+  const timer = { id: `t${context.nextNumber("timers")}`, ...fields, conversation: owner.id, agent: nameOf(owner) };
+  arm(context, timer);
+  return timer;
+}
+
+function cancel({ table, unschedule, withdraw }: FeatureContext, { id }: Timer): void {
+  table(timers).delete(id);
+  unschedule(`timer:${id}`);
+  withdraw(RULE, { key: id });
+}
+
+export const timerRule = defineFeatureRule({
+  name: RULE,
+  label: "Timer",
+  description: "Wakes an agent when a timer that it set, or that you set for it, is due.",
+  on: "timer.due",
+  to: "agent",
+  moment: "wake",
+  on_interrupt: "deliver",
+  keep: true,
+  check(context) {
+    const { event, conversation, now } = context;
+    const timer = context.table(timers).get(event.data.id);
+    if (!timer || context.cause === "forced") return undefined;
+    const { id, due, every, by, agent, text } = timer;
+    const orphaned = `${agent} has ended, so its timer comes to you: ${text}`;
+
+    if (!conversation || conversation.endedAt !== undefined) {
+      context.table(timers).delete(id);
+      const notes = [
+        ...(now - due >= LATE_AFTER ? [` (${formatSpan(now - due)} late)`] : []),
+        ...(every ? [" (it will not repeat)"] : []),
+      ];
+      return { key: id, outlet: "inbox", text: orphaned + notes.join("") };
+    }
+
+    const next = every === undefined ? undefined : nextRepeat(due, every, now);
+    if (next) arm(context, { ...timer, due: next.due });
+    else context.table(timers).put(id, { ...timer, rung: true });
+    const repeats = every ? ` It repeats every ${formatDuration(every)}.` : "";
+    const missed = next?.missed ? ` ${plural(next.missed, "repeat")} missed.` : "";
+    const setter = by === "person" ? "The user set it earlier" : "You set it";
+    return {
+      key: id,
+      due,
+      text: `This is timer ${id}, not the user speaking.${repeats}${missed} ${setter}, with this text: ${text}`,
+      inboxText: orphaned,
+      budget: by === "person" && every ? "exempt" : undefined,
+    };
+  },
+});
+
+export const timerListener = defineListener(["nudge.delivered", "conversation.ended"], (context, event) => {
+  if (!event.conversation || (event.kind === "nudge.delivered" && event.data.rule !== RULE)) return;
+  for (const { id, rung } of timersOf(context, event.conversation)) {
+    if (rung && (event.kind === "conversation.ended" || event.data.key === id)) context.table(timers).delete(id);
+  }
+});
+
+export const timerTool = defineTool({
+  name: "timer",
+  description: "Be woken later with text, instead of sleeping or polling. No arguments: list timers.",
+  input: z.strictObject({
+    when: omissible(words(100)).describe("10m, at 3pm, every 1h"),
+    text: omissible(timerText),
+    cancel: omissible(words(20)).describe("Timer id"),
+  }),
+  run(context, { when, text, cancel: id }) {
+    const { conversation, now } = context;
+    const own = timersOf(context, conversation.id);
+    const listing = own.map((timer) => describeTimer(timer, now)).join("\n") || "You have no timers.";
+    if (id !== undefined) {
+      if (when || text) throw new Refusal("Give either cancel, or when and text.");
+      const timer = own.find((each) => each.id === id.toLowerCase());
+      if (!timer) throw new Refusal(`You have no timer "${id}".\n${listing}`);
+      if (timer.by === "person") throw new Refusal(`The user set ${id}, and can cancel it: tactful unremind ${id}`);
+      cancel(context, timer);
+      return `Cancelled ${timer.id}.`;
+    }
+    if (!when && !text) return listing;
+    if (!when || !text) throw new Refusal('Give both when and text, as in {"when":"10m","text":"Check the build"}.');
+
+    requireRule(context, RULE, "Carry on without a timer.");
+    const time = parseWhen(when, now);
+    if (time.every && time.every < SHORTEST_REPEAT) throw new Refusal('The shortest repeat is "every 1m".');
+    const timer = add(context, conversation, { ...time, text, by: "agent", thread: conversation.thread });
+    const arrival = conversation.abilities.wake
+      ? "It wakes you once you have ended your turn."
+      : "This host cannot be woken, so it may only reach you with the user's next prompt.";
+    return `Timer ${timer.id} is due ${formatRelative(timer.due, now)}. ${arrival}`;
+  },
+});
+
+function onlyOneHere({ conversations, project }: FeatureContext): Conversation {
+  const [only, ...others] = conversations().filter((conversation) => conversation.project === project);
+  if (only && others.length === 0) return only;
+  const live = conversations().map(nameOf).join(", ");
+  if (!live) throw new Refusal("No agent is running. Start one first, or leave out --agent.");
+  const problem = only ? "Several agents are" : "No agent is";
+  throw new Refusal(`${problem} running in this project. Choose one with --conversation: ${live}.`);
+}
+
+export const timerCommands = {
+  "timers.add": defineCommand({
+    input: z.object({
+      words: z.array(z.string()).min(1),
+      utcOffset: z.number().optional(),
+      conversation: z.string().optional(),
+    }),
+    run(context, input): Timer & { wakes: boolean } {
+      requireRule(context, RULE, "`tactful enable timer` turns it on.");
+      const { rest, ...time } = splitWhen(input.words, context.now, input.utcOffset);
+      if (rest.length === 0) throw new Refusal('Say what to tell the agent, as in "remind --agent 30m Check CI".');
+      const text = validate(timerText, rest.join(" "));
+      const name = input.conversation;
+      const owner = name === undefined ? onlyOneHere(context) : findNamed(context.conversations(), name);
+      return { ...add(context, owner, { ...time, text, by: "person" }), wakes: owner.abilities.wake };
+    },
+  }),
+  "timers.list": defineCommand({ input: z.object({}), run: (context): Timer[] => timersOf(context) }),
+  "timers.cancel": defineCommand({
+    input: z.object({ id: z.string() }),
+    run(context, { id }): Timer {
+      const timer = context.table(timers).get(id.toLowerCase());
+      if (!timer) throw new Refusal(`There is no timer "${id}". \`tactful reminders\` lists them.`);
+      cancel(context, timer);
+      return timer;
+    },
+  }),
+};

@@ -1,22 +1,14 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { chromium } from "playwright-core";
+import { freePort } from "../../support/forge-server.ts";
 
 const PASSWORD = "test-pass-1234";
 const NOBODY = 65534;
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as { port: number };
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 function onPath(program: string) {
   return execFileSync("sh", ["-c", 'command -v "$0" || { echo "$0 is not on PATH" >&2; exit 1; }', program], {

@@ -1,0 +1,75 @@
+import type { TracedBox } from "../../../checklist/diff.ts";
+import { checklistBlocks } from "../../../checklist/parse.ts";
+import type { Books } from "../books.ts";
+import type { Desk } from "../desk.ts";
+import type { Edited, Trigger } from "../model.ts";
+import { subjectOf } from "../repositories.ts";
+import { boxRecords, type DecideJob, jobs, type SettleJob } from "../tables.ts";
+import { queueTurn } from "../wake/turn.ts";
+import { isUnexplained, keyOfBox, labelsIn, settleBoxes } from "./boxes.ts";
+
+/** Each toggle starts the wait afresh, up to this many times its length in all. */
+const LONGEST_WINDOW = 8;
+
+/** Moves the delivery of an authorised toggle into its text's window, opening one if need be. */
+export function addToWindow(
+  { settings }: Desk,
+  books: Books,
+  job: DecideJob,
+  act: Edited,
+  trace: TracedBox[],
+  mention: Trigger | undefined,
+): void {
+  const { now } = books.context;
+  const id = `settle ${subjectOf(job)} ${act.text.id}`;
+  const open = books.context.table(jobs).get(id) as SettleJob | undefined;
+  const openedAt = open?.due === undefined ? now : open.openedAt;
+  const at = act.text.updatedAt;
+  const toggled = trace.filter(({ change }) => change).map(({ box }) => [keyOfBox(box), box.label]);
+  books.finish(job, "settling", "waiting for more toggles");
+  books.queue({
+    kind: "settle",
+    id,
+    repository: job.repository,
+    number: job.number,
+    deliveries: [...(open?.deliveries ?? []), ...job.deliveries],
+    due: Math.min(now + settings.settle, openedAt + LONGEST_WINDOW * settings.settle),
+    textId: act.text.id,
+    openedAt,
+    before: open && open.before.at <= at ? open.before : { at, lists: checklistBlocks(act.before).join("\n\n") },
+    labels: { ...open?.labels, ...Object.fromEntries(toggled) },
+    mention: mention ?? open?.mention,
+  });
+}
+
+/** Closes a window: reads the text again, and makes one turn of the net change. */
+export async function settle(desk: Desk, job: SettleJob): Promise<void> {
+  const text = (await desk.forge.conversation(job.number)).find(({ id }) => id === job.textId);
+  await desk.transact((books) => {
+    const records = books.context.table(boxRecords, subjectOf(job));
+    const record = records.get(job.textId);
+    if (!text || !record) {
+      records.delete(job.textId);
+      return books.finish(job, "ignored", "the text was deleted");
+    }
+    if (!job.extended && isUnexplained(record, text.body)) {
+      return books.queue({ ...job, extended: true, due: books.context.now + desk.settings.settle });
+    }
+
+    const net = settleBoxes(record, text.body);
+    records.put(job.textId, record);
+    if (net.length === 0) {
+      return job.mention ? queueTurn(books, job, job.mention) : books.finish(job, "ignored", "no net change");
+    }
+    const labels = { ...job.labels, ...labelsIn(text.body) };
+    queueTurn(books, job, {
+      reason: "checkbox-change",
+      actors: [...new Set(net.flatMap(({ by }) => by))],
+      text,
+      flips: net
+        .filter(({ untraced }) => !untraced)
+        .map(({ key, checked, undone }) => ({ label: labels[key] ?? "", checked, undone })),
+      before: net.some(({ untraced }) => untraced) ? job.before.lists : undefined,
+    });
+  });
+}

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { Refusal } from "../../core/errors.ts";
+import { defineCommand, type FeatureContext } from "../../core/feature.ts";
+import { Books } from "./books.ts";
+import { subjectOf } from "./repositories.ts";
+import { type Delivery, deliveries, jobs } from "./tables.ts";
+
+export const log = defineCommand({
+  input: z.object({ limit: z.int().min(1).default(50), failed: z.boolean().default(false) }),
+  run: (context, { limit, failed }): Delivery[] =>
+    context
+      .table(deliveries)
+      .list()
+      .filter(({ fate }) => !failed || fate === "failed" || fate === "retrying")
+      .slice(-limit),
+});
+
+export const retry = defineCommand({
+  input: z.object({ id: z.string() }),
+  run: (context, { id }): { id: string } => {
+    retryDelivery(context, id);
+    return { id };
+  },
+});
+
+/** Takes up a failed delivery where it stopped, so an answer that is already written is not asked for again. */
+export function retryDelivery(context: FeatureContext, id: string): void {
+  const delivery = context.table(deliveries).get(id);
+  if (!delivery) throw new Refusal(`There is no delivery ${id}. See: tactful forge log`);
+  if (delivery.fate !== "failed" && delivery.fate !== "retrying") {
+    throw new Refusal(`Delivery ${id} has not failed. Its fate is "${delivery.fate}".`);
+  }
+  const job = context
+    .table(jobs)
+    .list()
+    .find((each) => each.deliveries.includes(id));
+  if (!job) throw new Refusal(`The text of delivery ${id} has been forgotten, so it cannot be repeated.`);
+
+  const books = new Books(context);
+  const fresh = { ...job, due: context.now, failures: 0 };
+  // The person's order outranks the wake limit.
+  books.queueFromOutside(fresh.kind === "turn" ? { ...fresh, admitted: true, runs: 0 } : fresh);
+  books.record(job.deliveries, "queued", "retried by hand");
+  for (const kind of ["failed", "limit"]) context.withdraw("forge-notice", { key: `${kind} ${subjectOf(job)}` });
+}

@@ -1,0 +1,148 @@
+import { formatDuration, MINUTE, SECOND } from "../../core/duration.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { FeatureRuntime } from "../../core/feature.ts";
+import { connect } from "./api/connect.ts";
+import { ForgeError } from "./api/http.ts";
+import { Books } from "./books.ts";
+import { decide } from "./decide/decide.ts";
+import { settle } from "./decide/settle.ts";
+import { type Desk, NeedsPerson } from "./desk.ts";
+import { keyOf, policyOf, type Repository, subjectOf } from "./repositories.ts";
+import { type ForgeSettings, forgeSettings } from "./settings.ts";
+import { Slots } from "./slots.ts";
+import { type Job, jobs } from "./tables.ts";
+import { post } from "./wake/post.ts";
+import { takeTurn } from "./wake/turn.ts";
+
+const PARALLEL_DECISIONS = 4;
+const FIRST_WAIT = 5 * SECOND;
+const LONGEST_WAIT = 15 * MINUTE;
+const MOST_FAILURES = 16;
+
+/**
+ * Runs the stored jobs when they are due. A job is removed in the transaction that records its result, so one that a
+ * crash cuts short runs again. Each subject has two lanes, so that deciding goes on while an agent runs.
+ */
+export class Queue {
+  readonly #runtime: FeatureRuntime;
+  readonly #repositories: () => Repository[];
+  readonly #stopping = new AbortController();
+  readonly #timers = new Map<string, () => void>();
+  readonly #lanes = new Map<string, Promise<void>>();
+  readonly #decisions = new Slots();
+  readonly #agents = new Slots();
+
+  constructor(runtime: FeatureRuntime, repositories: () => Repository[]) {
+    this.#runtime = runtime;
+    this.#repositories = repositories;
+  }
+
+  /** Takes up a stored job or, given no id, all of them. */
+  async load(id?: string): Promise<void> {
+    const found = await this.transact(({ context }) =>
+      id ? [context.table(jobs).get(id)] : context.table(jobs).list(),
+    );
+    for (const job of found) if (job) this.#schedule(job);
+  }
+
+  async transact<Result>(work: (books: Books) => Result): Promise<Result> {
+    const { result, queued } = await this.#runtime.run({}, (context) => {
+      const books = new Books(context);
+      return { result: work(books), queued: books.queued };
+    });
+    for (const job of queued) this.#schedule(job);
+    return result;
+  }
+
+  deskFor(repository: Repository, settings: ForgeSettings): Desk {
+    const { signal } = this.#stopping;
+    return {
+      repository,
+      forge: connect(repository, signal),
+      settings,
+      policy: policyOf(settings, repository),
+      clock: this.#runtime.clock,
+      signal,
+      agents: this.#agents,
+      transact: (work) => this.transact(work),
+    };
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    for (const cancel of this.#timers.values()) cancel();
+    await Promise.all(this.#lanes.values());
+  }
+
+  #schedule(job: Job): void {
+    const { id, due } = job;
+    this.#timers.get(id)?.();
+    this.#timers.delete(id);
+    if (due === undefined || this.#stopping.signal.aborted) return;
+    const { clock } = this.#runtime;
+    const deciding = job.kind === "decide" || job.kind === "settle";
+    const lane = `${deciding} ${subjectOf(job)}`;
+    const attempt = (): Promise<void> => this.#attempt(id, due);
+    const start = (): void => {
+      this.#timers.delete(id);
+      this.#inLane(lane, deciding ? () => this.#decisions.run(PARALLEL_DECISIONS, attempt) : attempt);
+    };
+    if (due <= clock.now()) start();
+    else this.#timers.set(id, clock.after(due - clock.now(), start));
+  }
+
+  #inLane(lane: string, task: () => Promise<void>): void {
+    const tail = (this.#lanes.get(lane) ?? Promise.resolve())
+      .then(task)
+      .catch((error) => this.#runtime.log(`forge: ${messageOf(error)}`))
+      .finally(() => this.#lanes.get(lane) === tail && this.#lanes.delete(lane));
+    this.#lanes.set(lane, tail);
+  }
+
+  async #attempt(id: string, due: number): Promise<void> {
+    if (this.#stopping.signal.aborted) return;
+    const [job, settings] = await this.transact(
+      ({ context }) => [context.table(jobs).get(id), context.settings(forgeSettings)] as const,
+    );
+    // It was done, forgotten or put off while it waited in its lane.
+    if (job?.due !== due) return;
+    const repository = this.#repositories().find((each) => keyOf(each) === job.repository);
+    if (!repository) return this.transact((books) => books.finish(job, "ignored", "its repository was removed"));
+    try {
+      await perform(this.deskFor(repository, settings), job);
+    } catch (error) {
+      if (!this.#stopping.signal.aborted) await this.transact((books) => putOff(books, id, error));
+    }
+  }
+}
+
+function perform(desk: Desk, job: Job): Promise<void> {
+  switch (job.kind) {
+    case "decide":
+      return decide(desk, job);
+    case "settle":
+      return settle(desk, job);
+    case "turn":
+      return takeTurn(desk, job);
+    case "post":
+      return post(desk, job);
+  }
+}
+
+function putOff(books: Books, id: string, error: unknown): void {
+  const job = books.context.table(jobs).get(id);
+  if (!job) return;
+  const failures = (job.failures ?? 0) + 1;
+  const reason = messageOf(error);
+  if (error instanceof NeedsPerson || failures >= MOST_FAILURES) {
+    books.park(job, reason);
+    const subject = subjectOf(job);
+    const text = `The agent did not answer on ${subject}: ${reason}`;
+    books.notify({ key: `failed ${subject}`, text, retry: job.deliveries.at(-1) });
+    return;
+  }
+  const asked = error instanceof ForgeError ? error.wait : 0;
+  const wait = Math.max(asked, Math.min(FIRST_WAIT * 2 ** (failures - 1), LONGEST_WAIT));
+  books.queue({ ...job, failures, due: books.context.now + wait });
+  books.record(job.deliveries, "retrying", `${reason} (next try after ${formatDuration(wait)})`);
+}

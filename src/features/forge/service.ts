@@ -1,0 +1,113 @@
+import { once } from "node:events";
+import type { Server } from "node:http";
+import { messageOf } from "../../core/errors.ts";
+import type { FeatureRuntime } from "../../core/feature.ts";
+import { queueAct } from "./intake.ts";
+import { Queue } from "./queue.ts";
+import { poll } from "./receive/poll.ts";
+import { createReceiver } from "./receive/receiver.ts";
+import { keyOf, loadRepositories, type Repository } from "./repositories.ts";
+import { type ForgeSettings, forgeSettings } from "./settings.ts";
+import { status } from "./tables.ts";
+
+/** Keeps the receiver, the polls and the queue in step with the repositories. With none, nothing runs. */
+export class ForgeService {
+  readonly #runtime: FeatureRuntime;
+  readonly #queue: Queue;
+  readonly #polledAt = new Map<string, number>();
+  readonly #polling = new Map<string, Promise<void>>();
+  #repositories: Repository[] = [];
+  #receiver: { server: Server; address: string } | undefined;
+  #rounds: Promise<void> = Promise.resolve();
+  #cancelTimer: (() => void) | undefined;
+  #stopped = false;
+
+  constructor(runtime: FeatureRuntime) {
+    this.#runtime = runtime;
+    this.#queue = new Queue(runtime, () => this.#repositories);
+  }
+
+  async start(): Promise<void> {
+    this.#repositories = loadRepositories(this.#runtime.stateFolder);
+    await this.#queue.load();
+    this.#runtime.onEvent(["forge.changed"], ({ data: { job } }) => {
+      if (typeof job === "string") return void this.#queue.load(job).catch(this.#log);
+      this.#polledAt.clear();
+      this.#requestRound();
+    });
+    this.#requestRound();
+    await this.#rounds;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await this.#rounds;
+    this.#cancelTimer?.();
+    this.#closeReceiver();
+    await Promise.all([this.#queue.stop(), ...this.#polling.values()]);
+  }
+
+  readonly #log = (error: unknown): void => this.#runtime.log(`forge: ${messageOf(error)}`);
+
+  #requestRound(): void {
+    this.#rounds = this.#rounds.then(() => this.#round()).catch(this.#log);
+  }
+
+  async #round(): Promise<void> {
+    if (this.#stopped) return;
+    const { clock, stateFolder } = this.#runtime;
+    const settings = await this.#queue.transact(({ context }) => context.settings(forgeSettings));
+    this.#repositories = loadRepositories(stateFolder);
+    this.#cancelTimer?.();
+    if (this.#repositories.length > 0) {
+      this.#cancelTimer = clock.after(Math.min(settings.poll_interval, settings.catch_up_interval), () =>
+        this.#requestRound(),
+      );
+    }
+    await this.#tendReceiver(settings);
+
+    for (const repository of this.#repositories) {
+      const key = keyOf(repository);
+      const since = Math.abs(clock.now() - (this.#polledAt.get(key) ?? -Infinity));
+      if (this.#polling.has(key) || (repository.webhook && since < settings.catch_up_interval)) continue;
+      this.#polledAt.set(key, clock.now());
+      const polling = poll(this.#queue.deskFor(repository, settings)).catch(this.#log);
+      this.#polling.set(
+        key,
+        polling.finally(() => this.#polling.delete(key)),
+      );
+    }
+  }
+
+  /** It listens only while some repository has a secret to check deliveries with. */
+  async #tendReceiver({ host, port }: ForgeSettings): Promise<void> {
+    const address = this.#repositories.some(({ webhook }) => webhook?.secret) ? `${host}:${port}` : undefined;
+    if (address === this.#receiver?.address) return;
+    this.#closeReceiver();
+    if (!address) return;
+
+    const server = createReceiver({
+      repositories: () => this.#repositories,
+      store: (repository, event, act) =>
+        this.#queue.transact((books) => queueAct(books, keyOf(repository), event, act)),
+    });
+    const error = await once(server.listen(port, host), "listening").then(() => undefined, messageOf);
+    if (!error) this.#receiver = { server: server.on("error", this.#log), address };
+    await this.#queue.transact((books) => {
+      const rows = books.context.table(status);
+      if (error && rows.get("receiver")?.error !== error) {
+        books.notify({
+          key: "receiver",
+          text: `Forge deliveries cannot be received: ${error}. Set port under [forge].`,
+        });
+      }
+      if (!error) books.context.withdraw("forge-notice", { key: "receiver" });
+      rows.put("receiver", { address, error });
+    });
+  }
+
+  #closeReceiver(): void {
+    this.#receiver?.server.close().closeAllConnections();
+    this.#receiver = undefined;
+  }
+}

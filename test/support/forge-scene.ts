@@ -1,0 +1,80 @@
+import { onTestFinished, vi } from "vitest";
+import { forge as feature } from "../../src/features/forge/index.ts";
+import { jobs } from "../../src/features/forge/tables.ts";
+import { createTimeline } from "../../src/testing/index.ts";
+import { StandInAgent } from "./forge-agent.ts";
+import { FakeForge, type ForgeOptions, freePort, TOKEN } from "./forge-server.ts";
+
+export const PLAN = "Plan\n\n- [ ] alpha\n- [ ] beta\n- [ ] gamma\n";
+
+interface SceneOptions extends ForgeOptions {
+  settings?: object;
+  policy?: object;
+  /** More input for `forge.add`. */
+  add?: object;
+}
+
+/** The forge feature on a virtual clock, between a stand-in forge and a stand-in agent. */
+export async function forgeScene({ settings, policy = {}, add, ...options }: SceneOptions = {}) {
+  const agent = new StandInAgent();
+  const forge = await new FakeForge({ now: () => timeline.clock.now(), ...options }).start();
+  const repositories = { [forge.url]: policy };
+  const config = { forge: { port: await freePort(), command: agent.command, repositories, ...settings } };
+  const timeline = createTimeline({ features: [feature], config, machine: { stateFolder: () => agent.folder } });
+  onTestFinished(async () => {
+    await timeline.close();
+    forge.stop();
+    agent.remove();
+  });
+  await timeline.engine.startFeatures();
+  const added = await timeline.call("forge.add", { url: forge.url, token: TOKEN, ...add });
+  if (added.manual) forge.hooks.push({ config: { url: added.webhook, secret: added.manual.secret } });
+
+  /** Waits until no job is due, but for turns that a test holds, and the forge has no request to answer. */
+  async function rest(held = false) {
+    const isDue = ({ due, kind }, now) => due <= now && !(held && kind === "turn");
+    const isQuiet = async () => {
+      const requests = forge.requests.length;
+      // Two round trips outlast the gap between any two requests of one poll.
+      for (const _ of [1, 2]) await (await fetch(`${forge.url}/ping`)).text();
+      const busy = await timeline.engine.run({ origin: "outside" }, ({ table, now }) =>
+        table(jobs)
+          .list()
+          .some((job) => isDue(job, now)),
+      );
+      return !busy && forge.requests.length === requests + 2;
+    };
+    await vi.waitUntil(isQuiet, { timeout: 30_000, interval: 5 });
+    await timeline.advance();
+  }
+  await rest();
+
+  return {
+    forge,
+    agent,
+    timeline,
+    added,
+    rest,
+    /** Sends the waiting deliveries, lets time pass, and waits for what that set off. */
+    async pass(time = "0s", { held = false } = {}) {
+      if (forge.hooks.length > 0) await forge.deliver();
+      await rest(held);
+      await timeline.advance(time);
+      await rest(held);
+    },
+    async restart(downtime = "0s") {
+      await timeline.restart(downtime);
+      await timeline.engine.startFeatures();
+    },
+    log: () => timeline.call("forge.log", { limit: 1000 }),
+    /** The latest deliveries, each as `fate: reason`. */
+    async fates(limit = 1) {
+      return (await timeline.call("forge.log", { limit })).map(({ fate, reason }) => `${fate}: ${reason}`);
+    },
+  };
+}
+
+/** The lines of a prompt that say which items flipped. */
+export function flipsIn(prompt: string) {
+  return prompt.match(/^(un)?ticked.*/gm) ?? [];
+}

@@ -102,6 +102,8 @@ const HALF_YEAR = 183 * DAY;
 
 export const deliveries = defineTable<Delivery>("forge_deliveries", { lifetime: 7 * DAY });
 export const jobs = defineTable<Job>("forge_jobs", { excerpts: true });
+/** By settle job: the deliveries in its window, but for the latest, which the job itself names. */
+export const windows = defineTable<string>("forge_windows", { lifetime: 7 * DAY });
 export const messages = defineTable<Message>("forge_messages", { excerpts: true });
 export const subjects = defineTable<SubjectState>("forge_subjects", { lifetime: HALF_YEAR });
 /** By subject, then by text. */
@@ -116,4 +118,16 @@ export const wokenFor = defineTable<Place>("forge_woken", { lifetime: DAY });
 /** One row, `receiver`: where it listens, or why it cannot. */
 export const status = defineTable<{ address: string; error?: string }>("forge_status");
 
-export const TABLES = [deliveries, jobs, messages, subjects, boxRecords, mentions, pushRights, polls, wokenFor, status];
+export const TABLES = [
+  deliveries,
+  jobs,
+  windows,
+  messages,
+  subjects,
+  boxRecords,
+  mentions,
+  pushRights,
+  polls,
+  wokenFor,
+  status,
+];

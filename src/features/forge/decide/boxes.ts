@@ -53,6 +53,9 @@ export interface NetFlip {
   undone: boolean;
 }
 
+/** Of one box in one window. Older ones are dropped, so that a flood costs the same for each delivery. */
+const MOST_TOGGLES = 99;
+
 export function keyOfBox({ place, label, repeat }: PlacedBox): string {
   return digest([place, label, repeat]);
 }
@@ -85,7 +88,7 @@ export function noteEdit(record: BoxRecord, trace: TracedBox[], editor: Editor, 
 
 function noteChange(state: BoxState, editor: Editor, change: Change, untraced: boolean): void {
   if (editor.role === "writer") {
-    state.toggles = [...(state.toggles ?? []), { ...change, by: editor.login, untraced }];
+    state.toggles = [...(state.toggles ?? []), { ...change, by: editor.login, untraced }].slice(-MOST_TOGGLES);
     // This may be the very edit that a poll saw first, or that was retried once its editor's rights were known.
     const { by = editor.login, checked } = state.foreign ?? {};
     if (by === editor.login && checked === change.checked && change.at > (state.settledAt ?? -1)) delete state.foreign;
@@ -180,19 +183,19 @@ function statesIn(body: string): Map<string, boolean> {
   return new Map(ownBoxes(body).map((box) => [keyOfBox(box), box.checked]));
 }
 
-/** Records the changes in a polled version that no delivery accounts for, and returns how many there are. */
-export function noteUnattributed(record: BoxRecord, body: string, at: number): number {
-  if (at < record.seenAt) return 0;
-  let count = 0;
+/** Records the changes in a polled version that no delivery accounts for, and returns their boxes' keys. */
+export function noteUnattributed(record: BoxRecord, body: string, at: number): string[] {
+  if (at < record.seenAt) return [];
+  const keys: string[] = [];
   for (const [key, checked] of statesIn(body)) {
     const state = record.boxes[key] ?? { checked: false };
     record.boxes[key] = state;
     const lastSeen = state.foreign && state.foreign.at >= (state.agentAt ?? 0) ? state.foreign : state;
     if (state.toggles || lastSeen.checked === checked) continue;
     state.foreign = { checked, at };
-    count++;
+    keys.push(key);
   }
-  return count;
+  return keys;
 }
 
 /** The text with every box in its last handled state, so that no one else's toggle reaches the agent. */

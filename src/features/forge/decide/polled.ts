@@ -1,11 +1,12 @@
+import { traceBoxes } from "../../../checklist/diff.ts";
 import type { Books } from "../books.ts";
 import type { Desk } from "../desk.ts";
 import { queueAct } from "../intake.ts";
-import type { Polled, Text } from "../model.ts";
+import type { Edited, Polled, Text } from "../model.ts";
 import { type Place, subjectOf } from "../repositories.ts";
 import { boxRecords, type DecideJob } from "../tables.ts";
 import { isAgentsText, noteAgentsText } from "./authorship.ts";
-import { noteUnattributed, recordOf } from "./boxes.ts";
+import { keyOfBox, noteUnattributed, recordOf } from "./boxes.ts";
 import { claim, decideMention, hasHandledMention } from "./mention-rule.ts";
 import { countMentions } from "./mentions.ts";
 import { rightsOf } from "./rights.ts";
@@ -15,7 +16,7 @@ export function isNews(desk: Desk, books: Books, place: Place, act: Polled): boo
   const { text } = act;
   const records = books.context.table(boxRecords, subjectOf(place));
   const record = records.get(text.id);
-  if (record && noteUnattributed(record, text.body, text.updatedAt) > 0) return true;
+  if (record && noteUnattributed(record, text.body, text.updatedAt).length > 0) return true;
 
   if (isAgentsText(desk.repository, text)) noteAgentsText(books, place, text);
   else if (!record && books.subject(place).joined) {
@@ -32,14 +33,15 @@ function hasNewMention({ repository }: Desk, books: Books, place: Place, text: T
 
 /** A poll shows a text and its author, but not who last edited it. What cannot be pinned on someone wakes nothing. */
 export async function decidePolled(desk: Desk, job: DecideJob, { text, isNew }: Polled): Promise<void> {
-  const { mentioned, toggled, seenAt } = await desk.transact((books) => {
+  const { mentioned, moved, seenAt } = await desk.transact((books) => {
     const record = books.context.table(boxRecords, subjectOf(job)).get(text.id);
     return {
       mentioned: hasNewMention(desk, books, job, text),
-      toggled: record !== undefined && noteUnattributed(record, text.body, text.updatedAt) > 0,
+      moved: new Set(record ? noteUnattributed(record, text.body, text.updatedAt) : []),
       seenAt: record?.seenAt ?? 0,
     };
   });
+  const toggled = moved.size > 0;
   if (!mentioned && !toggled) return desk.transact((books) => books.finish(job, "ignored", "a delivery brought it"));
 
   const unedited = text.updatedAt === text.createdAt;
@@ -52,7 +54,9 @@ export async function decidePolled(desk: Desk, job: DecideJob, { text, isNew }: 
   await desk.transact((books) => {
     if (mentioned) claim(books, job, text, "seen");
     if (edits) {
-      const missed = edits.filter((edit) => edit.text.updatedAt >= Math.max(seenAt, desk.repository.addedAt));
+      const missed = edits.filter(
+        (edit) => edit.text.updatedAt >= Math.max(seenAt, desk.repository.addedAt) || moves(edit, moved),
+      );
       for (const edit of missed) queueAct(books, job.repository, "poll", edit);
       return books.finish(job, "ignored", "its edits follow, each with its editor");
     }
@@ -60,7 +64,7 @@ export async function decidePolled(desk: Desk, job: DecideJob, { text, isNew }: 
 
     const records = books.context.table(boxRecords, subjectOf(job));
     const record = records.get(text.id);
-    if (record && noteUnattributed(record, text.body, text.updatedAt) > 0) records.put(text.id, record);
+    if (record && noteUnattributed(record, text.body, text.updatedAt).length > 0) records.put(text.id, record);
     const what = toggled ? "A box was ticked or unticked" : "An edited text mentions the agent";
     books.notify({
       key: `polled ${subjectOf(job)} ${text.id}`,
@@ -69,4 +73,8 @@ export async function decidePolled(desk: Desk, job: DecideJob, { text, isNew }: 
     });
     books.finish(job, "inbox", "the forge does not name the editor");
   });
+}
+
+function moves({ before, text }: Edited, boxes: Set<string>): boolean {
+  return traceBoxes(before, text.body).some(({ box, change }) => change && boxes.has(keyOfBox(box)));
 }

@@ -4,7 +4,7 @@ import type { Books } from "../books.ts";
 import type { Desk } from "../desk.ts";
 import type { Edited, Trigger } from "../model.ts";
 import { subjectOf } from "../repositories.ts";
-import { boxRecords, type DecideJob, jobs, type SettleJob } from "../tables.ts";
+import { boxRecords, type DecideJob, jobs, type SettleJob, windows } from "../tables.ts";
 import { queueTurn } from "../wake/turn.ts";
 import { isUnexplained, keyOfBox, labelsIn, settleBoxes } from "./boxes.ts";
 
@@ -26,13 +26,14 @@ export function addToWindow(
   const openedAt = open?.due === undefined ? now : open.openedAt;
   const at = act.text.updatedAt;
   const toggled = trace.filter(({ change }) => change).map(({ box }) => [keyOfBox(box), box.label]);
+  for (const earlier of open?.deliveries ?? []) books.context.table(windows, id).put(earlier, earlier);
   books.finish(job, "settling", "waiting for more toggles");
   books.queue({
     kind: "settle",
     id,
     repository: job.repository,
     number: job.number,
-    deliveries: [...(open?.deliveries ?? []), ...job.deliveries],
+    deliveries: job.deliveries,
     due: Math.min(now + settings.settle, openedAt + LONGEST_WINDOW * settings.settle),
     textId: act.text.id,
     openedAt,
@@ -50,7 +51,7 @@ export async function settle(desk: Desk, job: SettleJob): Promise<void> {
     const record = records.get(job.textId);
     if (!text || !record) {
       records.delete(job.textId);
-      return books.finish(job, "ignored", "the text was deleted");
+      return books.finish(closed(books, job), "ignored", "the text was deleted");
     }
     if (!job.extended && isUnexplained(record, text.body)) {
       return books.queue({ ...job, extended: true, due: books.context.now + desk.settings.settle });
@@ -58,11 +59,12 @@ export async function settle(desk: Desk, job: SettleJob): Promise<void> {
 
     const net = settleBoxes(record, text.body);
     records.put(job.textId, record);
+    const whole = closed(books, job);
     if (net.length === 0) {
-      return job.mention ? queueTurn(books, job, job.mention) : books.finish(job, "ignored", "no net change");
+      return job.mention ? queueTurn(books, whole, job.mention) : books.finish(whole, "ignored", "no net change");
     }
     const labels = { ...job.labels, ...labelsIn(text.body) };
-    queueTurn(books, job, {
+    queueTurn(books, whole, {
       reason: "checkbox-change",
       actors: [...new Set(net.flatMap(({ by }) => by))],
       text,
@@ -72,4 +74,12 @@ export async function settle(desk: Desk, job: SettleJob): Promise<void> {
       before: net.some(({ untraced }) => untraced) ? job.before.lists : undefined,
     });
   });
+}
+
+/** Empties the window, and returns the job with every delivery that was in it. */
+function closed({ context }: Books, job: SettleJob): SettleJob {
+  const window = context.table(windows, job.id);
+  const earlier = window.list();
+  for (const id of earlier) window.delete(id);
+  return { ...job, deliveries: [...earlier, ...job.deliveries] };
 }

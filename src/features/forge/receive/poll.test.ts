@@ -88,3 +88,15 @@ test("a failed poll loses nothing, and only a refused token is reported, once", 
   await pass("1m");
   expect([agent.runs.length, timeline.inbox()]).toEqual([1, []]);
 });
+
+test("on GitHub, a tick whose delivery was lost is found even after a later one was delivered", async () => {
+  const { forge, pass, agent } = await forgeScene({ dialect: "github" });
+  const plan = forge.write("bot", PLAN);
+  await pass("5s");
+  forge.click("owner", plan, "alpha");
+  forge.outbox = [];
+  await pass("5s");
+  forge.click("owner", plan, "beta");
+  for (const wait of ["15s", "15m", "15s", "15s", "15m"]) await pass(wait);
+  expect(agent.prompts.map(flipsIn)).toEqual([["ticked: beta"], ["ticked: alpha"]]);
+});

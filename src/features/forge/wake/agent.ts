@@ -13,7 +13,8 @@ import { LONGEST_COMMENT } from "./post.ts";
 type Means = Pick<Desk, "settings" | "clock" | "signal">;
 
 /** All that an agent inherits, so that no token in the daemon's environment can reach it. */
-const INHERITED = /^(HOME|PATH|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|XDG_(CONFIG|DATA|STATE|CACHE)_HOME)$/;
+const INHERITED =
+  /^(HOME|PATH|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|(https?|all|no)_proxy)$/i;
 
 /** Runs the configured agent in an empty folder, and returns its reply. Its process group ends with the call. */
 export async function runAgent({ settings, clock, signal }: Means, prompt: string): Promise<string> {

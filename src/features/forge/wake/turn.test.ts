@@ -83,6 +83,14 @@ describe("a started agent", () => {
     expect(forge.replies[0]).toContain("It is [removed].");
   });
 
+  test("is not started while Tactful is disabled", async () => {
+    const { forge, pass, agent, timeline, fates } = await forgeScene();
+    await timeline.engine.switches.setEnabled(undefined, false);
+    forge.write("owner", "@bot hello");
+    await pass();
+    expect([agent.runs, await fates()]).toEqual([[], ["failed: forge-wake is disabled"]]);
+  });
+
   test("that is not configured is reported", async () => {
     const { forge, pass, timeline } = await forgeScene({ settings: { command: [] } });
     forge.write("owner", "@bot hello");

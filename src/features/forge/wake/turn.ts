@@ -37,6 +37,10 @@ export async function takeTurn(desk: Desk, queued: TurnJob): Promise<void> {
   const follower = job.trigger.outsider ? undefined : await desk.transact((books) => books.follower(job));
   if (follower) return handOver(desk, job, follower);
 
+  // No gate sees a started agent, so the switch that would hold a wake is read here.
+  if (!(await desk.transact(({ context }) => context.isEnabled("forge-wake")))) {
+    return desk.transact((books) => books.park(job, "forge-wake is disabled"));
+  }
   const { acp, command, parallel_turns } = desk.settings;
   if (acp.length + command.length === 0) {
     throw new NeedsPerson("there is no agent to start. Set acp or command under [forge] in config.toml, then retry.");

@@ -1,0 +1,70 @@
+import { expect, onTestFinished, test } from "vitest";
+import { StandInAgent } from "../support/forge-agent.ts";
+import { flipsIn, PLAN } from "../support/forge-scene.ts";
+import { FakeForge, freePort, TOKEN } from "../support/forge-server.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+async function setUp(options = {}) {
+  const [sandbox, agent, forge] = [new Sandbox(), new StandInAgent(), await new FakeForge(options).start()];
+  onTestFinished(() => {
+    forge.stop();
+    agent.remove();
+  });
+  const port = await freePort();
+  sandbox.config(`[forge]\nport = ${port}\nsettle = "3s"\ncommand = ${JSON.stringify(agent.command)}\n`);
+  const add = (...more) => sandbox.run(["forge", "add", forge.url, ...more], { env: { TACTFUL_FORGE_TOKEN: TOKEN } });
+  const fates = async () =>
+    (await sandbox.client().call("forge.log", {})).filter(({ event }) => event !== "poll").map(({ fate }) => fate);
+  return { sandbox, agent, forge, port, add, fates };
+}
+
+test("ticks that were acknowledged survive kill -9 inside the window", async () => {
+  const { sandbox, agent, forge, add, fates } = await setUp();
+  expect((await add()).stdout).toContain("Its webhook delivers to http://127.0.0.1:");
+  const plan = forge.write("bot", PLAN);
+  for (const label of ["alpha", "gamma"]) forge.click("owner", plan, label);
+  expect(await forge.deliver()).toEqual([202, 202, 202]);
+  await sandbox.kill();
+
+  await expect.poll(async () => (await fates()).slice(0, 3)).toEqual(["ignored", "coalesced", "answered"]);
+  expect(agent.prompts.map(flipsIn)).toEqual([["ticked: alpha", "ticked: gamma"]]);
+  expect(JSON.stringify(agent.runs[0].env)).not.toContain(TOKEN);
+  expect((await sandbox.run(["forge", "log"])).stdout).toMatch(
+    /^2 .*owner\/demo#1 +issues.edited +owner +coalesced into 3$/m,
+  );
+});
+
+test("a reply that reached the forge just before kill -9 is not posted again", async () => {
+  const { sandbox, agent, forge, add, fates } = await setUp();
+  await add();
+  const { pid } = await sandbox.json(["daemon", "status"]);
+  forge.fail = (request) => {
+    if (request.startsWith("POST")) process.kill(pid, "SIGKILL");
+    return undefined;
+  };
+  forge.write("owner", "@bot hello");
+  await forge.deliver();
+  await expect.poll(() => forge.replies).toHaveLength(1);
+  forge.fail = () => undefined;
+  await expect.poll(fates).toEqual(["answered"]);
+  expect([agent.runs.length, forge.replies.length]).toEqual([1, 1]);
+});
+
+test("a token that may not create webhooks gets the steps, and a token file may be saved in any way", async () => {
+  const { sandbox, port, add } = await setUp({ admin: false });
+  const { stdout } = await add("--token-file", sandbox.write("token", `\ufeff${TOKEN}\r\n\r\n`));
+  expect(stdout).toMatch(
+    new RegExp(`settings/hooks\\n +URL +http://127.0.0.1:${port}/\\n.*json\\n +Secret +[\\da-f]{64}\\n`),
+  );
+});
+
+test("nothing listens until a repository has a secret, and a missing token is named", async () => {
+  const { sandbox, forge, port, add } = await setUp();
+  expect(await sandbox.run(["forge", "add", forge.url])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("TACTFUL_FORGE_TOKEN"),
+  });
+  await add("--poll");
+  expect(await sandbox.json(["forge", "list"])).toMatchObject([{ webhook: null, handle: "bot" }]);
+  await expect(fetch(`http://127.0.0.1:${port}/`)).rejects.toThrow();
+});

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -41,7 +41,10 @@ export class Lab {
   /** Makes a lab that is cleared away when the running test ends. */
   static async create(): Promise<Lab> {
     const lab = new Lab();
-    onTestFinished(() => lab.#close());
+    onTestFinished(async ({ task }) => {
+      if (task.result?.state === "fail") await lab.#tellWhatHappened();
+      await lab.#close();
+    });
     for (const folder of ["home", "project", "tactful", "tmp", "bin"]) mkdirSync(join(lab.root, folder), 0o700);
     lab.#fillPath();
     lab.write(join(lab.home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
@@ -101,6 +104,12 @@ export class Lab {
     }
     for (const name of ["node", "npm"]) link(join(LIVE_DIR, "node/bin", name), name);
     link(TACTFUL, "tactful");
+  }
+
+  async #tellWhatHappened(): Promise<void> {
+    const requests = this.model.requests.map(({ kind, fresh }) => `${kind}: ${JSON.stringify(fresh.slice(-160))}`);
+    const told = [this.tactful("why"), readFile(join(this.tactfulHome, "state/daemon.log"), "utf8")];
+    console.error([...requests, ...(await Promise.all(told.map((text) => text.catch(String))))].join("\n"));
   }
 
   async #close(): Promise<void> {

@@ -29,6 +29,7 @@ const signal = z.discriminatedUnion("type", [
     input: z.unknown().optional(),
     output: words,
     todos: todos.optional(),
+    takesContext: flag,
   }),
   z.object({
     type: z.literal("stop"),

@@ -3,7 +3,7 @@
 import type { Fields } from "../fields.ts";
 
 export interface Engine {
-  ui: { log(text: string): void };
+  ui: { resolve(event: Fields): { Box: unknown; Text: unknown } };
   http: {
     fetch(
       url: string,
@@ -18,6 +18,7 @@ export interface Engine {
   clock: { sleep(milliseconds: number): Promise<void>; after(milliseconds: number, run: () => unknown): unknown };
   session: {
     id(): Promise<string>;
+    append(row: { message: { type: "system"; name: string; content: object[] } }): Promise<unknown>;
     usage(): Promise<{ context: { tokens?: number; window: number } }>;
     compact(request: { instructions: string }): Promise<unknown>;
   };
@@ -32,4 +33,7 @@ export interface HookResult {
 
 export type Next = (event: Fields) => Promise<HookResult>;
 
-export type On = (event: string, hook: ($: Engine, event: Fields, next: Next) => Promise<HookResult>) => unknown;
+export interface On {
+  (event: string, hook: ($: Engine, event: Fields, next: Next) => Promise<HookResult>): unknown;
+  (event: "ui.render", matcher: Fields, draw: ($: Engine, event: Fields) => unknown): unknown;
+}

@@ -1,14 +1,16 @@
 // Runs inside Claude Code. Its loader reads this code: `$` may only be called in full, as `$.noun.verb(…)`, or be
 // passed to a top-level function, and the names of events and variables must be literals.
 
-import type { Abilities, AgentReply, AgentReport, ConversationDetails } from "../../core/agent.ts";
+import type { AgentReply, AgentReport, ConversationDetails } from "../../core/agent.ts";
 import { type Fields, fields, text } from "../fields.ts";
 import { Link, type Listener } from "../link.ts";
 import { tmuxPane } from "../signals.ts";
 import type { Engine, HookResult, Next, On } from "./mod-api.ts";
-import { HOOK_ABILITIES, translate } from "./translate.ts";
+import { HOOK_ABILITIES, TERMINAL_ABILITIES, translate } from "./translate.ts";
 
-const TERMINAL_ABILITIES: Abilities = { ...HOOK_ABILITIES, wake: true, compact: "idle", newSession: true };
+/** The host's element factory. */
+declare function h(element: unknown, props: object, child: unknown): unknown;
+
 const PERSON_ORIGINS = ["composer", "bridge", "sdk"];
 
 interface State {
@@ -21,6 +23,8 @@ interface State {
   submitted: Fields[];
   /** The context that the next conversation opens with. */
   opening?: string;
+  /** What to show once the prompt that it answers is on the screen. */
+  belowPrompt?: string;
 }
 
 const state: State = { interactive: false, idle: true, submitted: [] };
@@ -38,6 +42,15 @@ export function register(on: On): void {
   on("prompt.submit", (_, event, next) => {
     state.submitted = [event, ...state.submitted].slice(0, 20);
     return next(event);
+  });
+  on("turn.start", async ($, event, next) => {
+    if (state.belowPrompt) await display($, state.belowPrompt);
+    state.belowPrompt = undefined;
+    return next(event);
+  });
+  on("ui.render", { plugin: "tactful", component: "display" }, ($, event) => {
+    const { Box, Text } = $.ui.resolve(event);
+    return h(Box, { marginTop: 1, marginLeft: 2 }, h(Text, {}, fields(event.props).text));
   });
   on("session.compact", guideSummary);
   on("classic.SessionStart", relay);
@@ -80,9 +93,10 @@ async function withGuidance($: Engine, trigger: "manual" | "auto", instructions?
   return [instructions, guidance].filter(Boolean).join("\n\n");
 }
 
-/** A row of the transcript holds one line. */
-function display($: Engine, words: string): void {
-  for (const line of words.split("\n")) $.ui.log(line || " ");
+/** A row that the model never reads, and that the mod draws itself: a log row would hold only one line. */
+function display($: Engine, words: string): Promise<unknown> {
+  const content = [{ type: "text", text: words }];
+  return $.session.append({ message: { type: "system", name: "tactful.display", content } }).catch(() => {});
 }
 
 function withOrigin(report: AgentReport): AgentReport {
@@ -105,7 +119,8 @@ async function send($: Engine, report: AgentReport): Promise<AgentReply> {
     abilities: state.interactive ? TERMINAL_ABILITIES : HOOK_ABILITIES,
     details: { ...report.details, ...state.process, contextTokens, contextWindow: context.window },
   });
-  if (reply.display) display($, reply.display);
+  if (report.signal.type === "prompt" && !report.signal.steers && !report.subagent) state.belowPrompt = reply.display;
+  else if (reply.display) await display($, reply.display);
   return reply;
 }
 

@@ -11,6 +11,9 @@ export const HOOK_ABILITIES: Abilities = {
   guidance: true,
 };
 
+/** With the mod, in a terminal. */
+export const TERMINAL_ABILITIES: Abilities = { ...HOOK_ABILITIES, wake: true, compact: "idle", newSession: true };
+
 const PERSON_SOURCES = [undefined, "user", "sdk"];
 
 /** Reads a hook's payload, which command hooks and the mod get alike. */
@@ -37,7 +40,7 @@ function toolSignal(payload: Fields, ok: boolean): Signal | undefined {
   if (!tool) return undefined;
   const { tool_input: input, tool_response: response } = payload;
   const output = text(payload.error) ?? text(fields(response).stdout) ?? textOfBlocks(response);
-  const call = { tool, call: text(payload.tool_use_id), ok, input, output };
+  const call = { tool, call: text(payload.tool_use_id), ok, input, output, takesContext: true };
   return toolFinished(call, effectsOf(tool, fields(input), fields(response)));
 }
 

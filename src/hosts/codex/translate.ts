@@ -30,7 +30,7 @@ function toolSignal(payload: Fields): Signal | undefined {
   const response = fields(payload.tool_response);
   const output = textOfBlocks(response.content ?? payload.tool_response);
   const call = { tool, call: text(payload.tool_use_id), ok: !response.isError, input: payload.tool_input, output };
-  return toolFinished(call, effectsOf(tool, payload));
+  return toolFinished({ ...call, takesContext: true }, effectsOf(tool, payload));
 }
 
 function effectsOf(tool: string, payload: Fields): Effects {

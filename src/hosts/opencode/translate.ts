@@ -9,7 +9,7 @@ export function toolSignal(part: Fields): Signal | undefined {
   // Pruning old output updates its part again.
   if (!tool || (status !== "completed" && status !== "error") || fields(time).compacted) return undefined;
   const call = { tool, call: text(part.callID), ok: status === "completed", input, output: text(output ?? error) };
-  return toolFinished(call, effectsOf(tool, fields(input), fields(metadata)));
+  return toolFinished({ ...call, takesContext: true }, effectsOf(tool, fields(input), fields(metadata)));
 }
 
 function effectsOf(tool: string, input: Fields, metadata: Fields): Effects {

@@ -1,11 +1,11 @@
 // Runs inside pi, which loads it afresh for each conversation.
 
-import { type Abilities, type AgentReply, conversationId, type Signal } from "../../core/agent.ts";
+import { type AgentReply, conversationId, type Signal } from "../../core/agent.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
 import { type Link, tellFailure } from "../link.ts";
 import { currentTools, nodeLink, processDetails } from "../node-link.ts";
-import { type Effects, toolFinished, wrote } from "../signals.ts";
 import type { Context, CustomMessage, Pi } from "./api.ts";
+import { abilitiesOf, callOf, toolSignal } from "./translate.ts";
 
 const NEW_SESSION_COMMAND = "tactful-new";
 
@@ -49,17 +49,14 @@ function compact(context: Context, customInstructions: string): Promise<unknown>
   return new Promise((onComplete, onError) => context.compact({ customInstructions, onComplete, onError }));
 }
 
-function abilitiesOf({ hasUI }: Context): Abilities {
-  const always = { continue: "inline", tools: true, compact: "before-prompt", guidance: true } as const;
-  return { ...always, wake: hasUI, display: hasUI, newSession: hasUI };
-}
-
 class Adapter {
   readonly #pi: Pi;
   readonly #link: Link;
   #open = true;
-  /** What goes with the prompt that is about to run. Undefined unless that prompt has been reported. */
-  #forPrompt: AgentReply | undefined;
+  /** What the model gets with the prompt that is about to run. */
+  #withPrompt: string | undefined;
+  /** Shown before its prompt is, a notice would replace the one that ended the last turn. */
+  #belowPrompt: string | undefined;
   #lastReply: Fields = {};
 
   constructor(pi: Pi, link: Link) {
@@ -71,12 +68,13 @@ class Adapter {
     const relay = (name: string, signalOf: (event: Fields) => Signal | false): void =>
       this.#pi.on(name, async (event, context) => {
         const signal = signalOf(event);
-        if (signal) await this.#report(context, signal);
+        if (signal) this.#addContext(await this.#report(context, signal));
       });
     relay("tool_call", (event) => ({ type: "tool.started", ...callOf(event) }));
     relay("tool_result", toolSignal);
     relay("ui_prompt_start", () => ({ type: "permission" }));
     relay("agent_settled", ({ aborted }) => aborted === true && { type: "interrupt" });
+    relay("session_compact", () => ({ type: "compacted", takesContext: true }));
     relay("session_shutdown", ({ reason }) => {
       this.#open = false;
       return reason !== "reload" && { type: "ended" };
@@ -84,13 +82,15 @@ class Adapter {
     this.#pi.on("session_start", (event, context) => this.#start(event, context));
     this.#pi.on("input", (event, context) => this.#input(event, context));
     this.#pi.on("before_agent_start", (event, context) => this.#beginTurn(event, context));
+    this.#pi.on("message_end", (event, context) => {
+      if (fields(event.message).role === "system") return;
+      if (this.#belowPrompt) context.ui.notify(this.#belowPrompt, "info");
+      this.#belowPrompt = undefined;
+    });
     this.#pi.on("turn_end", (event) => {
       this.#lastReply = fields(event.message);
     });
     this.#pi.on("agent_before_settle", (event, context) => this.#endTurn(event, context));
-    this.#pi.on("session_compact", async (_, context) => {
-      this.#addContext(await this.#report(context, { type: "compacted", takesContext: true }));
-    });
     this.#pi.on("session_before_compact", (event, context) => this.#guideSummary(event, context));
   }
 
@@ -121,15 +121,15 @@ class Adapter {
       this.#addContext(reply);
       return;
     }
-    this.#forPrompt = reply;
+    this.#withPrompt = reply.message;
     const display = (words: string): void => context.ui.notify(words, "info");
     if (reply.compact) await compact(context, reply.compact).catch(tellFailure({ display }, "compact"));
   }
 
   /** A turn that an extension's message starts has had no `input`. */
   async #beginTurn(event: Fields, context: Context): Promise<{ message: CustomMessage } | undefined> {
-    const message = this.#forPrompt?.message;
-    this.#forPrompt = undefined;
+    const message = this.#withPrompt;
+    this.#withPrompt = undefined;
     if (event.messageType === "custom") {
       const { customType, content } = fields(event.message);
       const from = customType === "tactful" ? "tactful" : "host";
@@ -175,18 +175,8 @@ class Adapter {
         contextWindow: usage?.contextWindow,
       },
     });
-    if (reply.display && this.#open) context.ui.notify(reply.display, "info");
+    if (signal.type === "prompt") this.#belowPrompt = reply.display;
+    else if (reply.display && this.#open) context.ui.notify(reply.display, "info");
     return reply;
   }
-}
-
-function callOf(event: Fields): { tool: string; call?: string } {
-  return { tool: text(event.toolName) ?? "", call: text(event.toolCallId) };
-}
-
-function toolSignal(event: Fields): Signal {
-  const call = { ...callOf(event), ok: !event.isError, input: event.input, output: textOfBlocks(event.content) };
-  const { command, path } = fields(event.input);
-  const effects: Record<string, Effects> = { bash: { command: text(command) }, edit: wrote(path), write: wrote(path) };
-  return toolFinished(call, effects[call.tool] ?? {});
 }

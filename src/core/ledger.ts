@@ -44,8 +44,16 @@ class Ledger {
     const { host, session, signal } = report;
     const known = previous && { ...previous, turn: previous.turn && { ...previous.turn } };
     this.#conversation = known ?? {
-      ...{ id: conversationId(report), host, session, abilities: NO_ABILITIES, startedAt: now, lastSeenAt: now },
-      ...{ prompts: 0, earlierTurns: [], halted: false, spent: NOTHING_SPENT },
+      id: conversationId(report),
+      host,
+      session,
+      abilities: NO_ABILITIES,
+      startedAt: now,
+      lastSeenAt: now,
+      prompts: 0,
+      earlierTurns: [],
+      halted: false,
+      spent: NOTHING_SPENT,
     };
     this.#report = report;
     this.#now = now;

@@ -148,7 +148,9 @@ export class Checks {
     recorded.push(...effects.events.flatMap((event) => this.#journal.append(event, parent, decidedAt)));
 
     store.ruleStates.update({
-      ...{ rule: rule.name, scope: place.scope, project: ownerOf(check) },
+      rule: rule.name,
+      scope: place.scope,
+      project: ownerOf(check),
       ...((cause === "timer" || cause === "event") && { checkedAt: now }),
       ...(findings.length === 0 && { quiet: { at: now, note } }),
       ...(effects.notified && { notifiedAt: now }),

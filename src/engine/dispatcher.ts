@@ -1,11 +1,12 @@
 import { BUILT_IN, type Rule } from "../core/compile.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Nudge } from "../core/nudge.ts";
+import type { Scope } from "../core/rule.ts";
 import type { Base } from "./base.ts";
 import type { Check, CheckOutcome, Checks } from "./checks.ts";
 import type { Round } from "./context.ts";
 import type { Recorded } from "./journal.ts";
-import { placesFor } from "./places.ts";
+import { type Place, placesFor } from "./places.ts";
 
 /** Work under way, which may start more. */
 export class Pending {
@@ -114,8 +115,10 @@ export class Dispatcher {
     const { store, registry } = this.#base;
     const { event, seq } = trigger;
     const running: Promise<void>[] = [];
+    const places: Partial<Record<Scope, Place[]>> = {};
     for (const rule of registry.view(event.project).byKind.get(event.kind) ?? []) {
-      for (const place of placesFor(rule, event, store)) {
+      places[rule.scope] ??= placesFor(rule, event, store);
+      for (const place of places[rule.scope] ?? []) {
         if (again && (store.ruleStates.get(rule.name, place.scope)?.lastEvent ?? 0) >= seq) continue;
         const outcome = this.#checks.run({ rule, place, cause: "event", event, trigger });
         if (outcome instanceof Promise) {

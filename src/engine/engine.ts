@@ -114,7 +114,9 @@ export class Engine {
   async startFeatures(): Promise<void> {
     const { features, clock, machine, log } = this.#base;
     const runtime: FeatureRuntime = {
-      ...{ clock, log, stateFolder: machine.stateFolder() },
+      clock,
+      log,
+      stateFolder: machine.stateFolder(),
       run: (route, work) => this.run({ ...route, origin: "outside" }, work),
       onEvent: (kinds, callback) => {
         this.subscribe(

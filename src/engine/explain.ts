@@ -104,11 +104,23 @@ export class Explainer {
       isWithin(since, span, now) ? (since ?? 0) + span : 0;
     const [latest] = states;
     const blockedUntil = Math.max(
-      ...[snoozedUntil ?? 0, failure?.retryAt ?? 0],
-      ...[endOf(latest?.notifiedAt, rule.cooldown), endOf(latest?.checkedAt, rule.checkInterval)],
+      snoozedUntil ?? 0,
+      failure?.retryAt ?? 0,
+      endOf(latest?.notifiedAt, rule.cooldown),
+      endOf(latest?.checkedAt, rule.checkInterval),
     );
     return {
-      ...{ name, label, description, source, trigger, on, scope, to, priority, enabled, snoozedUntil },
+      name,
+      label,
+      description,
+      source,
+      trigger,
+      on,
+      scope,
+      to,
+      priority,
+      enabled,
+      snoozedUntil,
       when:
         trigger === "timer"
           ? `every ${formatDuration(rule.checkInterval)}`

@@ -91,9 +91,20 @@ export class Inbox {
       const slot = { rule: rule.name, scope, outlet: "inbox", key: "" } as const;
       const previous = store.nudges.inSlot(slot);
       const fresh: Candidate = {
-        ...{ ...slot, label: rule.label, route, priority: rule.priority, text, actions, moment: rule.moment },
-        ...{ evidence: digest(evidence ?? text), standing: rule.trigger !== "event", keep: false },
-        ...{ survivesInterrupt: false, announced: true, createdAt: now, updatedAt: now },
+        ...slot,
+        label: rule.label,
+        route,
+        priority: rule.priority,
+        text,
+        actions,
+        moment: rule.moment,
+        evidence: digest(evidence ?? text),
+        standing: rule.trigger !== "event",
+        keep: false,
+        survivesInterrupt: false,
+        announced: true,
+        createdAt: now,
+        updatedAt: now,
       };
       const worded = previous?.status === "open" ? { ...previous, text, actions, updatedAt: now } : fresh;
       const nudge = store.nudges.put({ ...worded, status: "open" });

@@ -21,7 +21,10 @@ export class Conversations {
     const { id, endedAt, lastSeenAt } = conversation;
     this.#db.write(
       "INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?)",
-      ...[id, Number(endedAt !== undefined), lastSeenAt, JSON.stringify(conversation)],
+      id,
+      Number(endedAt !== undefined),
+      lastSeenAt,
+      JSON.stringify(conversation),
     );
   }
 

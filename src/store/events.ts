@@ -23,7 +23,11 @@ export class Events {
   add(event: Event): number | undefined {
     const { changes, id } = this.#db.write(
       "INSERT OR IGNORE INTO events (id, kind, project, at, handled, body) VALUES (?, ?, ?, ?, 0, ?)",
-      ...[event.id, event.kind, event.project ?? "", event.at, JSON.stringify({ ...event, content: {} })],
+      event.id,
+      event.kind,
+      event.project ?? "",
+      event.at,
+      JSON.stringify({ ...event, content: {} }),
     );
     return changes > 0 ? id : undefined;
   }

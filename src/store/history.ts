@@ -16,7 +16,11 @@ export class History {
     const { rule, outcome, project = "", at } = decision;
     const { id } = this.#db.write(
       "INSERT INTO decisions (rule, outcome, project, at, body) VALUES (?, ?, ?, ?, ?)",
-      ...[rule, outcome, project, at, JSON.stringify(decision)],
+      rule,
+      outcome,
+      project,
+      at,
+      JSON.stringify(decision),
     );
     if (id % PRUNE_EVERY === 0) this.prune(0);
   }
@@ -25,7 +29,9 @@ export class History {
   recent(project: string | undefined, rule: string | undefined, limit: number): Decision[] {
     return this.#db.bodies(
       "SELECT body FROM decisions WHERE project IN (?1, '') AND (?2 IS NULL OR rule = ?2) ORDER BY seq DESC LIMIT ?3",
-      ...[project ?? "", rule ?? null, limit],
+      project ?? "",
+      rule ?? null,
+      limit,
     );
   }
 
@@ -43,7 +49,12 @@ export class History {
     this.#db.write(
       `INSERT INTO stats VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
        SET shown = shown + ?2, acted = acted + ?3, dismissed = dismissed + ?4, tokens = tokens + ?5, requests = requests + ?6`,
-      ...[rule, shown, acted, dismissed, tokens, requests],
+      rule,
+      shown,
+      acted,
+      dismissed,
+      tokens,
+      requests,
     );
   }
 

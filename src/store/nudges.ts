@@ -27,7 +27,9 @@ export class Nudges {
     return this.#db.bodies(
       `${SELECT} WHERE rule = ?1 AND status IN ('held', 'open', 'queued')
        AND (?2 IS NULL OR conversation = ?2) AND (?3 IS NULL OR key = ?3)`,
-      ...[rule, conversation ?? null, key ?? null],
+      rule,
+      conversation ?? null,
+      key ?? null,
     );
   }
 
@@ -46,7 +48,14 @@ export class Nudges {
     const { rule, scope, outlet, key, status, route } = nudge;
     const { id } = this.#db.write(
       "INSERT OR REPLACE INTO nudges (id, rule, scope, outlet, key, status, conversation, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      ...[nudge.id ?? null, rule, scope, outlet, key, status, route.conversation ?? "", JSON.stringify(nudge)],
+      nudge.id ?? null,
+      rule,
+      scope,
+      outlet,
+      key,
+      status,
+      route.conversation ?? "",
+      JSON.stringify(nudge),
     );
     return { ...nudge, id };
   }

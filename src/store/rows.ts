@@ -35,7 +35,11 @@ export class TableRows {
     this.#db.write(
       `INSERT INTO feature_rows (name, part, id, excerpts, expires_at, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
        ON CONFLICT DO UPDATE SET excerpts = ?4, expires_at = ?5, body = ?6`,
-      ...[table.name, partition, id, Number(Boolean(table.excerpts)), lifetime === Infinity ? null : now + lifetime],
+      table.name,
+      partition,
+      id,
+      Number(Boolean(table.excerpts)),
+      lifetime === Infinity ? null : now + lifetime,
       JSON.stringify(row),
     );
   }

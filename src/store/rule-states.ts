@@ -21,7 +21,7 @@ const MOST_UNSAVED = 5000;
 export class RuleStates {
   readonly #db: Connection;
   /** Most checks find and write nothing. Their times wait here, by rule and scope, and a crash may lose them. */
-  readonly #unsaved = new Map<string, Map<string, Place & Pick<RuleState, "checkedAt" | "quiet">>>();
+  readonly #unsaved = new Map<string, Map<string, Place & Required<Pick<RuleState, "checkedAt" | "quiet">>>>();
   #unsavedCount = 0;
 
   constructor(db: Connection) {
@@ -49,9 +49,16 @@ export class RuleStates {
       scopes = new Map();
       this.#unsaved.set(rule, scopes);
     }
-    if (!scopes.has(scope)) this.#unsavedCount++;
+    // Changed in place: this runs for every rule on every event.
+    const unsaved = scopes.get(scope);
+    if (unsaved) {
+      unsaved.checkedAt = at;
+      unsaved.quiet.at = at;
+      unsaved.quiet.note = note;
+      return;
+    }
     scopes.set(scope, { rule, scope, project, checkedAt: at, quiet: { at, note } });
-    if (this.#unsavedCount > MOST_UNSAVED) this.flush();
+    if (++this.#unsavedCount > MOST_UNSAVED) this.flush();
   }
 
   update(change: Place & Partial<RuleState>): void {
@@ -59,7 +66,11 @@ export class RuleStates {
     const state: RuleState = { checkedAt: 0, ...this.get(rule, scope), ...change };
     this.#db.write(
       "INSERT OR REPLACE INTO rule_states VALUES (?, ?, ?, ?, ?)",
-      ...[rule, scope, project ?? "", state.checkedAt, JSON.stringify(state)],
+      rule,
+      scope,
+      project ?? "",
+      state.checkedAt,
+      JSON.stringify(state),
     );
     if (this.#unsaved.get(rule)?.delete(scope)) this.#unsavedCount--;
   }

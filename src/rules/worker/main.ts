@@ -47,7 +47,10 @@ function contextFor(id: number, data: ContextData, signal: AbortSignal, result: 
     });
   Object.assign(result, { state: data.state, emitted: [], cleared: [] });
   return {
-    ...{ ...data, signal, exec, git: createGit(exec) },
+    ...data,
+    signal,
+    exec,
+    git: createGit(exec),
     emit: (event) => void result.emitted?.push(event),
     clear: (key) => void result.cleared?.push({ key }),
     explain: (note) => void Object.assign(result, { note }),

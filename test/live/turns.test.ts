@@ -1,9 +1,22 @@
 import { describe, expect, test } from "vitest";
 import { Lab } from "./support/index.ts";
+import type { Terminal } from "./support/terminal.ts";
+
+/** A host may take prompts before it has connected to its tool servers. */
+async function untilToolsAreOffered({ model }: Lab, terminal: Terminal) {
+  for (let attempt = 1; attempt <= 10; attempt++) {
+    model.when(`hello ${attempt}`, `Greeting ${attempt}.`);
+    await terminal.type(`hello ${attempt}`);
+    await terminal.waitFor(`Greeting ${attempt}.`);
+    if (model.turns.at(-1)?.tools.some((tool) => tool.endsWith("timer"))) return;
+  }
+  throw new Error("The host never offered Tactful's tools.");
+}
 
 describe.each([
   ["claude-code", "pi"],
   ["pi", "claude-code"],
+  ["opencode", "pi"],
 ] as const)("%s, beside %s", (host, otherHost) => {
   test("waits, asks, follows and recovers", async () => {
     const lab = await Lab.create();
@@ -14,6 +27,7 @@ describe.each([
     const inbox = async (rule: string): Promise<{ id: string; text: string }[]> =>
       JSON.parse(await lab.tactful("inbox", "--json")).filter((entry: { rule: string }) => entry.rule === rule);
     const terminal = await agent.open();
+    await untilToolsAreOffered(lab, terminal);
 
     model
       .when("wait a little", { tool: "timer", input: { when: "3s", text: "Look at the oven" } }, "Timer set.")

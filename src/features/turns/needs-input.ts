@@ -9,6 +9,7 @@ import { clip, clipToTokens } from "../../core/text.ts";
 import { isPersonsPrompt, jumpActions, LONG_TURN, wasWoken } from "./conversations.ts";
 import { lapseBefore } from "./lapses.ts";
 import { describeQuestion, NEEDS_INPUT, questions, STILL_OPEN, settle, toolQuestionsOf } from "./questions.ts";
+import { isRestartPrepared } from "./restart.ts";
 
 type Context = FeatureContext & Pick<RuleContext, "clear" | "explain">;
 
@@ -75,7 +76,8 @@ function stillOpen(context: Context, conversation: Conversation, prompt: Event):
   return undefined;
 }
 
-function outlook({ endedAt, abilities, turn }: Conversation): string {
+function outlook(context: FeatureContext, { endedAt, abilities, turn }: Conversation): string {
+  if (isRestartPrepared(context)) return "gets your answer after `tactful restart resume`";
   if (endedAt !== undefined) return "has ended, and gets your answer if you resume it within seven days";
   if (!abilities.wake) return "cannot be woken, and gets your answer with your next prompt at the latest";
   return turn?.outcome ? "is being woken with your answer" : "gets your answer when its turn ends";
@@ -110,7 +112,7 @@ export const needsInput = defineFeatureRule({
       context.table(answers).put(id, { question: question?.text, answer });
       settle(context, conversation, id);
       context.emit({ kind: "question.answered", data: { id } });
-      return { done: `${nameOf(conversation)} ${outlook(conversation)}.` };
+      return { done: `${nameOf(conversation)} ${outlook(context, conversation)}.` };
     },
   },
 });

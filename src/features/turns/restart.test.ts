@@ -62,6 +62,17 @@ describe("restart_prep", () => {
     expect(agent.messages.slice(1)).toEqual([RESUMED]);
   });
 
+  test("holds the person's answer too, and says so", async () => {
+    const { timeline, agent, answer } = await stage();
+    await agent.stop("Which port?");
+    await timeline.call("restart.prepare");
+    expect(await answer("8080")).toEqual({ done: "pi:alpha gets your answer after `tactful restart resume`." });
+    await timeline.advance("1m");
+    expect(agent.messages).toEqual([]);
+    await timeline.call("restart.resume");
+    expect(agent.messages).toEqual([expect.stringContaining("own words: 8080")]);
+  });
+
   test("says nothing to an agent that the resume reaches first", async () => {
     const { timeline, agent } = await stage();
     await timeline.call("restart.prepare");

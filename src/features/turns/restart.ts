@@ -38,6 +38,10 @@ const CURRENT = "current";
 
 export const restarts = defineTable<Restart>("agent_restarts");
 
+export function isRestartPrepared({ table }: FeatureContext): boolean {
+  return table(restarts).get(CURRENT) !== undefined;
+}
+
 export const restartPrep = defineFeatureRule({
   name: RULE,
   label: "Restart",

@@ -14,10 +14,10 @@ async function untilToolsAreOffered({ model }: Lab, terminal: Terminal) {
 }
 
 describe.each([
-  ["claude-code", "pi"],
-  ["pi", "claude-code"],
-  ["opencode", "pi"],
-] as const)("%s, beside %s", (host, otherHost) => {
+  ["claude-code", "pi", /compacted/i],
+  ["pi", "claude-code", /compacted/i],
+  ["opencode", "pi", /Compaction · mock-1 · \d/],
+] as const)("%s, beside %s", (host, otherHost, compacted) => {
   test("waits, asks, follows and recovers", async () => {
     const lab = await Lab.create();
     const { model } = lab;
@@ -66,7 +66,7 @@ describe.each([
 
     await terminal.type("/compact");
     await expect.poll(() => model.summaries).not.toEqual([]);
-    await terminal.waitFor(/compacted/i);
+    await terminal.waitFor(compacted);
     model.when("where were we", "Back on track.");
     await terminal.type("where were we");
     await terminal.waitFor("Back on track.");

@@ -23,7 +23,11 @@ export function post(
   });
 }
 
-/** Nothing listens on the socket, so the request reached nobody and is safe to send again. */
+/**
+ * The request reached nobody, so it is safe to send again: nothing listens, or the daemon died with it unread, which
+ * is when a Unix socket is reset. A daemon that dies after reading only hangs up.
+ */
 export function isUnreachable(error: unknown): boolean {
-  return (error as NodeJS.ErrnoException).syscall === "connect";
+  const { syscall, code } = error as NodeJS.ErrnoException;
+  return syscall === "connect" || (syscall !== undefined && (code === "ECONNRESET" || code === "EPIPE"));
 }

@@ -108,6 +108,7 @@ export class Engine {
       if (nudge.key.startsWith(brokenRuleKey(""))) notices.removed(nudge, "cleared", "Tactful restarted", clock.now());
     }
     this.#dispatcher.recover();
+    this.agents.resume();
   }
 
   /** Starts the features' own servers and workers. One that fails is reported, and harms no other. */

@@ -204,4 +204,5 @@ function prune(store: Store, now: number): void {
   store.rows.deleteExpired(now);
   store.conversations.deleteEndedBefore(now - CONVERSATION_LIFETIME);
   store.ruleStates.deleteOfUnknownConversations();
+  store.db.scrub();
 }

@@ -126,6 +126,13 @@ export class Agents {
     for (const conversation of store.nudges.conversationsWithQueued()) notices.send({ type: "agent", conversation });
   }
 
+  /** A grace that was running when Tactful stopped still needs its end announced. */
+  resume(): void {
+    const now = this.#base.clock.now();
+    for (const { id, turn } of this.list())
+      if (isWithin(turn?.endedAt, INTERRUPT_GRACE, now)) this.#offerAfterGrace(id);
+  }
+
   close(): void {
     for (const cancel of this.#graceTimers.values()) cancel();
   }

@@ -137,6 +137,14 @@ describe("an interruption", () => {
     expect(agent.messages).toHaveLength(1);
   });
 
+  it("that does not come lets the wake follow the grace, even across a restart", async () => {
+    const { timeline, agent } = await withAgent([toAgent("a", { moment: "wake" })]);
+    await agent.turn();
+    await timeline.restart();
+    await timeline.advance("2s");
+    expect(agent.messages).toHaveLength(1);
+  });
+
   it("during the wait for a slow rule leaves the stop's reply empty", async () => {
     const finishers = [];
     const check = ({ event }) =>

@@ -84,3 +84,28 @@ test("items added at the same moment are all kept, each with its own id", async 
   await Promise.all(Array.from({ length: 40 }, (_, index) => client.call("todo.add", { text: `Item ${index}` })));
   expect(new Set((await client.call("todo.list", {})).map(({ id }) => id)).size).toBe(40);
 });
+
+test("Claude Code's plain hooks mirror a list, show it, and carry the person's tick", async () => {
+  const box = new Sandbox();
+  await box.run(["daemon", "start"]);
+  const hook = async (hook_event_name, prompt_id, fields = {}) => {
+    const input = JSON.stringify({ session_id: "s", cwd: box.project, hook_event_name, prompt_id, ...fields });
+    return JSON.parse((await box.run(["hook", "claude-code"], { input })).stdout || "{}");
+  };
+  const todos = ["Parse", "Test"].map((content) => ({ content, status: "pending", activeForm: content }));
+  await hook("UserPromptSubmit", "1", { prompt: "Make a plan" });
+  await hook("PostToolUse", "1", {
+    tool_name: "TodoWrite",
+    tool_input: { todos },
+    tool_response: {},
+    tool_use_id: "a",
+  });
+  expect(await hook("Stop", "1")).toEqual({});
+
+  await box.json(["todo", "done", "1"]);
+  const prompted = await hook("UserPromptSubmit", "2", { prompt: "Go on" });
+  expect(prompted.hookSpecificOutput.additionalContext).toContain('completed #1 "Parse"');
+  expect(await hook("Stop", "2")).toEqual({ systemMessage: expect.stringMatching(/TASK COMPLETED[\s\S]*1\/2/) });
+  expect((await box.run(["why", "todo_display"])).stdout).toContain("completion");
+  expect(await box.json(["check"])).toEqual([]);
+});

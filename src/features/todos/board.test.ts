@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { linesOf, plan, todoTimeline, wholeList, write } from "../../../test/support/todo-scene.ts";
 import { todoService } from "../../core/services.ts";
 import { estimateTokens } from "../../core/text.ts";
-import { linesOf, plan, todoTimeline, wholeList, write } from "./scene.test-support.ts";
 
 const task = (agent, fields) => agent.tool("Task", { todos: { type: "item", ...fields } });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { listOf, sketchOf, writerFrom } from "../../../test/support/todo-sketch.ts";
 import { outline, progressOf, withAdded, without, withStatus, withText } from "./list.ts";
-import { listOf, sketchOf, writerFrom } from "./sketch.test-support.ts";
 
 const nested = () => listOf("[ ] a", "  [x] b", "  [ ] c", "    [>] d", "[ ] e");
 

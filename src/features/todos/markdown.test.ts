@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { listOf, sketchOf, writerFrom } from "../../../test/support/todo-sketch.ts";
 import { parseTaskItems } from "../../checklist/index.ts";
 import { readMarkdown, withImported, writeMarkdown } from "./markdown.ts";
-import { listOf, sketchOf, writerFrom } from "./sketch.test-support.ts";
 
 const imported = (markdown, into = listOf()) => withImported(into, readMarkdown(markdown).entries, writerFrom(100));
 const read = (markdown) => sketchOf(imported(markdown));
@@ -17,6 +17,7 @@ test.each([
   ["careless boxes", "-[] a\n  - [ x]b\n - [  ] c"],
   ["no bullets", "[ ] a\n  [x] b\n[ ] c"],
   ["symbols and no-break spaces", "☐ a\n\u00a0\u00a0✅ b\n-\u00a0[\u00a0] c"],
+  ["colour codes", "\x1b[1m- [ ] a\x1b[0m\n  - [x] b\n- [ ] c"],
   ["an alert", "> [!NOTE]\n> - [ ] a\n>   - [x] b\n> - [ ] c"],
 ])("reads a list with %s", (_name, markdown) => {
   expect(read(markdown)).toEqual(["[ ] a", "  [x] b", "[ ] c"]);

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { parseBlocks } from "../../checklist/blocks.ts";
 import { parseTasks } from "../../checklist/index.ts";
 import type { TodoStatus } from "../../core/agent.ts";
@@ -22,13 +23,14 @@ const STARTED = / ?[_*]?\(in progress\)[_*]?$/i;
 
 /** The tasks of a Markdown file, and the heading above the first. Code, comments and quotations are left out. */
 export function readMarkdown(markdown: string): { title: string | undefined; entries: Imported[] } {
-  const lines = withoutFences(markdown.replace(/^\ufeff/, "").replaceAll("\u00a0", " "));
+  const text = stripVTControlCharacters(markdown).replace(/^\ufeff/, "");
+  const count = text.split("\n").filter((line) => TYPED_BOX.test(line.trim())).length;
+  if (count > MOST_ITEMS) throw new Refusal(`A list takes at most ${MOST_ITEMS} items, and this has ${count}.`);
+  const lines = withoutFences(text.replaceAll("\u00a0", " "));
   const boxes = lines.map((line) => TYPED_BOX.exec(line.trim()));
   // The parser decides which boxes count. Nesting goes by indent alone, since few people count spaces as CommonMark does.
   const standard = lines.map((line, index) => (boxes[index] ? `- [ ] ${boxes[index][3]}` : line.replace(FOLD_TAG, "")));
   const tasks = parseTasks(standard.join("\n")).filter(({ quoted, alert }) => !quoted || alert);
-  if (tasks.length > MOST_ITEMS)
-    throw new Refusal(`A list takes at most ${MOST_ITEMS} items; this has ${tasks.length}.`);
 
   const byLine = new Map(tasks.map((task) => [task.line - 1, task]));
   const found: { line: number; entry: Imported }[] = [];
@@ -47,7 +49,8 @@ export function readMarkdown(markdown: string): { title: string | undefined; ent
     } else wrapping = undefined;
   }
   for (const { line, entry } of found) Object.assign(entry, readLabel(entry, line));
-  const title = /^# +(.*\S)/m.exec(lines.slice(0, found[0]?.line).join("\n"))?.[1] ?? tasks[0]?.heading;
+  const top = lines.slice(0, found[0]?.line).find((line) => line.startsWith("# "));
+  const title = top?.slice(2).trim() || tasks[0]?.heading;
   return { title, entries: found.map(({ entry }) => entry) };
 }
 

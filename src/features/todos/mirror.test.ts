@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { entryOf, listOf, sketchOf, writerFrom } from "../../../test/support/todo-sketch.ts";
 import { withAdded, without, withStatus, withText } from "./list.ts";
 import { hostEntries, isNewPlan, merge } from "./mirror.ts";
-import { entryOf, listOf, sketchOf, writerFrom } from "./sketch.test-support.ts";
 
 /** A host that has written these lines. */
 function host(...lines) {

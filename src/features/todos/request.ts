@@ -10,32 +10,36 @@ function whole(...phrases: string[]): RegExp {
   return new RegExp(`^${oneOf(...phrases)}$`);
 }
 
+function ending(...phrases: string[]): RegExp {
+  return new RegExp(`${oneOf(...phrases)}$`);
+}
+
 const OPEN = "(?:left|remaining|remains?|open|pending|outstanding|unfinished|incomplete|undone|unchecked)";
 const CLOSED = "(?:done|finished|completed?|accomplished|checked|ticked|crossed)";
 const TODOS = "(?:(?:todo|task|work|check|punch) ?lists?|todos?|tasks|action items)";
 const THINGS = "(?:task|items?|steps?|things?|ones|work|stuff)";
 const WE = "(?:we|i|you)";
-// Single words, each once: an overlap would make the repetition below backtrack.
-const WORD = oneOf(
-  `${OPEN}|${CLOSED}|${THINGS}|${WE}|todos?|tasks|(?:todo|task|check)?lists?|check(?= list)|action|status|progress`,
-  "state|plan|agenda|plate|project|session|job",
-  "what|which|how|where|many|much|more|else|all|any|anything|everything|other|there|here|it|this|that|these|those",
-  "the|my|our|your|me|us|is|are|am|was|were|do|does|did|have|has|had|got|gotten|been|be|being|not|needs?|made|should",
-  "on|in|of|to|for|with|from|at|off|up|over|through|against|along|and|or|vs|versus|like|far|close|end",
-  "still|yet|now|right|so|again|today|currently|current|already|exactly|really|overall|total|anyway|moment|point",
-  "next|full|whole|entire|latest|updated|active|missing|almost|nearly|go|going|doing|coming|looks?|looking|tracking|say",
-  "stands?|finish|finishing|working|progressing|getting|tackle|get|comes",
+const VOCABULARY = new Set(
+  `left remaining remain remains open pending outstanding unfinished incomplete undone unchecked missing next
+  done finished complete completed accomplished checked ticked crossed finish finishing
+  todo todos task tasks list lists todolist tasklist checklist check action item items step steps thing things ones
+  work stuff status progress state plan agenda plate project session job
+  what which how where many much more else all any anything everything other there here it this that these those
+  we i you me us the my our your is are am was were do does did have has had got gotten get been be being not
+  need needs made should on in of to for with from at off up over through against along and or vs versus like
+  far close end still yet now right so again today currently current already exactly really overall total anyway
+  moment point full whole entire latest updated active almost nearly go going doing coming comes look looks looking
+  tracking say stand stands working progressing getting tackle supposed`.split(/\s+/),
 );
-const WORDS = `(?: ${WORD})*`;
 /** The few ways in which a request goes on in other words. */
-const RIDER = oneOf(
+const RIDER = ending(
   ` (?:before|until) ${WE}(?: \\w+){1,4}`,
   " (?:for|on|in) (?:this|the|our) (?:pr|feature|branch|release|ticket|sprint|milestone|refactor)",
   "(?<=(?:left|remains|remaining)(?: for (?:us|me|you))?) to (?:implement|build|fix|wrap up|ship|do (?:on|for|in)(?: \\w+){1,3})",
 );
 
 const SUBJECT = `(?:(?:the|my|our|your) )?(?:\\w+ )??(?:${TODOS}|status|progress|list|plan|agenda|plate)(?: status)?`;
-const QUESTION = whole(`(?:what|which|how|where|is|are|any|anything|(?:do|did|have) ${WE})${WORDS}${RIDER}?`);
+const QUESTION = /^(?:what|which|how|where|is|are|any|anything|(?:do|did|have) (?:we|i|you))\b/;
 /** What makes a question in that vocabulary one about progress. */
 const ON_PROGRESS = new RegExp(
   `\\b${oneOf(
@@ -60,33 +64,33 @@ const IDIOM = whole(
   "(?:update|catch) (?:me|us)(?: up)?|bring (?:me|us) up to (?:date|speed)",
 );
 
-const KIND = `(?:${oneOf(OPEN, CLOSED, "current|full|whole|entire|latest|updated|overall|active|quick|short|brief|little")} ){0,2}`;
-const OUR = "(?:(?:all |all of )?(?:the|my|our|your|this|that) |all |an? )?";
-const STATUS =
-  "(?:(?:todos?|tasks?|work|plan|project) )?(?:status|progress)(?: (?:update|report|check|summary))?|sitrep";
-const NAMED_LIST = `${OUR}${KIND}${oneOf(TODOS, STATUS, `${OPEN} ${THINGS}`, `list of (?:the )?${KIND}${TODOS}`)}`;
-const LIST = oneOf(NAMED_LIST, `(?:the|my|our|your) ${KIND}(?:list|plan|agenda)|remaining`);
-const TAIL = `(?: (?:again|now|so far|today|${OPEN}|for (?:me|us|today)|(?:that|which|${WE}) (?:are|have|still)${WORDS}|(?:on|of|with) ${LIST})){0,2}`;
-const OVERVIEW = `(?:an? ${KIND}(?:update|summary|overview|rundown|recap|list|look) (?:of|on|at) )?`;
-
+// A request is taken apart by several small patterns. One large one would take the first hook's whole time to compile.
 const SHOW =
-  "(?:show|list|list out|display|reprint|view|(?:pull|bring) up|recap|summari[sz]e|share|go over|run through|check)";
-const SHOW_ME = oneOf(
-  "(?:show|give|tell|get|read|send|remind|update) (?:me|us)(?: of| about| on)?|(?:walk|run|take) (?:me|us) through",
-  "(?:let me|let us|(?:can|could|may) (?:i|we)|(?:i|we) (?:want|would like|need) to) (?:see|have|get|know|view|check|review|look at)",
-  "(?:catch|fill) (?:me|us) (?:up|in) on|(?:(?:i|we) )?(?:want|would like|need)(?= an? (?:\\w+ )?(?:status|progress|update))",
+  /^(?:show|list out|list|display|reprint|view|(?:pull|bring) up|recap|summari[sz]e|share|go over|run through|check) /;
+const SHOW_ME = new RegExp(
+  `^${oneOf(
+    "(?:show|give|tell|get|read|send|remind|update) (?:me|us)(?: of| about| on)?|(?:walk|run|take) (?:me|us) through",
+    "(?:let me|let us|(?:can|could|may) (?:i|we)|(?:i|we) (?:want|would like|need) to) (?:see|have|get|know|view|check|review|look at)",
+    "(?:catch|fill) (?:me|us) (?:up|in) on|(?:(?:i|we) )?(?:want|would like|need)(?= an? (?:\\w+ )?(?:status|progress|update))",
+  )} `,
 );
-const LEAD_IN = new RegExp(`^(?:${SHOW_ME}|${SHOW}) ${OVERVIEW}`);
-
-/** A request wherever it stands in a message. */
-const ADDRESSED = whole(
-  `${SHOW_ME} ${OVERVIEW}(?:${LIST}|an? ${KIND}(?:update|rundown|recap))${TAIL}`,
-  `(?:${SHOW}|print) (?:the|my|our|your) ${KIND}(?:(?:todo|task|check) ?list|todos)${TAIL}`,
+/** These also name what a program does, so they count only before a word for todos. */
+const PRINT = /^(?:print out|print|see) (?=.*(?:todo|task|checklist))/;
+const OVERVIEW = /^an? (?:\w+ )?(?:update|summary|overview|rundown|recap|list|look) (?:of|on|at) |^(?:the )?list of /;
+const DETERMINER = /^(?:(?:all |all of )?(?:the|my|our|your|this|that)|all|an?) /;
+const ADJECTIVES = new RegExp(
+  `^(?:(?:${OPEN}|${CLOSED}|current|full|whole|entire|latest|updated|overall|active|quick|short|brief|little) )+`,
 );
-/** A request only at the start, since "List todos." is also a line in the description of a todo app. */
-const OPENING = whole(`${SHOW} ${OVERVIEW}${LIST}${TAIL}`, `(?:print|print out|see) ${OUR}${KIND}${TODOS}${TAIL}`);
-/** A request only by itself or as a question, since "status" is also a column, a field and a heading. */
-const ALONE = whole(`${NAMED_LIST}${TAIL}`, `${THINGS} ${OPEN}`, "remaining|todos? (?:list|show)");
+const AFTERTHOUGHT = ending(
+  `(?: (?:again|now|so far|today|${OPEN}|for (?:me|us|today)))+`,
+  ` (?:that|which|${WE}) (?:are|have)(?: still)?(?: ${OPEN})?| (?:on|of|with) ${SUBJECT}`,
+);
+const TODO_NAME = whole(TODOS);
+const STATUS_NAME =
+  /^(?:(?:(?:todos?|tasks?|work|plan|project) )?(?:status|progress)(?: (?:update|report|check|summary))?|sitrep)$/;
+const THINGS_NAME = whole(THINGS, "remaining");
+const SAYS_OPEN = new RegExp(`\\b${OPEN}\\b`);
+const VAGUE_NAME = /^(?:the|my|our|your) (?:\w+ )?(?:list|plan|agenda)\b|^an? (?:\w+ )?(?:update|rundown|recap)\b/;
 
 const OPENER = oneOf(
   "ok|okay|k|so|and|but|now|well|hey|hi|hello|yo|right|alright|all right|cool|great|good|nice|perfect|awesome|done|yes|yeah|yep",
@@ -127,23 +131,48 @@ export function asksForTodos(prompt: string): boolean {
   const sentences = ownWords(prompt)
     .split(/(?<=[.?!…])\s+|\n/)
     .filter((sentence) => bare(sentence) !== "");
-  const [first = ""] = sentences;
-  if (fits(OPENING, bare(first.split(NEXT_ORDER)[0] ?? ""))) return true;
-  return sentences.some((sentence) => {
+  return sentences.some((sentence, index) => {
     const words = bare(sentence);
-    if ((sentences.length === 1 || sentence.includes("?")) && fits(ALONE, words)) return true;
-    return !SUPPOSITION.test(words) && [words, ...sentence.split(CLAUSE_BREAK).map(bare)].some(isRequest);
+    if (SUPPOSITION.test(words)) return false;
+    // A bare "status" is also a column, a field and a heading, unless it is the whole message or a question.
+    if ((sentences.length === 1 || sentence.includes("?")) && nameIn(words) === "plain") return true;
+    // "List todos." is also a line in the description of a todo app, unless the message begins with it.
+    if (index === 0 && nameIn(objectOf(bare(sentence.split(NEXT_ORDER)[0] ?? ""), [SHOW, PRINT]))) return true;
+    return [words, ...sentence.split(CLAUSE_BREAK).map(bare)].some(isRequest);
   });
 }
 
+/** Whether a clause is a request wherever it stands in a message. */
 function isRequest(words: string): boolean {
-  const question = words.replace(LEAD_IN, "");
-  if (fits(ADDRESSED, words) || fits(IDIOM, question)) return true;
-  return fits(QUESTION, question) && ON_PROGRESS.test(question) && !ON_OTHER.test(question);
+  if (words.length > LONGEST_CLAUSE) return false;
+  if (nameIn(objectOf(words, [SHOW_ME]))) return true;
+  const shown = objectOf(words, [SHOW, PRINT]);
+  if (/^(?:the|my|our|your) .*(?:todo|task list|checklist)/.test(shown) && nameIn(shown)) return true;
+
+  const question = objectOf(words, [SHOW_ME, SHOW]) || words;
+  if (IDIOM.test(question)) return true;
+  const inVocabulary = question
+    .replace(RIDER, "")
+    .split(" ")
+    .every((word) => VOCABULARY.has(word));
+  return inVocabulary && QUESTION.test(question) && ON_PROGRESS.test(question) && !ON_OTHER.test(question);
 }
 
-function fits(pattern: RegExp, words: string): boolean {
-  return words.length <= LONGEST_CLAUSE && pattern.test(words);
+/** What follows one of these verbs; empty if the words begin with none. */
+function objectOf(words: string, verbs: RegExp[]): string {
+  const verb = verbs.find((pattern) => pattern.test(words));
+  return verb ? words.replace(verb, "").replace(OVERVIEW, "") : "";
+}
+
+/** Whether the words name the list and nothing more: plainly, or vaguely as "the plan" does. */
+function nameIn(words: string): "plain" | "vague" | undefined {
+  if (words === "" || words.length > LONGEST_CLAUSE) return undefined;
+  const phrase = words.replace(AFTERTHOUGHT, "");
+  const noun = phrase.replace(DETERMINER, "").replace(ADJECTIVES, "");
+  // "Open items" are todos, and "items" may be anything.
+  const openThings = THINGS_NAME.test(noun) && SAYS_OPEN.test(words);
+  if (TODO_NAME.test(noun) || STATUS_NAME.test(noun) || openThings) return "plain";
+  return VAGUE_NAME.test(phrase) && /^(?:list|plan|agenda|update|rundown|recap)$/.test(noun) ? "vague" : undefined;
 }
 
 /** The message in lower case and standard spelling, without code, quotations, bullets and tags. */

@@ -6,7 +6,8 @@ const trigger = (when: string): z.ZodDefault<z.ZodBoolean> => z.boolean().defaul
 
 export const todoSettings = defineSection("todo", {
   interval: z.int().min(1).default(10).describe("Messages after which an unseen list is shown again."),
-  width: z.int().min(NARROWEST).max(WIDEST).default(56).describe("Columns of the list inside an agent."),
+  // The default fits OpenCode's toast, which has 54 columns.
+  width: z.int().min(NARROWEST).max(WIDEST).default(52).describe("Columns of the list inside an agent."),
   rows: z.int().min(1).max(50).default(12).describe("A list with more items than this is folded."),
   plain: z.boolean().default(false).describe("Always draw the list in ASCII, without colour or emoji."),
   triggers: z

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { listOf } from "../sketch.test-support.ts";
+import { listOf } from "../../../../test/support/todo-sketch.ts";
 import { draw } from "./draw.ts";
 import { STYLE_NAMES } from "./styles.ts";
 
@@ -30,7 +30,7 @@ test("the five looks", () => {
     █ 2 [►] Back off between attempts, █
     █       with jitter                █
     █ 3   [ ] 翻译 🌏                  █
-    █ 4 [/] Captcha                    █
+    █ 4 [-] Captcha                    █
     █▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄█
 
     ╔══════════════════════════════════╗
@@ -46,10 +46,10 @@ test("the five looks", () => {
 
     ╭──────────────────────────────────╮
     │ Plan                         1/3 │
-    │ •••••••••··················  33% │
+    │ ●●●●●●●●●··················  33% │
     │                                  │
     │ 1  ◆  Reproduce                  │
-    │ 2  ◈  Back off between attempts, │
+    │ 2  ▸  Back off between attempts, │
     │       with jitter                │
     │ 3    ◇  翻译 🌏                  │
     │ 4  ×  Captcha                    │

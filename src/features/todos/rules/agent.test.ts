@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { plan, todoTimeline, write } from "../../../../test/support/todo-scene.ts";
 import { estimateTokens } from "../../../core/text.ts";
-import { plan, todoTimeline, write } from "../scene.test-support.ts";
 
 const FIVE = ["[x] Read", "[x] Design", "[>] Parse", "[ ] Test", "[ ] Ship"];
 const OPEN = "#3 [in_progress] Parse\n#4 [pending] Test\n#5 [pending] Ship";

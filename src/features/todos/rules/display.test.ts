@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { plan, todoTimeline, wholeList, write } from "../scene.test-support.ts";
+import { plan, todoTimeline, wholeList, write } from "../../../../test/support/todo-scene.ts";
 
 /** A conversation that has written three pending items, with a sub-item 4 under item 1, at its first message. */
 async function begin(todo?) {

@@ -1,7 +1,7 @@
-import type { TodoStatus } from "../../core/agent.ts";
-import { type Item, outline, type Row, type TodoList, type Writer } from "./list.ts";
+import type { TodoStatus } from "../../src/core/agent.ts";
+import { type Item, outline, type Row, type TodoList, type Writer } from "../../src/features/todos/list.ts";
 
-// For tests: a list as lines such as "  [x] text", indented by two spaces a level.
+// A todo list as lines such as "  [x] text", indented by two spaces a level.
 
 const MARKS: Record<TodoStatus, string> = { pending: " ", in_progress: ">", completed: "x", cancelled: "-" };
 

@@ -1,8 +1,8 @@
-import type { TodoUpdate } from "../../core/agent.ts";
-import { createTimeline, type ScriptedAgent, type Timeline, type TimelineOptions } from "../../testing/index.ts";
-import type { ItemView } from "./commands.ts";
-import { todos } from "./index.ts";
-import { entryOf, lineOf } from "./sketch.test-support.ts";
+import type { TodoUpdate } from "../../src/core/agent.ts";
+import type { ItemView } from "../../src/features/todos/commands.ts";
+import { todos } from "../../src/features/todos/index.ts";
+import { createTimeline, type ScriptedAgent, type Timeline, type TimelineOptions } from "../../src/testing/index.ts";
+import { entryOf, lineOf } from "./todo-sketch.ts";
 
 export function todoTimeline(config?: TimelineOptions["config"]): Timeline {
   return createTimeline({ features: [todos], config });

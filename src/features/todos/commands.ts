@@ -47,6 +47,7 @@ export interface ListView extends Progress {
 }
 
 const DEFAULT_TITLE = "Todo";
+const WIDTHS = `It takes ${NARROWEST} to ${WIDEST} columns.`;
 
 const itemId = z.union([z.string(), z.int()]).transform((id) => String(id).replace(/^#/, ""));
 const itemIds = z.object({ ids: z.array(itemId).min(1) });
@@ -129,7 +130,7 @@ export const commands = {
     input: z.object({
       list: listName,
       style: z.enum(STYLE_NAMES).optional(),
-      width: z.int().min(NARROWEST).max(WIDEST).optional(),
+      width: z.int().min(NARROWEST, WIDTHS).max(WIDEST, WIDTHS).optional(),
       colour: z.boolean().optional(),
       all: z.boolean().optional(),
     }),

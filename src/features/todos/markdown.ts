@@ -8,7 +8,7 @@ import { checkedText, type Item, MOST_ITEMS, oneLine, outline, type TodoList, ty
 
 export const LONGEST_MARKDOWN = 1_000_000;
 
-export interface Imported extends Entry {
+interface Imported extends Entry {
   parent?: Imported;
 }
 

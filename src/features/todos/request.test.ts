@@ -35,6 +35,7 @@ what have you done?! | how are you doing? | thanks | ok | list files | show me t
 check the status of the pod | tasks.py is broken | what does the status field mean? | show me the list of users | /status
 what should the status be? | what does the status do | how is the list updated? | is it open? | how far is it from here
 if they ask, what's left, answer nothing | what's left-associative mean? | how much disk space is left? | print status
+look at the PR, which is still open | the lock was taken and is still open | What to do | run() is checked but unused
 `);
 
 test.each(REQUESTS)("%s is a request", (prompt) => expect(asksForTodos(prompt)).toBe(true));

@@ -39,7 +39,13 @@ const RIDER = ending(
 );
 
 const SUBJECT = `(?:(?:the|my|our|your) )?(?:\\w+ )??(?:${TODOS}|status|progress|list|plan|agenda|plate)(?: status)?`;
-const QUESTION = /^(?:what|which|how|where|is|are|any|anything|(?:do|did|have) (?:we|i|you))\b/;
+/** How a question begins, unlike the end of a statement ("…, which is still open") or a heading ("What to do"). */
+const QUESTION = new RegExp(
+  `^${oneOf(
+    `(?:what|how|where)(?! to )|which (?:${THINGS}|todos|tasks|of|${OPEN})|any|anything|(?:do|did|have) ${WE}`,
+    "(?:is|are) (?:there|we|you|everything|anything|all|any|the|much)",
+  )}\\b`,
+);
 /** What makes a question in that vocabulary one about progress. */
 const ON_PROGRESS = new RegExp(
   `\\b${oneOf(
@@ -58,10 +64,10 @@ const ON_PROGRESS = new RegExp(
 );
 /** These ask how to do something, or about a thing that was just named. */
 const ON_OTHER =
-  /^how (?:do|did|should|to)(?! the)\b|^(?:what|which)\b.* do (?:with|to)\b|^do you have to\b|done is done|^where is|^(?:is|are) (?:it|this|that|these|those)\b|done here|\bshould (?!(?:we|i) do next)/;
+  /^how (?:do|did|should|to)(?! the)\b|^(?:what|which)\b.* do (?:with|to)\b|^do you have to\b|done is done|^where is|done here|\bshould (?!(?:we|i) do next)/;
 const IDIOM = whole(
   `where (?:did )?${WE} (?:leave off|left off|get to|got to)|are we on track|how goes (?:it|the work)`,
-  "(?:update|catch) (?:me|us)(?: up)?|bring (?:me|us) up to (?:date|speed)",
+  "what next|(?:update|catch) (?:me|us)(?: up)?|bring (?:me|us) up to (?:date|speed)",
 );
 
 // A request is taken apart by several small patterns. One large one would take the first hook's whole time to compile.

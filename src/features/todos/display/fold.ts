@@ -1,6 +1,6 @@
 import { ancestorsOf, type Item, isOpen, outline, type Row } from "../list.ts";
 
-export interface Folded {
+interface Folded {
   rows: Row[];
   /** What is left out. */
   done: number;

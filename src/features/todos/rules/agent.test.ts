@@ -27,7 +27,7 @@ describe("after a compaction", () => {
     expect(agent.messages).toHaveLength(2);
   });
 
-  test("a host that takes nothing then gets them with the next prompt, as they are by then", async () => {
+  test("a host that takes nothing then gets them later, as they are by then", async () => {
     const { timeline, agent } = await begin();
     await agent.prompt();
     await agent.report({ type: "compacted" });
@@ -37,6 +37,15 @@ describe("after a compaction", () => {
     await agent.turn();
     await agent.turn();
     expect(agent.messages).toEqual([expect.stringContaining("(3/5 done):\n#4 [in_progress] Test\n#5 [pending] Ship")]);
+  });
+
+  test("an interrupt only puts it off until the next prompt", async () => {
+    const { agent } = await begin();
+    await agent.prompt();
+    await agent.report({ type: "compacted" });
+    await agent.interrupt();
+    expect(agent.messages).toEqual([]);
+    expect((await agent.prompt()).message).toContain(OPEN);
   });
 
   test("a list that has been finished meanwhile is not restored", async () => {

@@ -9,7 +9,7 @@ import { messagesUnseen } from "./display.ts";
 const NAME = "todo_context";
 
 interface Memory {
-  /** Why the model is still owed the list. It is written afresh at each prompt until it has been delivered. */
+  /** Why the model is still owed the list. It is written afresh at each prompt and change until it has been delivered. */
   owed?: "compaction" | "topic_shift";
   /** The message with which it last went. */
   toldAt?: number;
@@ -19,7 +19,7 @@ export const todoContext = defineFeatureRule({
   name: NAME,
   label: "Todos",
   description: "Gives the agent the open items on request, at the interval, on a topic shift and after a compaction.",
-  on: ["prompt.submitted", "topic.shifted", "context.compacted", "nudge.delivered"],
+  on: ["prompt.submitted", "topic.shifted", "context.compacted", "todo.changed", "nudge.delivered"],
   to: "agent",
   on_interrupt: "skip",
   check(context) {
@@ -30,6 +30,7 @@ export const todoContext = defineFeatureRule({
       if (event.data.rule === NAME) memory.owed = undefined;
       return;
     }
+    if (event.kind === "todo.changed" && !memory.owed) return;
     const prompted = event.kind === "prompt.submitted";
     if (prompted && event.origin !== "person") return;
 
@@ -57,6 +58,6 @@ export const todoContext = defineFeatureRule({
 
     if (prompted) memory.toldAt = conversation.prompts;
     context.explain(reason);
-    return { text: openItems(list) };
+    return { text: openItems(list), midTurn: reason === "compaction" };
   },
 });

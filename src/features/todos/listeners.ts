@@ -80,8 +80,9 @@ function listFor(board: Board, conversation: Conversation, entries: HostEntry[])
   if (chosen && (isUnfinished(own) || own.items.length === 0)) return own;
   const left = own ? undefined : board.latestUnfinished();
   if (left && board.holders(left).length === 0) {
-    const signs = [isCopyOf(left, entries), covers(left, entries)];
-    if (left.author === PERSON ? signs.some(Boolean) : signs.every(Boolean)) return left;
+    const shows = (sign: typeof covers): boolean => sign(left, entries);
+    const signs = [isCopyOf, covers];
+    if (left.author === PERSON ? signs.some(shows) : signs.every(shows)) return left;
   }
   return board.draft(defaultTitle(conversation), conversation.id);
 }

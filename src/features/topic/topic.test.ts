@@ -312,8 +312,10 @@ describe("guidance", () => {
     const { agent } = await setUp({ abilities: { guidance: false } });
     expect(await agent.compact()).toEqual({});
     await agent.turn("ok");
-    await agent.turn("ok");
+    await agent.prompt("ok");
     expect(agent.messages).toEqual([expect.stringMatching(/decisions.*Current topic: .*retry.*Retry on 429/s)]);
+    await agent.compact();
+    expect(agent.deliveries.at(-1)).toMatchObject({ to: "compacted", message: agent.messages[0] });
   });
 });
 

@@ -29,7 +29,9 @@ const ANNOUNCEMENT = pattern`
 /** What follows an announcement: a pause, or the start of a request. A noun would make it part of the sentence. */
 const PAUSE = pattern`(?: (?:now|here|entirely|completely|altogether|please|for you|(?:for )?today|real quick|for a \w+)){0,2}[*_\])]{0,2}
   (?: ?(?:[:,;!?—–\n]|\.(?!\w)|-(?!\w)|$)|(?<=[*\])])[ ]
-  | (?=but\b|${QUESTION_WORD}|(?:can|could) (?:you|we)\b|i\b|let'?s\b|please\b|${TASK_VERB} (?:an?|the|me|my|our)\b))`;
+  | (?=but\b|and (?:talk|discuss|look|work)\b|${QUESTION_WORD}|(?:can|could) (?:you|we)\b|i\b|let'?s\b|please\b|${TASK_VERB} (?:an?|the|me|my|our)\b))`;
+
+const LEADS_IN = pattern`let'?s (?:(?:start|move on to|switch to) an? ${OTHER} (?:topic|subject) about|(?:switch|change) (?:topics?|subjects?) to)[ ]`;
 
 const TRANSLATED = pattern`(?:(?:好的?|现在|我们|咱们|那|では|じゃあ)[, ]?){0,3}
   (?:换个?话题|换一个话题|换个任务|新的?话题|新的?任务|換個話題|新話題|另一个话题|話は変わ(?:りますが|るけど|って)|話題を変え(?:ます|ましょう|て)
@@ -38,9 +40,9 @@ const TRANSLATED = pattern`(?:(?:好的?|现在|我们|咱们|那|では|じゃ�
   |neues thema|anderes thema|neue aufgabe|themenwechsel|novo (?:tópico|assunto)|mudando de assunto|nuovo argomento
   |(?:новая|другая) (?:тема|задача)|сменим тему)吧?(?: ?[:,.;!。、—–\n-]|$| (?=[\u0e00-\u0e7f]))`;
 
-const SENTENCE_START = pattern`(?:^|[.!?;] |[。!—–] ?|, (?=(?:now|so|let'?s) )|(?<!:)\n| - )[#*_[( ]{0,4}`;
-const ACKNOWLEDGED = pattern`(?:(?:that|it|this) (?:works|worked|is done|is fixed)|that's (?:done|fixed|it)|enough of that), `;
-const OUTRIGHT = pattern`${SENTENCE_START}${FILLER}${ACKNOWLEDGED}?(?:${ANNOUNCEMENT}${PAUSE}|${TRANSLATED})`;
+const SENTENCE_START = pattern`(?:^(?:\[thread:[^\]]{1,41}\] ?)?|[.!?;] |[。!—–] ?|, (?=(?:now|so|let'?s) )|(?<!:)\n| - )[#*_[( ]{0,4}`;
+const ACKNOWLEDGED = pattern`(?:(?:that|it|this) (?:works|worked|is done|is fixed)|that's (?:done|fixed|it)|enough of that|(?:set|put|leave) that aside), `;
+const OUTRIGHT = pattern`${SENTENCE_START}${FILLER}${ACKNOWLEDGED}?(?:${ANNOUNCEMENT}${PAUSE}|${LEADS_IN}|${TRANSLATED})`;
 
 const BRIEFLY = pattern`(?:quick|brief|small|short|random|tiny)`;
 const ASIDE = pattern`${SENTENCE_START}${FILLER}(?:(?:i have|i've got|just|as) )?(?:an? |one )?(?:

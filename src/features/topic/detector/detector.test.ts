@@ -43,6 +43,9 @@ describe("never a shift", () => {
     ["pasted-error", "FAIL src/cart.spec.ts > totals > rounds currency amounts"],
     ["pasted-error", "java.lang.NullPointerException\n\tat com.shop.Cart.total(Cart.java:41)"],
     ["pasted-error", 'ERROR:  relation "invoices" does not exist at character 15'],
+    ["pasted-error", "bash: ./deploy.sh: Permission denied while starting container"],
+    ["pasted-error", "HTTP 502 Bad Gateway nginx upstream prematurely closed connection"],
+    ["tests-or-docs", "We should have a regression test so nobody breaks anything"],
     ["commit", "commit this and push to origin please"],
     ["commit", "Great, now please commit these changes with a descriptive conventional message"],
     ["commit", "That's a relief. Open a pull request against the staging branch"],
@@ -91,6 +94,9 @@ describe("cues", () => {
     "I’d like to start a new task: dark mode",
     "换个话题，帮我写一个排序算法",
     "話は変わりますが、請求書の出力を直したい",
+    "[thread:api] New topic: logging",
+    "Let's switch topics and talk about Docker networking",
+    "Let's start a new topic about database indexes",
     "Nuevo tema: exportar las facturas",
   ])("outright: %j", (text) => {
     expect(judge(text).cue).toBe("outright");

@@ -6,6 +6,8 @@ const MIN_WORDS = 5;
 
 const PASTED_ERROR = pattern`Traceback \(most recent call last\)|\n[ \t]*at \S.{0,200}:\d+|File "[^"\n]{1,200}", line \d+
   |(?:error|exception)(?: ?\[[\w -]{1,30}\]| [a-z]{1,3}\d{3,5})?: +\S|(?:^|\n)\W{0,4}(?:panic|fatal): |panicked at|npm err(?:!|or)
+  |(?:^|\n)(?:\w+(?:error|exception)\b|warning: |http(?:/[\d.]+)? [45]\d\d\b|(?:build|compilation|command|job) failed\b
+    |[\w./-]{2,30}: [^\n]{0,80}(?:permission denied|connection refused|not found|could not|unable to|failed to))
   |exception in thread|segmentation fault|command not found|no such file or directory|undefined reference to
   |cannot (?:find module|read propert)|\.[a-z]{1,4}:\d+:\d+:? |(?:exit(?:ed)?|failed) with (?:exit )?(?:code|status) \d|exit (?:code|status):? [1-9]`;
 const FAILURE_LINE =
@@ -13,11 +15,12 @@ const FAILURE_LINE =
 
 const THE_WORK = pattern`(?:it|this|that|these|those|them|everything|all|what (?:we|you)|(?:the|your|our|my) (?:\w+ )?(?:changes?|work|fix(?:es)?|branch|code|files?))\b`;
 const SHIPS = pattern`^${FILLER}${ASKING}(?:git )?(?:
-  (?:commit|push|stage|squash|amend|ship) (?:${THE_WORK}|(?:and|with|as|to|now|please|the)\b)|commit[,.!]|merge ${THE_WORK}(?: (?:in)?to (?:main|master)|\W*$)
+  (?:commit|push|stage|squash|amend|ship) (?:${THE_WORK}|(?:and|with|as|to|now|please|the)\b)|commit[,.!]|rebase (?:on|onto|it|this)\b|merge ${THE_WORK}(?: (?:in)?to (?:main|master)|\W*$)
   |(?:open|create|make|raise|draft|write|submit) (?:a|the) (?:draft |good )?(?:pr|pull request|merge request|commit)\b(?! (?:template|hook|bot|linter)))`;
 
-const SUPPORTS = pattern`^${FILLER}${ASKING}(?:document\b|(?:add|write|update|create|run|re-?run|fix|generate|extend|include|mention|put|cover|(?:we|it|this|that) needs?)
-  [ ](?:[\w'-]+ ){0,4}?(?:tests?|specs|coverage|docs|documentation|docstrings?|jsdoc|comments|readme|changelog|release notes)\b)`;
+const SUPPORTS = pattern`^${FILLER}${ASKING}(?:document\b|(?:tests|docs)(?: please|,| too)|(?:add|have|write|update|create|run|re-?run|fix|generate|extend|include|mention|put|cover|(?:we|it|this|that) needs?)
+  [ ](?:[\w'-]+ ){0,4}?(?:tests?|specs|linter|coverage|docs|documentation|docstrings?|jsdoc|comments|readme|changelog|release notes)\b)`;
+const NAMES_OBJECT = /\b(?:for|of|on|in|to|about|covering|covers?|document)\b/i;
 const POINTS_BACK = pattern`\b(?:it|this|these|those|them|the (?:new|same|above)|(?:for|of|about|covers?|covering|document) that|(?:we|you)(?:'ve)? just|too|as well|accordingly)\b`;
 
 const QUESTION = pattern`\?|^${FILLER}(?:${QUESTION_WORD}|(?:does|do|is|are|would|will|could|can|should)\b)`;
@@ -40,6 +43,7 @@ function leadSentences({ voice }: Prompt): string[] {
 
 function supportsCurrentWork(prompt: Prompt, sentence: string): boolean {
   if (!SUPPORTS.test(sentence)) return false;
+  if (!NAMES_OBJECT.test(prompt.voice)) return true;
   const subject = prompt.specific.filter((term) => !SUPPORT_TERMS.has(term));
   return POINTS_BACK.test(prompt.opening) || subject.length <= 1 || shared(prompt, 10) >= subject.length / 4;
 }

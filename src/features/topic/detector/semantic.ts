@@ -25,7 +25,7 @@ const pronouns = (text: string): number => text.match(PRONOUN)?.length ?? 0;
 const LEANING = {
   barePronoun: inOpening(BARE_PRONOUN),
   repeats: inLead(/\b(?:still|again|instead|anymore|back|same|rest|remaining|other|either|yet)\b|还是|仍然|まだ/i),
-  adds: inOpening(/\b(?:also|too|as well|another|more|también|aussi|auch|também)\b|也|再|тоже|также/i),
+  adds: inOpening(/\b(?:also|too|as well|another|more(?! about)|también|aussi|auch|também)\b|也|再|тоже|также/i),
   recalls: inLead(pattern`\b(?:you (?:just|said|\w+ed|made|did|wrote|were|mean|think|sure)|did (?:you|we)|your
     |(?:we|i) just|i (?:meant?|said)|above|earlier)\b|刚才|さっき|先ほど`),
   answers: inLead(

@@ -20,7 +20,7 @@ export const topicGuidance = defineFeatureRule({
     if (!tracker) return;
     const { label } = tracker.state;
     if (!tracker.conversation.abilities.guidance) {
-      return event.kind === "context.compacted" && afterSummary(context, label);
+      return event.kind === "context.compacted" && { ...afterSummary(context, label), midTurn: true };
     }
     if (event.kind === "context.compacted") return;
     if (event.data.trigger === "manual" && now < (tracker.notes.orderedAt ?? 0) + ORDER_TAKES) {

@@ -67,6 +67,7 @@ test("topic eval --train says whether the scored dialogues were trained on", asy
 test.each([
   ["score", `${dialogues(1)}{"id": "x"}`, /bad\.jsonl:2: turns/],
   ["eval", '{"id": "x", "turns": [{"role": "user", "text": "hi"}]}', /"shift" label/],
+  ["score", "\n", /bad\.jsonl is empty/],
   ["score", undefined, /Cannot read bad\.jsonl/],
 ])("topic %s names what is wrong with its file (%#)", async (command, content, message) => {
   const sandbox = new Sandbox();

@@ -15,6 +15,7 @@ export function readDialogues(file: string): Dialogue[] {
   } catch (error) {
     throw new Refusal(`Cannot read ${file}: ${messageOf(error)}`);
   }
+  if (text.trim() === "") throw new Refusal(`${file} is empty.`);
   return parseDialogues(text, file);
 }
 

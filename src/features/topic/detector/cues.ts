@@ -62,7 +62,7 @@ const MORE_COMING = pattern`\b(?:more (?:(?:details?|context|info(?:rmation)?) )
   |(?:don't|do not) (?:start|answer|reply|respond|do anything) (?:just )?(?:yet|until)|wait (?:for|until) (?:the rest|my|i)
   |bear with me|to be continued|i'm not (?:done|finished)|part (?:1|one) of)\b|\(1/\d\)|(?:^|[.!?,] )(?:hold on|hang on|one sec)\W*$|(?::|\.\.\.)$`;
 
-export interface Cues {
+interface Cues {
   cue: Cue;
   /** The message without its announcement and what came before it. */
   subject: string;

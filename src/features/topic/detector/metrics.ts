@@ -5,7 +5,7 @@ export interface Prediction {
   shift: boolean;
 }
 
-export interface Rates {
+interface Rates {
   threshold: number;
   recall: number;
   precision: number;

@@ -72,7 +72,8 @@ test("pi answers the prompt when its compaction fails", async () => {
   const { model, terminal, say } = await longConversation("pi");
   model.summary = { status: 400 };
   await say(CUE, "The exporter is ready.");
-  await terminal.waitFor("could not compact");
+  await terminal.waitFor("Compaction failed");
+  expect(model.summaries.length).toBeGreaterThan(0);
   expect(model.heard(CUE)).toHaveLength(1);
 });
 

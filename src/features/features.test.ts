@@ -1,0 +1,27 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { packagePath } from "../system/self.ts";
+import { FEATURES } from "./index.ts";
+
+function textOf(folder: string, ending: string) {
+  const files = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(ending));
+  return files.map((file) => readFileSync(join(folder, file), "utf8")).join("\n");
+}
+
+it.each(["rules", "tables", "settings", "tools"])("no two features share a name among their %s", (part) => {
+  const names = FEATURES.flatMap((feature) => feature[part] ?? []).map(({ name }) => name);
+  expect(names).toEqual([...new Set(names)]);
+});
+
+it("every feature's folder is registered, and has tests", () => {
+  const folders = readdirSync(import.meta.dirname).filter((name) => !name.includes("."));
+  expect(FEATURES.map(({ name }) => name).sort()).toEqual(folders.sort());
+  expect(folders.filter((folder) => textOf(join(import.meta.dirname, folder), ".test.ts") === "")).toEqual([]);
+});
+
+it("every built-in rule is in the docs", () => {
+  const docs = textOf(packagePath("docs"), ".md");
+  const rules = FEATURES.flatMap(({ rules = [] }) => rules.map(({ name }) => name));
+  expect(rules.filter((name) => !docs.includes(`\`${name}\``))).toEqual([]);
+});

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -8,13 +8,15 @@ import { type Figure, median, millisecondsOf } from "./figure.ts";
 const IDLE = 120_000;
 const CLIENTS = 10;
 
-/** The resident memory of a process and its children, with the pages that they share counted for each. */
+function kilobytesOf(pid: number | string, fields: RegExp): number {
+  const lines = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").split("\n");
+  return lines.filter((line) => fields.test(line)).reduce((total, line) => total + Number(line.split(/\s+/)[1]), 0);
+}
+
+/** The daemon's resident memory, and what its children hold besides the pages of Node that they share with it. */
 function megabytesOf(pid: number): number {
-  const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
-  const own = rows
-    .map((row) => row.trim().split(/\s+/).map(Number))
-    .filter(([id, parent]) => id === pid || parent === pid);
-  return own.reduce((total, [, , kilobytes = 0]) => total + kilobytes / 1024, 0);
+  const children = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" }).stdout.match(/\d+/g) ?? [];
+  return children.reduce((total, child) => total + kilobytesOf(child, /^Private_/), kilobytesOf(pid, /^Rss:/)) / 1024;
 }
 
 async function watchedRepository(home: ScratchHome): Promise<number> {
@@ -53,9 +55,13 @@ export default async function measure(): Promise<Figure[]> {
   const [plain, typed, inUse, few, many] = homes;
   try {
     for (const home of [typed, inUse])
-      home.rule("mine.ts", 'export default defineRule({ every: "10m", check: (): undefined => {} });');
+      home.rule(
+        "mine.ts",
+        'export default defineRule({ on: "turn.ended", to: "agent", on_interrupt: "skip", check: (): undefined => {} });',
+      );
     const pids = [await watchedRepository(plain), await watchedRepository(typed), await watchedRepository(inUse)];
     await joinAsAgent(inUse, "session");
+    await inUse.run(["check", "mine"]);
     await delay(IDLE);
     const memory = pids.map(megabytesOf);
     return [

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { ConfigFormat } from "../config/parse.ts";
+import type { Rule } from "../core/compile.ts";
 import { Engine } from "../engine/engine.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";
 import { FEATURES, SECTIONS } from "../features/index.ts";
+import { CODE_FILE } from "../rules/imports.ts";
 import { Trust } from "../rules/trust.ts";
 import { WorkerRunner } from "../rules/worker/runner.ts";
 import { openStore, type Store } from "../store/index.ts";
@@ -44,7 +46,7 @@ export class Daemon {
     const engine = new Engine({ store, clock: systemClock, machine: this.machine, settings, features: FEATURES, log });
     this.engine = engine;
     this.trust = new Trust(store);
-    this.#runner = new WorkerRunner(join(paths.state, "cache"), () => engine.agents.list().length > 0);
+    this.#runner = new WorkerRunner(join(paths.state, "cache"), () => this.#mayHookNeedWorker());
     this.sources = new Sources(
       { engine, store, paths, settings: this.settings, trust: this.trust, runner: this.#runner },
       log,
@@ -63,6 +65,11 @@ export class Daemon {
       );
     }
     await engine.startFeatures();
+  }
+
+  #mayHookNeedWorker(): boolean {
+    const isCodeForAgent = ({ to, source }: Rule): boolean => to === "agent" && CODE_FILE.test(source);
+    return this.engine.agents.list().some(({ project }) => this.engine.rules(project).some(isCodeForAgent));
   }
 
   async close(): Promise<void> {

@@ -183,8 +183,12 @@ export class Engine {
     return this.#inbox.word(rule, project, finding);
   }
 
+  rules(project: string | undefined): Rule[] {
+    return [...this.#base.registry.view(project).byName.values()];
+  }
+
   ruleNames(project: string | undefined): string[] {
-    return [...this.#base.registry.view(project).byName.keys()];
+    return this.rules(project).map(({ name }) => name);
   }
 
   /** Refuses a name that it does not know, and offers the nearest. */

@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { Sandbox } from "../support/sandbox.ts";
 
 const says = (text: string) => `export default defineRule({ every: "10m", check: () => ({ text: ${text} }) });`;
@@ -82,6 +82,21 @@ describe("a TypeScript rule", () => {
     await expect.poll(async () => textsOf(await sandbox.json(["inbox"]))).toContain("fine");
     expect(await sandbox.json(["daemon", "status"])).toMatchObject({ pid });
   });
+});
+
+it("leaves no spinning worker behind when the daemon is killed", async () => {
+  const sandbox = new Sandbox();
+  const beat = sandbox.write("beat", "");
+  const spin = `for (;;) writeFileSync("${beat}", String(process.pid));`;
+  sandbox.rule(
+    "bad.ts",
+    `import { writeFileSync } from "node:fs"; export default defineRule({ on: "ping", timeout: "5m", check() { ${spin} } });`,
+  );
+  await sandbox.run(["emit", "ping"]);
+  const pid = await vi.waitUntil(() => readFileSync(beat, "utf8"), { timeout: 20_000 });
+  await sandbox.kill();
+  const state = () => spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout.trim();
+  await expect.poll(state).toMatch(/^(Z|$)/);
 });
 
 describe("a project's own files", () => {

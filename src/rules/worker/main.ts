@@ -1,4 +1,3 @@
-import { Worker } from "node:worker_threads";
 import { createJiti } from "jiti";
 import { messageOf } from "../../core/errors.ts";
 import type { Exec, ExecResult } from "../../core/helpers.ts";
@@ -9,7 +8,7 @@ import type { ContextData, Description, FromWorker, Module, Task, TaskResult, To
 
 type Definition = RuleDefinition<string>;
 
-const [cacheFolder, daemonPid] = process.argv.slice(2);
+const [cacheFolder] = process.argv.slice(2);
 const jiti = createJiti(import.meta.url, {
   fsCache: cacheFolder,
   moduleCache: false,
@@ -101,9 +100,3 @@ process.on("message", (message: ToWorker) => {
 process.on("disconnect", () => process.exit());
 // A promise or a timer that one rule left behind must not end the others' checks.
 process.on("uncaughtException", (error) => console.error(`A rule threw outside its check: ${messageOf(error)}`));
-
-// A rule that spins never sees the disconnect, so a thread of its own watches for the daemon's death.
-new Worker(
-  `setInterval(() => { if (process.ppid !== ${Number(daemonPid)}) process.kill(process.pid, "SIGKILL"); }, 2000)`,
-  { eval: true },
-).unref();

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { messageOf } from "../../core/errors.ts";
 import type { Exec } from "../../core/helpers.ts";
-import { killGroup } from "../../system/processes.ts";
+import { endWithThisProcess, killGroup } from "../../system/processes.ts";
 import { packagePath } from "../../system/self.ts";
 import type { FromWorker, Module, Task, TaskResult, ToWorker } from "./protocol.ts";
 
@@ -39,11 +39,12 @@ export class WorkerProcess {
 
   constructor(cacheFolder: string, watcher: WorkerWatcher) {
     this.#watcher = watcher;
-    this.#child = fork(packagePath("dist", "worker.js"), [cacheFolder, String(process.pid)], {
+    this.#child = fork(packagePath("dist", "worker.js"), [cacheFolder], {
       detached: true,
-      execArgv: [`--max-old-space-size=${LARGEST_HEAP_MB}`],
+      execArgv: [`--max-old-space-size=${LARGEST_HEAP_MB}`, "--max-semi-space-size=2"],
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
+    endWithThisProcess(this.#child);
     this.#child.on("message", (message: FromWorker) => this.#hear(message));
     this.#child.on("error", (error) => watcher.died(this, this.kill(), messageOf(error)));
     this.#child.on("exit", (code, signal) => watcher.died(this, this.kill(), signal ?? `exit code ${code}`));

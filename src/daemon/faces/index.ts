@@ -1,15 +1,67 @@
-import { basename } from "node:path";
-import type { Hono } from "hono";
+import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import type { Context, Hono } from "hono";
+import { z } from "zod";
+import { messageOf, Refusal } from "../../core/errors.ts";
+import { validate } from "../../core/validation.ts";
+import { CATCH_UP } from "../commands/command.ts";
 import type { Daemon } from "../daemon.ts";
+import { LARGEST_REQUEST } from "../protocol.ts";
+import { Face } from "./face.ts";
+import { Faces } from "./faces.ts";
+import { answer, opening, prompt, update } from "./protocol.ts";
 
-export const faceCommands = {};
+/** Adds the routes of editors and panels, takes nudges to the person, and returns the way to stop. */
+export function mountFaces(app: Hono, daemon: Daemon): () => void {
+  const faces = new Faces(daemon);
+  const { interrupter, lua } = faces;
 
-/** Takes nudges to the person, and returns the way to stop. */
-export function mountFaces(_app: Hono, { engine, desktop }: Daemon): () => void {
-  return engine.subscribe((notice) => {
-    if (notice.type === "digest") desktop.notify({ title: "Tactful", text: notice.text, project: undefined });
-    if (notice.type !== "nudge" || !notice.interrupt) return;
-    const { label, text, project } = notice.entry;
-    desktop.notify({ title: project ? `${label} · ${basename(project)}` : label, text, project: project ?? undefined });
+  app.post("/v1/faces", async (context) => {
+    const given = await bodyOf(context, opening);
+    const { outgoing } = context.env as HttpBindings;
+    if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
+    const face = new Face(given, outgoing.writeHead(200, { "content-type": "application/x-ndjson" }));
+    outgoing.on("close", () => faces.leave(face));
+    faces.join(face);
+    await faces.update(face, given).catch((error) => {
+      daemon.log(`A face could not open: ${messageOf(error)}`);
+      faces.leave(face);
+    });
+    return RESPONSE_ALREADY_SENT;
   });
+
+  const route = <Input extends z.ZodType>(
+    name: string,
+    input: Input,
+    run: (face: Face, given: z.output<Input>) => unknown,
+  ): void => {
+    app.post(`/v1/faces/:id/${name}`, async (context) => {
+      const given = await bodyOf(context, input);
+      const face = faces.roster.get(context.req.param("id") ?? "");
+      if (!face) throw new Refusal("This editor is not connected.");
+      return context.json({ result: (await run(face, given)) ?? null });
+    });
+  };
+  route("update", update, (face, given) => faces.update(face, given));
+  route("answer", answer, (face, given) => face.answered(given));
+  route("claim", z.unknown(), (face) => interrupter.claim(face));
+  route("unclaim", z.unknown(), (face) => interrupter.giveBack(face));
+  route("prompt", prompt, async (face, given) => {
+    const entry = await lua.prompt(face, { ...given, project: given.project && faces.projectOf(face, given.project) });
+    if (entry) interrupter.tell(entry, given.interrupt);
+  });
+  route("check", z.object({ cwd: z.string(), rule: z.string().optional() }), async (face, { cwd, rule }) => {
+    const project = faces.projectOf(face, cwd);
+    await daemon.sources.prepare(project, { now: true });
+    await daemon.engine.catchUp(CATCH_UP);
+    return lua.check(face, project, rule);
+  });
+
+  return () => faces.close();
+}
+
+async function bodyOf<Schema extends z.ZodType>({ req }: Context, schema: Schema): Promise<z.output<Schema>> {
+  if (!(Number(req.header("content-length")) <= LARGEST_REQUEST))
+    throw new Refusal("A request must state its length, and hold at most 8 MB.");
+  return validate(schema, await req.json());
 }

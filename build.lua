@@ -1,0 +1,21 @@
+-- lazy.nvim runs this in a coroutine after each install and update. It builds the daemon, unless one is installed.
+if vim.fn.executable("tactful") == 1 then
+  return
+end
+if vim.fn.executable("npm") == 0 then
+  error("Tactful needs Node 20.19 or later, with npm, on the PATH.", 0)
+end
+
+local root = vim.fs.dirname(debug.getinfo(1, "S").source:sub(2))
+---@type vim.SystemCompleted?
+local result
+vim.system({ "npm", "ci", "--include=dev", "--no-audit", "--no-fund" }, { cwd = root, text = true }, function(ended)
+  result = ended
+end)
+coroutine.yield("Running npm ci")
+while not result do
+  coroutine.yield()
+end
+if result.code ~= 0 then
+  error("npm ci failed:\n" .. (result.stderr or ""), 0)
+end

@@ -1,0 +1,123 @@
+-- The menu of an inbox entry, and what its choices do.
+local session = require("tactful.session")
+local ui = require("tactful.ui")
+
+local M = {}
+
+local LONGEST_PROMPT = 300
+
+---@param entry tactful.Entry
+---@param action tactful.Action
+---@param input? string
+local function act(entry, action, input)
+  local place = { cwd = entry.project }
+  session.call("act", { id = entry.id, action = action.id, input = input, pid = vim.uv.os_getpid() }, function(step)
+    if not step.done then
+      require("tactful.steps").run(step, action.label, function(succeeded)
+        session.call("act.finish", { id = entry.id, succeeded = succeeded }, nil, place)
+      end)
+    elseif not require("tactful.rules").by_name[entry.rule] then
+      ui.say(step.done)
+    end
+  end, place)
+end
+
+---@param entry tactful.Entry
+---@param action tactful.Action
+local function choose(entry, action)
+  if not action.asks then
+    return act(entry, action)
+  end
+  vim.ui.input({ prompt = ui.line(action.asks) .. " " }, function(input)
+    if input and input:find("%S") then
+      act(entry, action, input)
+    end
+  end)
+end
+
+---@param entry tactful.Entry
+---@param callback? fun()
+function M.dismiss(entry, callback)
+  session.call("dismiss", { id = entry.id }, callback, { cwd = entry.project })
+end
+
+---@param entry tactful.Entry
+---@return tactful.Choice[]
+local function own_choices(entry)
+  local choices = {}
+  for _, action in ipairs(entry.actions) do
+    local function run()
+      choose(entry, action)
+    end
+    table.insert(choices, { label = action.label, harmless = action.harmless, run = run })
+  end
+  for _, custom in ipairs(require("tactful.reminders").actions_of(entry)) do
+    local function run()
+      ui.guarded(custom.label, custom.run or function() end)
+    end
+    -- Dismissing comes first, and fails if the reminder has been dealt with elsewhere.
+    local function settle_and_run()
+      M.dismiss(entry, run)
+    end
+    table.insert(
+      choices,
+      { label = custom.label, harmless = custom.harmless, run = custom.harmless and run or settle_and_run }
+    )
+  end
+  return choices
+end
+
+--- The first choice is harmless, since a key that was meant for the buffer may pick it.
+---@param entry tactful.Entry
+---@return tactful.Choice[]
+local function choices_for(entry)
+  local choices = own_choices(entry)
+  local first = { label = "Leave it in the inbox" }
+  for index, choice in ipairs(choices) do
+    if choice.harmless then
+      first = table.remove(choices, index)
+      break
+    end
+  end
+  table.insert(choices, 1, first)
+  return vim.list_extend(choices, {
+    {
+      label = "Snooze 30m",
+      run = function()
+        session.call("snooze", { rule = entry.rule }, nil, { cwd = entry.project })
+      end,
+    },
+    {
+      label = "Dismiss",
+      run = function()
+        M.dismiss(entry)
+      end,
+    },
+  })
+end
+
+---@param entry tactful.Entry
+---@param before_running? fun() Called once one of the entry's own actions is chosen.
+function M.open(entry, before_running)
+  local choices = choices_for(entry)
+  local labels = vim.tbl_map(function(choice)
+    return ui.line(choice.label)
+  end, choices)
+  local is_elsewhere = entry.project and not vim.startswith(session.here() .. "/", entry.project .. "/")
+  local source = ui.title() .. (is_elsewhere and " · " .. ui.project_name(entry.project) or "")
+  local prompt = ui.clip(ui.line(("[%s] %s"):format(source, entry.text)), LONGEST_PROMPT)
+  vim.ui.select(labels, { prompt = prompt, kind = "tactful" }, function(label, index)
+    index = label and (index or vim.fn.index(labels, label) + 1)
+    local run = index and choices[index] and choices[index].run
+    if run then
+      if before_running and index <= #choices - 2 then
+        before_running()
+      end
+      run()
+    end
+  end)
+  -- Neovim's own menu would stay on the screen, and the next message would ask for Enter.
+  vim.cmd.redraw()
+end
+
+return M

@@ -1,0 +1,74 @@
+-- The daemon keeps reminders. Their custom actions are functions, so they last only as long as this editor.
+local schema = require("tactful.schema")
+
+local M = {}
+
+---@class tactful.ReminderSpec
+---@field message string
+---@field in_seconds? number
+---@field at? number Seconds since the epoch.
+---@field actions? tactful.Choice[]
+
+local check = schema.fields({
+  message = schema.text,
+  in_seconds = schema.seconds,
+  at = schema.check("seconds since the epoch", function(value)
+    return type(value) == "number"
+  end),
+  actions = schema.choices,
+}, { "message" })
+
+---@type table<string, tactful.Choice[]>
+local actions_by_id = {}
+
+--- Sets a reminder. The id is made here, so that it can be returned without waiting for the daemon.
+---@param words string[] The time, and then the text.
+---@param callback? fun(reminder: table)
+---@return string id
+function M.set(words, callback)
+  local id = "r" .. vim.fn.sha256(vim.uv.os_getpid() .. ":" .. vim.uv.hrtime()):sub(1, 8)
+  require("tactful.session").call("reminders.add", { id = id, words = words, utcOffset = M.utc_offset() }, callback)
+  return id
+end
+
+---@return integer minutes
+function M.utc_offset()
+  local sign, hours, minutes = tostring(os.date("%z")):match("([+-])(%d%d)(%d%d)")
+  return (sign == "-" and -1 or 1) * (hours * 60 + minutes)
+end
+
+---@param spec tactful.ReminderSpec
+---@return string id
+function M.add(spec)
+  check(spec, "reminders.add")
+  local seconds = spec.at and spec.at - os.time() or spec.in_seconds
+  if not seconds then
+    schema.refuse("reminders.add", "it needs in_seconds or at")
+  end
+  local id = M.set({ "in " .. schema.spell(math.max(1, seconds)), spec.message })
+  actions_by_id[id] = spec.actions
+  return id
+end
+
+--- Those still to come, as the daemon last said. `due` is in seconds since the epoch.
+---@return { id: string, message: string, due: integer }[]
+function M.list()
+  return vim.tbl_map(function(reminder)
+    return { id = reminder.id, message = reminder.text, due = math.floor(reminder.due / 1000) }
+  end, require("tactful.state").view.reminders)
+end
+
+---@param id string|integer
+---@param callback? fun(reminder: table)
+function M.remove(id, callback)
+  actions_by_id[id] = nil
+  require("tactful.session").call("reminders.cancel", { id = tostring(id) }, callback)
+end
+
+---@param entry tactful.Entry
+---@return tactful.Choice[]
+function M.actions_of(entry)
+  return entry.rule == "reminder" and actions_by_id[entry.key] or {}
+end
+
+return M

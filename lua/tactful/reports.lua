@@ -1,0 +1,107 @@
+-- The commands that only read.
+local session = require("tactful.session")
+local ui = require("tactful.ui")
+
+local M = {}
+
+local LINES_FOR_ONE_RULE = 5
+
+M.TODO_MARKS = { pending = "[ ]", in_progress = "[>]", completed = "[x]", cancelled = "[-]" }
+
+--- Aligns all but the last cell of each row.
+---@param rows string[][]
+---@param if_empty string
+local function say_table(rows, if_empty)
+  local widths = {}
+  for _, row in ipairs(rows) do
+    for column = 1, #row - 1 do
+      widths[column] = math.max(widths[column] or 0, vim.api.nvim_strwidth(row[column]))
+    end
+  end
+  local lines = vim.tbl_map(function(row)
+    for column = 1, #row - 1 do
+      row[column] = row[column] .. (" "):rep(widths[column] - vim.api.nvim_strwidth(row[column]))
+    end
+    return ui.line(table.concat(row, "  "))
+  end, rows)
+  ui.say(#lines > 0 and table.concat(lines, "\n") or if_empty)
+end
+
+function M.rules()
+  session.call("list", {}, function(rules)
+    say_table(
+      vim.tbl_map(function(rule)
+        return { rule.name, rule.state, rule.priority, rule.error or rule.when }
+      end, rules),
+      "There are no rules."
+    )
+  end)
+end
+
+function M.status()
+  session.call("status", {}, function(status)
+    local is_on = status.enabled and require("tactful.config").options.enabled ~= false
+    local parts = {
+      "Tactful is " .. (is_on and "on" or "off"),
+      ("%d of %d rules enabled"):format(status.rulesEnabled, status.rules),
+      ("%d pending"):format(#require("tactful.state").view.inbox),
+    }
+    if status.rulesBroken > 0 then
+      table.insert(parts, status.rulesBroken .. " broken")
+    end
+    if status.focused then
+      table.insert(parts, "focus mode")
+    end
+    ui.say(table.concat(parts, " · "))
+  end)
+end
+
+---@param rule? string
+---@param cwd? string
+function M.why(rule, cwd)
+  session.call("why", { rule = rule }, function(decisions)
+    local rows = {}
+    for index, decision in ipairs(decisions) do
+      if rule and index <= LINES_FOR_ONE_RULE then
+        table.insert(rows, { ui.relative(decision.at), decision.outcome, decision.reason })
+      elseif not rule and decision.next then
+        table.insert(rows, { decision.rule, ui.relative(decision.at), decision.outcome, decision.reason })
+      end
+    end
+    if rule and decisions[1] then
+      table.insert(rows, { ("%s may next speak %s."):format(rule, decisions[1].next) })
+    end
+    say_table(rows, "No rule has run here yet.")
+  end, { cwd = cwd })
+end
+
+---@param reminder { id: string, text: string, due: number }
+function M.reminder_set(reminder)
+  ui.say(("Reminder %s is due %s: %s"):format(reminder.id, ui.relative(reminder.due), reminder.text))
+end
+
+function M.reminders()
+  session.call("reminders.list", {}, function(reminders)
+    say_table(
+      vim.tbl_map(function(reminder)
+        return { reminder.id, ui.relative(reminder.due) .. (reminder.every and ", repeats" or ""), reminder.text }
+      end, reminders),
+      "There are no reminders."
+    )
+  end)
+end
+
+---@param item tactful.Todo
+---@return string
+function M.todo_line(item)
+  return ("%s%s %s %s"):format(("  "):rep(item.depth), M.TODO_MARKS[item.status], item.id, ui.line(item.text))
+end
+
+function M.todos()
+  session.call("todo.list", {}, function(items)
+    local lines = vim.tbl_map(M.todo_line, items)
+    ui.say(#lines > 0 and table.concat(lines, "\n") or "There are no todos. Add one with :Tactful todo add {text}")
+  end)
+end
+
+return M

@@ -1,0 +1,179 @@
+import { dirname } from "node:path";
+import { SECOND } from "../../core/duration.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { EventDraft } from "../../core/event.ts";
+import type { Notice } from "../../engine/notices.ts";
+import { findProject, realPath } from "../../system/projects.ts";
+import type { Daemon } from "../daemon.ts";
+import { LEVELS } from "../settings-book.ts";
+import { type Face, Roster } from "./face.ts";
+import { Interrupter } from "./interrupter.ts";
+import { LuaRules } from "./lua-rules.ts";
+import type { Update } from "./protocol.ts";
+import { viewFor } from "./view.ts";
+
+/** A burst of changes makes one view. */
+const GATHER_FOR = 25;
+/** Some things change with time alone, such as the state of an agent that has gone silent. */
+const LONGEST_QUIET = 30 * SECOND;
+
+/** Keeps the open editors and panels in step with the engine. */
+export class Faces {
+  readonly roster = new Roster();
+  readonly interrupter: Interrupter;
+  readonly lua: LuaRules;
+  readonly #daemon: Daemon;
+  readonly #attachments = new WeakMap<Face, (() => void)[]>();
+  readonly #complaints = new WeakMap<Face, string[]>();
+  readonly #unsubscribe: () => void;
+  #refresh: { at: number; timer: NodeJS.Timeout } | undefined;
+  #refreshing = Promise.resolve();
+  #closed = false;
+
+  constructor(daemon: Daemon) {
+    const changed = (): void => this.#refreshAt(Date.now() + GATHER_FOR);
+    this.#daemon = daemon;
+    this.interrupter = new Interrupter(daemon, this.roster, changed);
+    this.lua = new LuaRules(daemon, this.roster, this.interrupter, changed);
+    this.#unsubscribe = daemon.engine.subscribe((notice) => {
+      this.#take(notice);
+      if (this.roster.size > 0 && (notice.type === "changed" || notice.type === "decision")) changed();
+    });
+  }
+
+  join(face: Face): void {
+    const earlier = this.roster.get(face.id);
+    if (earlier) this.leave(earlier);
+    this.roster.set(face.id, face);
+  }
+
+  leave(face: Face): void {
+    if (this.roster.get(face.id) !== face) return;
+    this.roster.delete(face.id);
+    face.close();
+    this.#attach(face, []);
+    this.#daemon.settings.set(face.id, undefined);
+    this.lua.retract(face);
+    this.#refreshAt(Date.now());
+  }
+
+  /** Resolves once the writes and events in it are on disk. */
+  async update(face: Face, { profile, presence, panel, writes, events }: Update): Promise<void> {
+    if (profile) face.profile = profile;
+    if (presence) {
+      face.focused = presence.focused;
+      if (presence.focused) face.activeAt = Date.now() - presence.stillFor;
+    }
+    if (panel !== undefined) face.panel = panel ? { project: this.projectOf(face, panel) } : undefined;
+    if (profile) await this.#adopt(face);
+    if (profile || presence || panel !== undefined) this.#refreshAt(Date.now());
+
+    const drafts: EventDraft[] = [
+      ...writes.map(({ path, source }) => {
+        const real = realPath(path);
+        return { kind: "file.written", project: this.projectOf(face, dirname(real)), data: { path: real, source } };
+      }),
+      ...events.map((event) => ({
+        kind: `editor.${event.name}`,
+        project: (event.path && this.projectOf(face, event.path)) ?? face.home,
+        data: { ...event, editor: face.id },
+      })),
+    ];
+    await Promise.all(drafts.map((draft) => this.#daemon.engine.emit({ ...draft, origin: "person" })));
+  }
+
+  projectOf({ profile: { markers } }: Face, path: string): string | undefined {
+    return markers ? findProject(path, markers) : this.#daemon.machine.projectOf(path);
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#unsubscribe();
+    clearTimeout(this.#refresh?.timer);
+    for (const face of this.roster.values()) this.leave(face);
+  }
+
+  #take(notice: Notice): void {
+    if (notice.type === "digest") this.interrupter.digest(notice.text);
+    else if (notice.type === "decision") this.lua.decided(notice.decision);
+    else if (notice.type === "nudge" && !this.lua.owns(notice.entry))
+      this.interrupter.tell(notice.entry, notice.interrupt);
+  }
+
+  /** Its settings and rules are in force before its projects' timers run. */
+  async #adopt(face: Face): Promise<void> {
+    const { environments, sources } = this.#daemon;
+    const { cwd, folders, env, dormant } = face.profile;
+    face.home = this.projectOf(face, cwd);
+    face.projects = [...new Set([cwd, ...folders].flatMap((folder) => this.projectOf(face, folder) ?? []))];
+    const places = [...new Set([face.home, ...face.projects])];
+    for (const project of places) environments.note(project, env);
+    await Promise.all(places.map((project) => sources.prepare(project)));
+    if (this.roster.get(face.id) !== face) return;
+
+    if (face.kind === "editor") {
+      const complaints = [...this.#overlay(face), ...this.lua.publish(face)];
+      const known = this.#complaints.get(face) ?? [];
+      for (const text of complaints) if (!known.includes(text)) face.send({ type: "notify", text });
+      this.#complaints.set(face, [...new Set([...known, ...complaints])]);
+    }
+    this.#attach(face, dormant ? [] : face.projects);
+  }
+
+  /** Returns what is wrong with the editor's options. A mistyped rule name does not cost it the others. */
+  #overlay({ id, profile, projects, home }: Face): string[] {
+    const { settings, engine } = this.#daemon;
+    settings.set(id, undefined);
+    if (profile.settings === undefined || profile.dormant) return [];
+    try {
+      const values = settings.format.check(profile.settings, { restricted: true });
+      settings.set(id, { values, projects, level: LEVELS.editor });
+      const ruleNames = [home, ...projects].flatMap((project) => engine.ruleNames(project));
+      settings.format.check(values, { ruleNames: [...ruleNames, ...profile.rules.map(({ fields }) => fields.name)] });
+      return [];
+    } catch (error) {
+      return [`setup(): ${messageOf(error)}`];
+    }
+  }
+
+  #attach(face: Face, projects: string[]): void {
+    const before = this.#attachments.get(face) ?? [];
+    this.#attachments.set(
+      face,
+      projects.map((project) => this.#daemon.engine.attach(project)),
+    );
+    for (const detach of before) detach();
+  }
+
+  #refreshAt(at: number): void {
+    if (this.#closed || at >= (this.#refresh?.at ?? Infinity)) return;
+    clearTimeout(this.#refresh?.timer);
+    const timer = setTimeout(
+      () => {
+        this.#refresh = undefined;
+        this.#refreshing = this.#refreshing
+          .then(() => this.#showAll())
+          .catch((error) => this.#daemon.log(`The faces were not refreshed: ${messageOf(error)}`));
+      },
+      Math.max(0, at - Date.now()),
+    );
+    this.#refresh = { at, timer };
+  }
+
+  async #showAll(): Promise<void> {
+    if (this.#closed) return;
+    const now = Date.now();
+    this.#refreshAt(this.interrupter.route(now));
+    if (this.roster.size === 0) return;
+    const entries = this.#daemon.engine.inbox().filter((entry) => !this.lua.isUnworded(entry));
+    this.#refreshAt(entries.reduce((at, { snoozedUntil = at }) => Math.min(at, snoozedUntil), now + LONGEST_QUIET));
+    const front = this.roster.front();
+    for (const face of this.roster.values()) {
+      // The first view tells a face that its rules and settings are in force.
+      if (!this.#attachments.has(face)) continue;
+      const inbox = entries.filter(({ project }) => face.covers(project));
+      const offered = this.interrupter.hasOfferFor(face);
+      face.show(await viewFor(this.#daemon, face, { inbox, offered, front: face === front }));
+    }
+  }
+}

@@ -212,7 +212,8 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     try {
       await editor.terminal.type(":Tactful status");
       await editor.terminal.type(":file b.ts | wq");
-      await editor.terminal.waitFor("Pane is dead (status 0");
+      const ask = ["-S", lab.tmuxSocket, "display", "-p", "-t", editor.terminal.pane, "#{pane_dead}"];
+      await expect.poll(() => lab.exec("tmux", ask)).toBe("1\n");
       expect(existsSync(join(lab.project, "b.ts"))).toBe(true);
     } finally {
       process.kill(pid, "SIGCONT");

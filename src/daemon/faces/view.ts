@@ -2,9 +2,10 @@ import { type ConversationState, nameOf, stateOf } from "../../core/conversation
 import type { FeatureContext } from "../../core/feature.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
 import type { RuleStatus } from "../../engine/explain.ts";
+import { log as forgeLog } from "../../features/forge/history.ts";
+import type { Delivery } from "../../features/forge/tables.ts";
 import { reminders } from "../../features/reminders/index.ts";
-import type { ItemView } from "../../features/todos/commands.ts";
-import { commands as todoCommands } from "../../features/todos/commands.ts";
+import { type ItemView, commands as todoCommands } from "../../features/todos/commands.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Face } from "./face.ts";
 
@@ -30,21 +31,10 @@ export interface View {
   panel?: { project?: string; rules: RuleRow[] };
   /** For the terminal panel. */
   agents?: { id: string; name: string; project?: string; thread?: string; state: ConversationState }[];
-  forge?: ForgeRow[];
+  forge?: Delivery[];
 }
 
 export type RuleRow = Pick<RuleStatus, "name" | "when" | "state" | "error" | "lastFiredAt" | "snoozedUntil">;
-
-export interface ForgeRow {
-  id: string;
-  at: number;
-  repository: string;
-  number?: number;
-  event: string;
-  actor?: string;
-  fate: string;
-  reason: string;
-}
 
 export async function viewFor(
   daemon: Daemon,
@@ -75,7 +65,10 @@ export async function viewFor(
     ruleNames: [...new Set(rules.map(({ name }) => name))],
     autocmds: [...kinds].map((kind) => kind.slice(EDITOR_EVENT.length)),
     panel: face.panel && { ...face.panel, rules: engine.explain.rules(face.panel.project).map(ruleRow) },
-    ...(face.kind === "panel" && { agents: agentRows(daemon), forge: [].slice(-FORGE_LINES) }),
+    ...(face.kind === "panel" && {
+      agents: agentRows(daemon),
+      forge: await read(undefined, (context) => forgeLog.run(context, { limit: FORGE_LINES, failed: false })),
+    }),
   };
 }
 

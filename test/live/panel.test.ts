@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { Client } from "../../src/client/index.ts";
+import { Lab } from "./support/lab.ts";
+import { addFlagRule, tactfulJson } from "./support/neovim.ts";
+
+const SMALL = { columns: 80, rows: 24 };
+
+const tmux = (lab: Lab, ...args: string[]) => lab.exec("tmux", ["-S", lab.tmuxSocket, ...args]);
+
+async function openPanel(lab: Lab) {
+  const panel = lab.terminal(["tactful", "panel"], { ...lab.env, CI: "true" }, SMALL);
+  await panel.waitFor("Pending");
+  return panel;
+}
+
+describe("the terminal panel", () => {
+  it("starts empty, follows every project live, and has the editor's keys", async () => {
+    const lab = await Lab.create();
+    const other = join(lab.root, "elsewhere");
+    lab.write(join(other, "package.json"), "{}");
+    addFlagRule(lab);
+    const panel = await openPanel(lab);
+    await panel.waitFor(/Nothing needs attention[\s\S]*▌ +uncommitted_changes +on +never +every 5m/);
+
+    lab.write(join(other, "flag"), "");
+    await lab.tactful("-C", other, "check");
+    await lab.tactful("-C", other, "todo", "add", "Write \x1b[31m漢字");
+    await lab.tactful("remind", "2h", "Stretch");
+    await lab.tactful("focus");
+    await panel.waitFor(
+      /Focus mode: on[\s\S]*▌ +● flag · normal · elsewhere[\s\S]*Todos +elsewhere[\s\S]*in 2h +Stretch/,
+    );
+    expect(panel.screen({ colour: true })).not.toContain("\x1b[31m漢字");
+
+    panel.press("w");
+    await panel.waitFor(/Why: flag\n.*listed +you asked for a check/);
+    panel.press("q", "s");
+    await panel.waitFor("elsewhere · snoozed, back in 30m");
+    panel.press("j", "Enter");
+    await panel.waitFor("[x] Write");
+    panel.press("j", "d");
+    await panel.waitFor("Cancelled: Stretch");
+    panel.press("g", "d");
+    await panel.waitFor("Nothing needs attention");
+    panel.press("G", "x");
+    await panel.waitFor(/▌ +flag +off/);
+    panel.press("Enter");
+    await panel.waitFor("flag: nothing needs attention.");
+  });
+
+  it("runs an action in the terminal, and takes no paste for keys", async () => {
+    const lab = await Lab.create();
+    addFlagRule(lab);
+    lab.write("flag", "");
+    const panel = await openPanel(lab);
+    await panel.waitFor("The flag is up.");
+    await tmux(lab, "set-buffer", "d\nq", ";", "paste-buffer", "-p", "-t", panel.pane);
+    panel.press("Enter");
+    await panel.waitFor(/▌ +1 +Leave it in the inbox\n +2 +Lower it/);
+    panel.press("2");
+    await panel.waitFor("Done. Press a key");
+    expect(existsSync(join(lab.project, "flag"))).toBe(false);
+    panel.press("d");
+    await panel.waitFor("Nothing needs attention");
+  });
+
+  it("shows a live agent, and sends it the answer to its question", async () => {
+    const lab = await Lab.create();
+    const agent = lab.agent("pi");
+    await agent.install();
+    lab.model.when("Add storage", { tool: "ask", input: { question: "Postgres or SQLite?" } }, "I have asked.");
+    const chat = await agent.open();
+    await chat.type("Add storage");
+    await chat.waitFor("I have asked.");
+
+    const panel = await openPanel(lab);
+    await panel.waitFor(/Postgres or SQLite\?[\s\S]*Agents *\n +pi:\S+ +asks you +project/);
+    panel.press("Enter");
+    await panel.waitFor(/▌ +1 +Answer/);
+    panel.press("Enter");
+    await panel.waitFor("Your answer:");
+    panel.press("-l", "SQLite, quickx");
+    panel.press("BSpace");
+    await tmux(lab, "set-buffer", "ly\nplease", ";", "paste-buffer", "-p", "-t", panel.pane);
+    await panel.waitFor("> SQLite, quickly please");
+    panel.press("Enter");
+    await expect.poll(() => JSON.stringify(lab.model.turns)).toContain("SQLite, quickly please");
+  });
+
+  it("scrolls a long list, and follows the terminal's size", async () => {
+    const lab = await Lab.create();
+    const markdown = Array.from({ length: 2000 }, (_, index) => `- [ ] Item ${index} ${"wide 漢 ".repeat(20)}`).join(
+      "\n",
+    );
+    await new Client({ cwd: lab.project, env: lab.env }).call("todo.import", { markdown });
+    const panel = await openPanel(lab);
+    await panel.waitFor(/↓ 20\d\d more/);
+    panel.press("Tab", "k");
+    await panel.waitFor(/▌ +\[ \] Item 1999/);
+
+    for (const [columns, rows] of [
+      [40, 8],
+      [10, 3],
+      [140, 40],
+    ]) {
+      await tmux(lab, "resize-window", "-t", panel.pane, "-x", `${columns}`, "-y", `${rows}`);
+      await expect
+        .poll(
+          () =>
+            panel
+              .screen()
+              .split("\n")
+              .slice(-rows - 1)[0],
+        )
+        .toMatch(/^ Tactful/);
+      await panel.waitFor(rows > 3 ? /▌ +\[ \] Item 1999.*…\n[\s\S]*enter open.*\n$/ : "▌");
+    }
+    await panel.waitFor(/Item 1999 (wide 漢 ){14}/);
+  });
+
+  it("reconnects after a crash, and says when the daemon was stopped", async () => {
+    const lab = await Lab.create();
+    const panel = await openPanel(lab);
+    const { pid } = await tactfulJson(lab, "daemon", "status");
+    process.kill(pid, "SIGKILL");
+    await expect.poll(async () => ![pid, null].includes((await tactfulJson(lab, "daemon", "status")).pid)).toBe(true);
+    await panel.waitFor("Pending");
+    await lab.tactful("daemon", "stop");
+    await panel.waitFor("Tactful is not running");
+    await lab.tactful("remind", "1h", "Back again");
+    await panel.waitFor("Back again");
+  });
+
+  it.each(["q", "C-c", "C-z", "SIGTERM"])("restores the terminal on %s", async (exit) => {
+    const lab = await Lab.create();
+    const shell = lab.terminal(["bash", "--norc"], lab.env, SMALL);
+    await shell.type("echo Earlier output; stty -g >before; sh -c 'echo $$ >pid; exec tactful panel'");
+    await shell.waitFor("Pending");
+    if (exit === "SIGTERM") await lab.exec("sh", ["-c", "kill $(cat pid)"]);
+    else shell.press(exit);
+    const modes = () => tmux(lab, "display", "-p", "-t", shell.pane, "#{alternate_on}#{cursor_flag}#{wrap_flag}");
+    await expect.poll(modes).toBe("011\n");
+    await shell.type('test "$(stty -g)" = "$(cat before)" && echo Same $((1 + 1))');
+    await shell.waitFor(/^Earlier output[\s\S]*Same 2/m);
+    if (exit !== "C-z") return;
+    await shell.type("fg");
+    await shell.waitFor("Pending");
+  });
+
+  it("refuses to run without a terminal", async () => {
+    await expect((await Lab.create()).tactful("panel")).rejects.toThrow("The panel needs a terminal");
+  });
+});

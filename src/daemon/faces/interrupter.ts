@@ -48,10 +48,13 @@ export class Interrupter {
   }
 
   /** Whether it may interrupt as things stand now: focus mode or a snooze may have begun since it passed the gates. */
-  isLoud({ priority, project, snoozedUntil }: InboxEntry): boolean {
-    const { enabled, focused } = this.#daemon.engine.status();
-    const least = focused ? "critical" : this.#daemon.settings.for(project ?? undefined).interrupt_priority;
-    return enabled && snoozedUntil === undefined && rank(priority) >= Math.max(rank(least), rank("normal"));
+  isLoud({ rule, priority, project, snoozedUntil }: InboxEntry): boolean {
+    const { engine, settings } = this.#daemon;
+    const { enabled, focused } = engine.status();
+    const place = project ?? undefined;
+    const isOn = enabled && engine.ruleNames(place).includes(rule) && engine.switches.isOn(engine.rule(place, rule));
+    const least = focused ? "critical" : settings.for(place).interrupt_priority;
+    return isOn && snoozedUntil === undefined && rank(priority) >= Math.max(rank(least), rank("normal"));
   }
 
   hasOfferFor(face: Face): boolean {
@@ -119,8 +122,8 @@ export class Interrupter {
     const current = (): InboxEntry | undefined => engine.inbox().find((other) => slotOf(other) === slot);
     this.#waiting.delete(slot);
     this.#changed();
-    let latest = Date.now() - since < FRESH_FOR ? entry : current();
-    if (latest && latest !== entry) {
+    let latest = current();
+    if (latest && Date.now() - since >= FRESH_FOR) {
       const { id } = latest;
       const verified = await engine.actions.verify(id);
       // New evidence gives the entry a new id. The same id without a verdict means that the check failed.

@@ -1,5 +1,8 @@
-import { type IncomingMessage, request } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { BUILD_HEADER } from "../daemon/protocol.ts";
+
+// An import would read every export, and so load a whole fetch implementation at each start.
+const { request } = process.getBuiltinModule("node:http");
 
 export interface PostOptions {
   signal?: AbortSignal;

@@ -63,8 +63,9 @@ const settle = onOwn(["context.compacted", "conversation.started", "conversation
   const cleared = event.kind === "conversation.started" && event.data.source === "clear";
   if (event.kind === "conversation.started" && !cleared) return;
   tracker.withdraw(RULES.offer, RULES.compact);
-  tracker.note({ plan: undefined, offer: undefined, orderedAt: undefined });
-  if (event.kind !== "conversation.ended") tracker.note({ tokens: 0, milestoneOffered: undefined });
+  // Writing the row renews it, so an ended conversation must leave none of its words there.
+  const gone = event.kind === "conversation.ended" ? { prompt: undefined } : { tokens: 0, milestoneOffered: undefined };
+  tracker.note({ plan: undefined, offer: undefined, orderedAt: undefined, ...gone });
   if (cleared) tracker.state = newTopicState();
 });
 

@@ -1,3 +1,98 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { Command } from "commander";
+import { messageOf, Refusal } from "../../core/errors.ts";
+import { defineRule } from "../../core/rule.ts";
+import { printable, printableLines } from "../../core/text.ts";
+import { resolvePaths } from "../../system/paths.ts";
+import { packagePath } from "../../system/self.ts";
+import { call } from "../connect.ts";
+import { JSON_OPTION, type JsonOption, paint, print, say, shortPath, show } from "../output.ts";
+import { linkTypes, writeRule } from "../scaffold.ts";
 
-export function registerRule(_program: Command): void {}
+interface FolderOption {
+  project?: boolean;
+}
+
+const PROJECT_OPTION = ["--project", "use this project's .tactful/rules, not your own folder"] as const;
+const LIBRARIES = ["testing", "checklist", "topic"];
+
+export function registerRule(program: Command): void {
+  const rule = program.command("rule").description("write and test rules of your own");
+
+  rule
+    .command("new <name>")
+    .description("write a working rule to start from: in TypeScript, or in Markdown as <name>.md")
+    .option("--from <example>", "copy one of the examples")
+    .option(...PROJECT_OPTION)
+    .option(...JSON_OPTION)
+    .action(async (written: string, options: JsonOption & FolderOption & { from?: string }) => {
+      const taken = (await call("list", {})).map(({ name }) => name);
+      const files = writeRule({ written, example: options.from, folder: await rulesFolder(options), taken });
+      show(options, files, ({ rule, test }) => [
+        printable(`Wrote ${shortPath(rule)}. ${options.project ? "It counts after `tactful trust`." : "It is on."}`),
+        ...(test ? [printable(`Wrote ${shortPath(test)}. Run it with \`tactful rule test${flagOf(options)}\`.`)] : []),
+        "`tactful replay <transcript>` shows what it would have said in an earlier conversation.",
+      ]);
+    });
+
+  rule
+    .command("test [file...]")
+    .description("run the given test files, or every *.test.ts beside your rules")
+    .option(...PROJECT_OPTION)
+    .action(async (files: string[], options: FolderOption) =>
+      runTests(files.length > 0 ? files.map((file) => resolve(file)) : testsIn(await rulesFolder(options))),
+    );
+
+  rule
+    .command("types")
+    .description("let editors find Tactful's types from the rules folder, after a clone or a reinstall")
+    .option(...PROJECT_OPTION)
+    .action(async (options: FolderOption) => {
+      const folder = await rulesFolder(options);
+      linkTypes(folder);
+      say(`The rules in ${shortPath(folder)} now type-check against this installation.`);
+    });
+}
+
+function flagOf({ project }: FolderOption): string {
+  return project ? " --project" : "";
+}
+
+async function rulesFolder(options: FolderOption): Promise<string> {
+  if (!options.project) return resolvePaths().rules;
+  const { project } = await call("status", {});
+  if (project === null) throw new Refusal("This folder is not in a project: no git work tree or root marker holds it.");
+  return join(project, ".tactful", "rules");
+}
+
+function testsIn(folder: string): string[] {
+  const files = existsSync(folder) ? readdirSync(folder).filter((file) => /\.test\.[cm]?[jt]s$/.test(file)) : [];
+  if (files.length === 0) throw new Refusal(`${folder} has no *.test.ts file. \`tactful rule new\` writes one.`);
+  return files.sort().map((file) => join(folder, file));
+}
+
+/** A test file is a script, and it fails by throwing. */
+async function runTests(files: string[]): Promise<void> {
+  const { createJiti } = await import("jiti");
+  const libraries = LIBRARIES.map((name) => [`tactful/${name}`, packagePath("dist", `${name}.js`)]);
+  const jiti = createJiti(import.meta.url, {
+    fsCache: false,
+    alias: Object.fromEntries(libraries),
+    virtualModules: { tactful: { defineRule } },
+  });
+  Object.assign(globalThis, { defineRule });
+  for (const file of files) {
+    try {
+      if (!existsSync(file)) throw new Refusal("There is no such file.");
+      await jiti.import(file);
+      print(`${paint("green", "pass")}  ${printable(shortPath(file))}`);
+    } catch (error) {
+      print(
+        `${paint("red", "FAIL")}  ${printable(shortPath(file))}`,
+        printableLines(messageOf(error)).replace(/^/gm, "      "),
+      );
+      process.exitCode = 1;
+    }
+  }
+}

@@ -31,16 +31,22 @@ async function within(milliseconds, promise) {
 }
 
 test("starts a dead daemon, and reports again", async () => {
-  const { link, start } = daemon(new Error("refused"), { message: "M" });
+  const { link, start } = daemon(new Error("refused"), new Error("refused"), { message: "M" });
   expect(await within(PATIENCE_MS, link.report(report))).toEqual({ message: "M" });
   expect(start).toHaveBeenCalledOnce();
+});
+
+test("tries a new connection before it thinks the daemon dead", async () => {
+  const { link, start } = daemon(new Error("reset"), { message: "M" });
+  expect(await within(1, link.report(report))).toEqual({ message: "M" });
+  expect(start).not.toHaveBeenCalled();
 });
 
 test("gives up in time on a daemon that hangs, whether or not it had to be started", async () => {
   const running = daemon();
   expect(await within(PATIENCE_MS, running.link.report(report))).toEqual({});
   expect(running.start).not.toHaveBeenCalled();
-  expect(await within(PATIENCE_MS, daemon(new Error("refused")).link.report(report))).toEqual({});
+  expect(await within(PATIENCE_MS, daemon(new Error("refused"), new Error("refused")).link.report(report))).toEqual({});
 });
 
 test("tells the model when a tool call gets no answer", async () => {

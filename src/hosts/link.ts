@@ -123,13 +123,14 @@ export class Link {
   async #ask<Result>(route: string, body: object): Promise<Result> {
     const deadline = Date.now() + PATIENCE_MS;
     const timeLeft = (): number => Math.max(1, deadline - Date.now());
-    const send = (): Promise<Result> => this.#post(route, { ...body, deadline }, timeLeft());
-    try {
-      return await send();
-    } catch (error) {
-      if (timeLeft() < PATIENCE_MS / 2) throw error;
-      await this.#transport.start(timeLeft());
-      return send();
+    // The first failure may only be an idle connection, closed just as it was used again.
+    for (let attempt = 1; ; attempt++) {
+      try {
+        if (attempt === 3) await this.#transport.start(timeLeft());
+        return await this.#post(route, { ...body, deadline }, timeLeft());
+      } catch (error) {
+        if (attempt === 3 || timeLeft() < PATIENCE_MS / 4) throw error;
+      }
     }
   }
 

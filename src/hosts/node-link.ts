@@ -1,37 +1,46 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
-import { Agent, request } from "node:http";
+import { Agent, type RequestOptions, request } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import type { ConversationDetails } from "../core/agent.ts";
 import { type Address, Link, LONG_POLL_MS, type ToolSpec } from "./link.ts";
 import { tmuxPane } from "./signals.ts";
 
-/** The link for a host that runs its plugins on Node or Bun. Waiting for a wake never keeps that host alive. */
+/** The link for a host that runs its plugins on Node or Bun. */
 export function nodeLink({ socket, script }: Pick<Address, "socket" | "script">): Link {
   const agent = new Agent({ keepAlive: true });
   return new Link({
-    post: (path, body, timeoutMs) =>
-      new Promise<string>((resolve, reject) => {
-        const outgoing = request({ agent, socketPath: socket, path, method: "POST" }, (response) => {
-          let answer = "";
-          response.setEncoding("utf8").on("error", reject);
-          response.on("data", (chunk) => (answer += chunk));
-          response.on("end", () => (response.statusCode === 200 ? resolve(answer) : reject(new Error(answer))));
-        });
-        const timer = setTimeout(() => {
-          reject(new Error("The daemon did not answer in time."));
-          outgoing.destroy();
-        }, timeoutMs).unref();
-        if (timeoutMs > LONG_POLL_MS) outgoing.on("socket", (connection) => connection.unref());
-        outgoing.on("close", () => clearTimeout(timer));
-        outgoing.on("error", reject).end(body);
-      }),
+    post: (path, body, timeoutMs) => post({ agent, socketPath: socket, path, method: "POST" }, body, timeoutMs),
     start: (timeoutMs) => {
       const starter = spawn("sh", [script, "start"], { stdio: "ignore" });
       return once(starter, "exit", { signal: AbortSignal.timeout(timeoutMs) });
     },
     sleep: (milliseconds) => delay(milliseconds, undefined, { ref: false }),
+  });
+}
+
+/** How long a request stays open after the host has stopped waiting, so that a late report is still recorded. */
+const LINGER_MS = 10_000;
+
+function post(options: RequestOptions, body: string, timeoutMs: number): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const outgoing = request(options, (response) => {
+      let answer = "";
+      response.setEncoding("utf8").on("error", reject);
+      response.on("data", (chunk) => (answer += chunk));
+      response.on("end", () => (response.statusCode === 200 ? resolve(answer) : reject(new Error(answer))));
+    });
+    let timer = setTimeout(() => {
+      // If it was the host that was busy, the answer may be waiting to be read.
+      setImmediate(() => reject(new Error("The daemon did not answer in time.")));
+      timer = setTimeout(() => outgoing.destroy(), LINGER_MS).unref();
+    }, timeoutMs);
+    // The timer alone keeps the host alive, and only for what the host waits for.
+    outgoing.on("socket", (connection) => connection.unref());
+    if (timeoutMs > LONG_POLL_MS) timer.unref();
+    outgoing.on("close", () => clearTimeout(timer));
+    outgoing.on("error", reject).end(body);
   });
 }
 

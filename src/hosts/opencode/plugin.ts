@@ -9,7 +9,7 @@ import { Session } from "./session.ts";
 export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
   if (process.env.TACTFUL_OFF === "1") return {};
   const link = nodeLink(TACTFUL_ADDRESS);
-  const around = { ...input, link, staysOpen: !process.argv.slice(2).includes("run") };
+  const around = { ...input, link, staysOpen: !process.argv.slice(2).some((word) => word === "run" || word === "acp") };
   const sessions = new Map<string, Session>();
   const offered = await currentTools(link, TACTFUL_ADDRESS.toolList);
   const tools = new Map(offered.map((tool) => [`tactful_${tool.name}`, tool]));

@@ -7,7 +7,7 @@ import { contextTokens, toolSignal } from "./translate.ts";
 
 export interface Surroundings extends PluginInput {
   link: Link;
-  /** False under `opencode run`, which exits as soon as the turn ends. */
+  /** False under `opencode run`, which exits with its turn, and under `acp`, whose client starts every turn. */
   staysOpen: boolean;
 }
 

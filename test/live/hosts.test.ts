@@ -1,37 +1,8 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { HOSTS, Lab } from "./support/index.ts";
-
-/** Longer than the engine waits for a late interrupt, so that whatever was going to start a turn has done so. */
-const QUIET_MS = 4000;
-
-const toAgent = (on, moment, text) =>
-  `---\non: ${on}\nto: agent\nmoment: ${moment}\non_interrupt: skip\n---\n${text}\n`;
-
-/** A rule that says one thing through one outlet, whenever a prompt holds the cue. */
-const onCue = (cue, finding) => `import { defineRule } from "tactful";
-export default defineRule({
-  on: "prompt.submitted", to: "agent", on_interrupt: "skip",
-  check: ({ event }) => (event.content.prompt?.includes("${cue}") ? ${JSON.stringify(finding)} : undefined),
-});`;
-
-async function setUp(host, rules = {}) {
-  const lab = await Lab.create();
-  const agent = lab.agent(host);
-  for (const [file, source] of Object.entries(rules)) lab.rule(file, source);
-  await agent.install();
-  // A hook waits for no rule that is still being compiled.
-  await lab.tactful("list");
-  const conversations = async () => JSON.parse(await lab.tactful("agents", "--json"));
-  const say = async (terminal, prompt) => {
-    lab.model.when(prompt, `Answered ${prompt}.`);
-    await terminal.type(prompt);
-    await terminal.waitFor(`Answered ${prompt}.`);
-  };
-  return { lab, model: lab.model, agent, conversations, say };
-}
+import { HOSTS } from "./support/index.ts";
+import { onCue, QUIET_MS, setUp, toAgent } from "./support/scenario.ts";
 
 describe.each(HOSTS)("%s", (host) => {
   const nextPromptOnly = host === "gemini";
@@ -162,39 +133,4 @@ describe.each(HOSTS)("%s", (host) => {
     expect(model.turns[1].text).not.toContain("Tactful");
     expect(model.turns[1].tools.join()).not.toContain("tactful");
   });
-});
-
-test.each(["claude-code", "pi", "opencode"] as const)("%s starts a new conversation when told to", async (host) => {
-  const { model, agent, say } = await setUp(host, {
-    "fresh.ts": onCue("old job", { outlet: "new_session", moment: "wake", text: "The topic is the parser." }),
-  });
-  const terminal = await agent.open();
-  await terminal.type("old job");
-  await expect.poll(() => model.turns).toHaveLength(1);
-  await delay(2 * QUIET_MS);
-  await say(terminal, "new job");
-  expect(model.turns[1].text).toContain("The topic is the parser.");
-  expect(model.turns[1].text).not.toContain("old job");
-});
-
-test("Claude Code without the mod gets a nudge and a continuation through its command hooks", async () => {
-  const { lab, model, agent } = await setUp("claude-code", {
-    "style.md": toAgent("prompt.submitted", "next-prompt", "Mind the style."),
-    "tests.md": toAgent("turn.ended", "continue", "Say which tests you ran."),
-  });
-  const file = join(lab.home, ".claude/skills/tactful/hooks/hooks.json");
-  lab.write(file, JSON.stringify({ hooks: JSON.parse(readFileSync(file, "utf8")).hooks }));
-  await agent.run("first prompt");
-  expect(model.turns.map(({ fresh }) => fresh.match(/Mind the style|Say which tests/)?.[0])).toEqual([
-    "Mind the style",
-    "Say which tests",
-  ]);
-});
-
-test("doctor notices that Codex skips hooks that nobody has trusted", async () => {
-  const lab = await Lab.create();
-  const agent = lab.agent("codex");
-  await agent.tactful("install", "codex");
-  await agent.run("first prompt");
-  expect(await agent.tactful("doctor")).toMatch(/codex.*no hook has fired.*trust/s);
 });

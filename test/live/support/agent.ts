@@ -88,6 +88,16 @@ export class Agent {
     return this.#profile.shell(command);
   }
 
+  /** As `shell`, and sets the host up to ask the person first. Call it before the host starts. */
+  askingPermission(command: string): Reply {
+    const { cautious, shell } = this.#profile;
+    if (!cautious) throw new Error(`${this.host} never asks for permission.`);
+    const file = join(this.#lab.home, cautious.file);
+    this.#lab.write(file, readFileSync(file, "utf8").replace(cautious.replace, cautious.by));
+    const { tool, input } = shell(command);
+    return { tool, input: { ...input, ...cautious.input } };
+  }
+
   /** A scripted reply that creates a file in the project with the host's own editing tool. */
   write(path: string, content: string): Reply {
     return this.#profile.write(join(this.#lab.project, path), content);

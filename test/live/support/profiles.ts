@@ -15,8 +15,10 @@ export interface Profile {
   ready: RegExp;
   /** How many presses of Esc interrupt a turn. */
   escapes: number;
-  shell(command: string): Reply;
+  shell(command: string): { tool: string; input: object };
   write(path: string, content: string): Reply;
+  /** A change to a settings file, after which the shell tool needs the person's permission. */
+  cautious?: { file: string; replace: RegExp; by: string; input?: object };
   /** Arguments that stop the host's background process. */
   stop?: string[];
 }
@@ -47,6 +49,7 @@ export const profiles: Record<HostName, Profile> = {
     escapes: 1,
     shell: (command) => ({ tool: "Bash", input: { command } }),
     write: (file_path, content) => ({ tool: "Write", input: { file_path, content } }),
+    cautious: { file: ".claude/settings.json", replace: /"defaultMode"/, by: '"ask": ["Bash"], "defaultMode"' },
   },
 
   pi: {
@@ -74,7 +77,7 @@ export const profiles: Record<HostName, Profile> = {
     command: "codex",
     env: () => ({ MOCK_KEY: KEY }),
     files: (url, project) => ({
-      ".codex/app-server-daemon/settings.json": { updater: { autoUpdateEnabled: false } },
+      ".codex/app-server-daemon/settings.json": { updater: { autoUpdateEnabled: false }, shutdownGraceSeconds: 0 },
       ".codex/config.toml": `model = "mock-1"
 model_provider = "mock"
 check_for_update_on_startup = false
@@ -106,6 +109,12 @@ enabled = true
       const lines = content.trimEnd().replaceAll(/^/gm, "+");
       const patch = `*** Begin Patch\n*** Add File: ${path}\n${lines}\n*** End Patch`;
       return { tool: "exec_command", input: { cmd: `apply_patch <<'PATCH'\n${patch}\nPATCH`, login: false } };
+    },
+    cautious: {
+      file: ".codex/config.toml",
+      replace: /approval_policy.*\n.*/,
+      by: 'approval_policy = "on-request"\nsandbox_mode = "read-only"',
+      input: { sandbox_permissions: "require_escalated", justification: "It writes a file." },
     },
     stop: ["app-server", "daemon", "stop"],
   },
@@ -139,6 +148,7 @@ enabled = true
     escapes: 2,
     shell: (command) => ({ tool: "bash", input: { command, description: "Run a command" } }),
     write: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
+    cautious: { file: ".config/opencode/opencode.json", replace: /^{/, by: '{ "permission": { "bash": "ask" },' },
   },
 
   gemini: {
@@ -160,5 +170,6 @@ enabled = true
     escapes: 1,
     shell: (command) => ({ tool: "run_shell_command", input: { command } }),
     write: (file_path, content) => ({ tool: "write_file", input: { file_path, content } }),
+    cautious: { file: ".gemini/settings.json", replace: /"run_shell_command",/, by: "" },
   },
 };

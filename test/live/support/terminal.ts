@@ -38,7 +38,8 @@ export class Terminal {
 
   /** Types a line and submits it. */
   async type(line: string): Promise<void> {
-    this.press("-l", "--", line);
+    // Pasted, since some hosts take a typed "?" for a shortcut.
+    this.#tmux("set-buffer", "--", line, ";", "paste-buffer", "-d", "-p", "-t", this.pane);
     await this.waitFor(line.slice(0, 20));
     // An Enter that comes hard on the heels of text is taken for part of a paste.
     await delay(400);

@@ -1,0 +1,70 @@
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { recorded } from "../fixtures/hosts/index.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+/** No agent on this machine's PATH can be found from here. */
+function withoutAgents() {
+  const box = new Sandbox();
+  box.env.PATH = join(box.root, "bin");
+  return box;
+}
+
+test("installs into the hosts that it finds, says what changes, and undoes it", async () => {
+  const box = withoutAgents();
+  expect(await box.run(["install"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Found no coding agent"),
+  });
+  box.write("bin/pi", "", 0o755);
+  box.write("home/.claude/settings.json", "{}");
+
+  const { stdout } = await box.run(["install"]);
+  expect(stdout).toMatch(
+    /Claude Code.*edit +~\/\.claude\/settings\.json.*\+ +"mcp__plugin_tactful_tactful".*create ~\/\.pi\//s,
+  );
+  expect((await box.run(["install"])).stdout).toBe("Claude Code: up to date.\npi: up to date.\n");
+
+  expect((await box.json(["uninstall"])).map(({ host }) => host)).toEqual(["claude-code", "pi"]);
+  expect(readdirSync(box.env.HOME, { recursive: true }).sort()).toEqual([".claude", ".claude/settings.json", ".keep"]);
+});
+
+test("changes nothing on a dry run, for a mistyped host, or when one host's settings are broken", async () => {
+  const box = withoutAgents();
+  box.write("home/.codex/config.toml", "model =");
+  expect((await box.run(["install", "pi", "--dry-run"])).stdout).toMatch(/dry run.*tactful\.js/s);
+  expect(await box.run(["install", "pi", "opencod"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('"opencode"?'),
+  });
+  expect(await box.run(["install", "pi", "codex"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("config.toml: line 1"),
+  });
+  expect(existsSync(join(box.env.HOME, ".pi"))).toBe(false);
+});
+
+test("doctor says whether hooks have fired, and whether the adapter is whole and current", async () => {
+  const box = withoutAgents();
+  const diagnosis = async () =>
+    JSON.parse((await box.run(["doctor", "--json"])).stdout).find(({ name }) => name === "codex");
+  await box.run(["install", "codex"]);
+  expect(await diagnosis()).toMatchObject({
+    status: "warning",
+    text: expect.stringMatching(/no hook has fired.*trust/),
+  });
+
+  await box.run(["hook", "codex"], { input: JSON.stringify(recorded("codex", "UserPromptSubmit")) });
+  await box.kill();
+  expect(await diagnosis()).toMatchObject({ status: "ok", text: expect.stringContaining("last heard") });
+
+  const hooks = join(box.env.HOME, ".codex/plugins/cache/tactful/tactful/local/hooks/hooks.json");
+  writeFileSync(hooks, "{}");
+  expect(await diagnosis()).toMatchObject({ status: "warning", text: expect.stringContaining("not this version's") });
+  rmSync(hooks);
+  expect(await diagnosis()).toMatchObject({
+    status: "problem",
+    text: expect.stringContaining("tactful install codex"),
+  });
+});

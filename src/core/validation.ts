@@ -82,3 +82,8 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
   if (!result.success) throw new InvalidValue(firstProblem(schema, value));
   return result.data;
 }
+
+/** Models often fill the fields that they mean to leave out with null or an empty string. */
+export function omissible<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
+  return z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional()).optional();
+}

@@ -9,6 +9,7 @@ export interface When {
 }
 
 const MOST_WORDS = 6;
+const MONTH_AT_END = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*$/i;
 const EXAMPLES = 'Try "30m", "1h30m", "at 3pm", "tomorrow 9:00" or "every 2h".';
 
 /**
@@ -17,6 +18,10 @@ const EXAMPLES = 'Try "30m", "1h30m", "at 3pm", "tomorrow 9:00" or "every 2h".';
  */
 export function splitWhen(words: readonly string[], now: number, utcOffset?: number): When & { rest: string[] } {
   const [first = "", ...others] = words;
+  if (/^me$/i.test(first) && others.length > 0) {
+    const { rest, ...when } = splitWhen(others, now, utcOffset);
+    return { ...when, rest: rest[0] === "to" ? rest.slice(1) : rest };
+  }
   if (others.length > 0 && /\s/.test(first.trim())) return { ...parseWhen(first, now, utcOffset), rest: others };
   const all = others.length === 0 ? first.trim().split(/\s+/) : words;
   for (let count = Math.min(all.length, MOST_WORDS); count > 0; count--) {
@@ -72,6 +77,8 @@ function instantOf(text: string, now: number, utcOffset: number | undefined): nu
   const timezone = utcOffset === -instant.getTimezoneOffset() ? undefined : utcOffset;
   const [result] = casual.parse(text, { instant, timezone }, { forwardDate: true });
   if (result?.text !== text || result.end) return undefined;
+  // A month's name without a day is a word of the text, as in "9am may need review".
+  if (MONTH_AT_END.test(text) && !result.start.isCertain("day")) return undefined;
   const due = result.date().getTime();
   if (due <= now) throw new Refusal(`"${text}" is in the past.`);
   return due;

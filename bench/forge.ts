@@ -125,7 +125,8 @@ export default async function measure(): Promise<Figure[]> {
         if (pid === null) throw new Error("The daemon is not running.");
         process.kill(pid, "SIGKILL");
         while (daemonStatus(paths).running) await delay(5);
-        await client.call("forge.list", {});
+        // A dying process gives up its lock before its socket.
+        await client.call("forge.list", {}).catch(() => client.call("forge.list", {}));
       });
     });
     await restart;

@@ -2,9 +2,9 @@ import type { Clock } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Forge } from "./api/forge.ts";
 import type { Books } from "./books.ts";
+import type { Slots } from "./pacing.ts";
 import type { Repository } from "./repositories.ts";
 import type { ForgeSettings, Policy } from "./settings.ts";
-import type { Slots } from "./slots.ts";
 
 /** What a job has to work with. */
 export interface Desk {
@@ -17,7 +17,7 @@ export interface Desk {
   signal: AbortSignal;
   /** Bounds the agents that run at once. */
   agents: Slots;
-  /** Runs one transaction, and resolves once it is on disk. */
+  /** Runs one transaction. For a turn or a post, it resolves only once that is on disk. */
   transact<Result>(work: (books: Books) => Result): Promise<Result>;
 }
 

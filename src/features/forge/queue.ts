@@ -7,9 +7,12 @@ import { Books } from "./books.ts";
 import { decide } from "./decide/decide.ts";
 import { settle } from "./decide/settle.ts";
 import { type Desk, NeedsPerson } from "./desk.ts";
+import { queueAct } from "./intake.ts";
+import type { Act } from "./model.ts";
+import { Slices, Slots } from "./pacing.ts";
+import type { Ignored } from "./receive/translate.ts";
 import { keyOf, policyOf, type Repository, subjectOf } from "./repositories.ts";
 import { type ForgeSettings, forgeSettings } from "./settings.ts";
-import { Slots } from "./slots.ts";
 import { type Job, jobs } from "./tables.ts";
 import { post } from "./wake/post.ts";
 import { takeTurn } from "./wake/turn.ts";
@@ -30,6 +33,7 @@ export class Queue {
   readonly #timers = new Map<string, () => void>();
   readonly #lanes = new Map<string, Promise<void>>();
   readonly #decisions = new Slots();
+  readonly #slices = new Slices();
   readonly #agents = new Slots();
 
   constructor(runtime: FeatureRuntime, repositories: () => Repository[]) {
@@ -38,11 +42,17 @@ export class Queue {
   }
 
   /** Takes up a stored job or, given no id, all of them. */
-  async load(id?: string): Promise<void> {
-    const found = await this.transact(({ context }) =>
-      id ? [context.table(jobs).get(id)] : context.table(jobs).list(),
-    );
-    for (const job of found) if (job) this.#schedule(job);
+  load(id?: string): Promise<void> {
+    return this.transact(({ context, queued }) => {
+      const stored = context.table(jobs);
+      for (const job of id ? [stored.get(id)] : stored.list()) if (job) queued.push(job);
+    });
+  }
+
+  /** Stores a delivery, and resolves with its id once it is on disk. */
+  receive(repository: Repository, event: string, act: Act | Ignored): Promise<string> {
+    this.#slices.giveWay();
+    return this.transact((books) => queueAct(books, keyOf(repository), event, act));
   }
 
   async transact<Result>(work: (books: Books) => Result): Promise<Result> {
@@ -52,6 +62,13 @@ export class Queue {
     });
     for (const job of queued) this.#schedule(job);
     return result;
+  }
+
+  /** For deciding, which changes nothing outside and is repeated after a crash, so it need not wait for the disk. */
+  #transactEagerly<Result>(work: (books: Books) => Result): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.transact((books) => resolve(work(books))).catch(reject);
+    });
   }
 
   deskFor(repository: Repository, settings: ForgeSettings): Desk {
@@ -82,7 +99,10 @@ export class Queue {
     const { clock } = this.#runtime;
     const deciding = job.kind === "decide" || job.kind === "settle";
     const lane = `${deciding} ${subjectOf(job)}`;
-    const attempt = (): Promise<void> => this.#attempt(id, due);
+    const attempt = async (): Promise<void> => {
+      if (deciding && !this.#stopping.signal.aborted) await this.#slices.next();
+      await this.#attempt(id, due, (work) => (deciding ? this.#transactEagerly(work) : this.transact(work)));
+    };
     const start = (): void => {
       this.#timers.delete(id);
       this.#inLane(lane, deciding ? () => this.#decisions.run(PARALLEL_DECISIONS, attempt) : attempt);
@@ -99,9 +119,9 @@ export class Queue {
     this.#lanes.set(lane, tail);
   }
 
-  async #attempt(id: string, due: number): Promise<void> {
+  async #attempt(id: string, due: number, transact: Desk["transact"]): Promise<void> {
     if (this.#stopping.signal.aborted) return;
-    const [job, settings] = await this.transact(
+    const [job, settings] = await transact(
       ({ context }) => [context.table(jobs).get(id), context.settings(forgeSettings)] as const,
     );
     // It was done, forgotten or put off while it waited in its lane.
@@ -109,7 +129,7 @@ export class Queue {
     const repository = this.#repositories().find((each) => keyOf(each) === job.repository);
     if (!repository) return this.transact((books) => books.finish(job, "ignored", "its repository was removed"));
     try {
-      await perform(this.deskFor(repository, settings), job);
+      await perform({ ...this.deskFor(repository, settings), transact }, job);
     } catch (error) {
       if (!this.#stopping.signal.aborted) await this.transact((books) => putOff(books, id, error));
     }

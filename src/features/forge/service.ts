@@ -2,7 +2,6 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import { messageOf } from "../../core/errors.ts";
 import type { FeatureRuntime } from "../../core/feature.ts";
-import { queueAct } from "./intake.ts";
 import { Queue } from "./queue.ts";
 import { poll } from "./receive/poll.ts";
 import { createReceiver } from "./receive/receiver.ts";
@@ -29,7 +28,6 @@ export class ForgeService {
 
   async start(): Promise<void> {
     this.#repositories = loadRepositories(this.#runtime.stateFolder);
-    await this.#queue.load();
     this.#runtime.onEvent(["forge.changed"], ({ data: { job } }) => {
       if (typeof job === "string") return void this.#queue.load(job).catch(this.#log);
       this.#polledAt.clear();
@@ -65,6 +63,8 @@ export class ForgeService {
       );
     }
     await this.#tendReceiver(settings);
+    // Besides the start, this picks up a job whose result could not be saved, or whose timer a sleep has put back.
+    await this.#queue.load();
 
     for (const repository of this.#repositories) {
       const key = keyOf(repository);
@@ -88,8 +88,7 @@ export class ForgeService {
 
     const server = createReceiver({
       repositories: () => this.#repositories,
-      store: (repository, event, act) =>
-        this.#queue.transact((books) => queueAct(books, keyOf(repository), event, act)),
+      store: (repository, event, act) => this.#queue.receive(repository, event, act),
     });
     const error = await once(server.listen(port, host), "listening").then(() => undefined, messageOf);
     if (!error) this.#receiver = { server: server.on("error", this.#log), address };

@@ -107,7 +107,7 @@ export function isUnexplained(record: BoxRecord, body: string): boolean {
     const now = states.get(key);
     const toggles = state.toggles ?? [];
     if (freshOf(state).length === 0 || toggles.some(({ checked }) => checked === now)) return false;
-    return !isOverwritten(record, state, now) && !isForeign(state, now);
+    return !isOverwritten(record, state, now) && !isForeign(state);
   });
 }
 
@@ -125,7 +125,7 @@ export function settleBoxes(record: BoxRecord, body: string): NetFlip[] {
       const by = [...new Set(causes.map((toggle) => toggle.by))];
       flips.push({ key, checked, by, untraced: causes.every(({ untraced }) => untraced), undone: checked !== now });
     }
-    if (state.toggles.some((toggle) => toggle.checked === now) && !isForeign(state, now)) {
+    if (state.toggles.some((toggle) => toggle.checked === now) && !isForeign(state)) {
       Object.assign(state, { checked: now, assumed: undefined, foreign: undefined });
     }
     state.settledAt = Math.max(state.settledAt ?? 0, latest(state.toggles));
@@ -139,7 +139,7 @@ function netChange(record: BoxRecord, state: BoxState, now: boolean | undefined)
   const toggles = state.toggles ?? [];
   const fresh = freshOf(state);
   if (isOverwritten(record, state, now)) return balanceOf(fresh);
-  if (isForeign(state, now) || !toggles.some(({ checked }) => checked === now)) return undefined;
+  if (isForeign(state) || !toggles.some(({ checked }) => checked === now)) return undefined;
   // New toggles that all go one way are a change even if the record missed the edit that came before them.
   if (fresh.length > 0 && !state.foreign && toggles.every(({ checked }) => checked === now)) return now;
   const start = state.assumed ? startOf(toggles) : state.checked;
@@ -151,9 +151,9 @@ function isOverwritten(record: BoxRecord, state: BoxState, now: boolean | undefi
   return agentAt !== undefined && agentAt >= latest(state.toggles ?? []);
 }
 
-/** Within one second the order is unknown, and doubt wakes nothing. */
-function isForeign({ foreign, toggles = [] }: BoxState, now: boolean | undefined): boolean {
-  return foreign !== undefined && foreign.checked === now && foreign.at >= latest(toggles);
+/** Whether someone else may have moved it last. Within one second the order is unknown, and doubt wakes nothing. */
+function isForeign({ foreign, toggles = [] }: BoxState): boolean {
+  return foreign !== undefined && foreign.at >= latest(toggles);
 }
 
 function freshOf({ toggles = [], settledAt = -1 }: BoxState): Toggle[] {

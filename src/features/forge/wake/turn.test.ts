@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { forgeScene, PLAN } from "../../../../test/support/forge-scene.ts";
 import { TOKEN } from "../../../../test/support/forge-server.ts";
 import { LONGEST_MESSAGE } from "../../../core/message.ts";
-import { Slots } from "../slots.ts";
+import { Slots } from "../pacing.ts";
 
 describe("the prompt", () => {
   test("has its parts in order, and leaves strangers out with a count", async () => {

@@ -7,12 +7,18 @@ export interface Blocks {
   tokens: Token[];
 }
 
+/** `near[index]` is the token, and at least the next four are there too. A container's `map` has no end yet. */
+type Visitor = (token: Token, near: Token[], index: number) => void;
+
+const LOOKAHEAD = 4;
+const BATCH = 256;
 const LINE_ENDING = /\r\n?|\n/;
 const MAX_LAZY_LINES = 32;
 
 // Gitea finds tables inside finished paragraphs, so a table never changes where a list starts or ends.
 const parser = markdownIt({ html: true, maxNesting: 200 }).disable("table");
 const interrupting = { alt: ["paragraph", "reference", "blockquote"] };
+parser.block.ruler.before("code", "drain", drainFinished);
 parser.block.ruler.before("fence", "front_matter", frontMatter);
 parser.block.ruler.before("fence", "math", mathBlock, interrupting);
 parser.block.ruler.before("blockquote", "lazy_limit", endLongLazyQuote, { alt: ["blockquote"] });
@@ -21,10 +27,31 @@ parser.block.ruler.before("reference", "definition", definition, interrupting);
 
 /** Splits Markdown into blocks as Gitea does: CommonMark plus front matter, math, footnotes and definition lists. */
 export function parseBlocks(markdown: string): Blocks {
-  const lines = markdown.split(LINE_ENDING);
   const tokens: Token[] = [];
-  parser.block.parse(lines.join("\n"), parser, {}, tokens);
+  const lines = linesOf(markdown);
+  walkBlocks(lines, (token) => tokens.push(token));
   return { lines, tokens };
+}
+
+export function linesOf(markdown: string): string[] {
+  return markdown.split(LINE_ENDING);
+}
+
+/** Visits the tokens of `parseBlocks` while parsing. Keeping them all would cost a long list more than parsing it. */
+export function walkBlocks(lines: string[], visit: Visitor): void {
+  const tokens: Token[] = [];
+  parser.block.parse(lines.join("\n"), parser, { visit }, tokens);
+  drain(tokens, tokens.length, visit);
+}
+
+function drainFinished({ tokens, env }: StateBlock): false {
+  if (tokens.length > BATCH) drain(tokens, tokens.length - LOOKAHEAD, env.visit as Visitor);
+  return false;
+}
+
+function drain(tokens: Token[], count: number, visit: Visitor): void {
+  for (let index = 0; index < count; index++) visit(tokens[index] as Token, tokens, index);
+  tokens.splice(0, count);
 }
 
 /** The line without its containers' prefixes and its indent; empty if it is indented enough to be code. */

@@ -32,6 +32,15 @@ describe("parseTaskItems", () => {
   });
 });
 
+test("a long text reads as its parts do", () => {
+  const parts = Array.from(
+    { length: 300 },
+    (_, n) => `${"text\n\n".repeat(n % 7)}> [!TIP]\n> - [x] a\n\n- [ ] term\n  : b\n- [ ] ${n}\n\n# h\n\n`,
+  );
+  const read = (markdown) => parseTasks(markdown).map(({ label, alert }) => [label, alert]);
+  expect(read(parts.join(""))).toEqual(parts.flatMap(read));
+});
+
 test("parseTasks gives each box's depth, line and heading", () => {
   const markdown =
     "---\na: 1\n---\n- [ ] top\r\n\r\n## Next\n- plain\n  - [x] one\n    - [ ] two\n\n> [!TIP]\n> - [ ] tip";

@@ -1,4 +1,4 @@
-import { parseBlocks } from "./blocks.ts";
+import { linesOf } from "./blocks.ts";
 import { type Box, pairBoxes } from "./pair.ts";
 import { findOwnBoxes } from "./parse.ts";
 
@@ -20,9 +20,9 @@ export interface PlacedBox extends Box {
 }
 
 /** A box of an edited text, and what the edit did to it. */
-export interface TracedBox {
-  box: PlacedBox;
-  earlier: PlacedBox | undefined;
+export interface TracedBox<T = PlacedBox> {
+  box: T;
+  earlier: T | undefined;
   change: "flipped" | "untraced" | undefined;
 }
 
@@ -34,15 +34,18 @@ const PLACE_LENGTH = 200;
  * Boxes in plain quotes are someone else's text and do not count.
  */
 export function diffCheckboxes(before: string, after: string): ChecklistChange | null {
-  const changed = traceBoxes(before, after).filter(({ change }) => change);
+  const changed = trace(readBoxes(before), readBoxes(after)).filter(({ change }) => change);
   if (changed.length === 0) return null;
   if (changed.some(({ change }) => change === "untraced")) return { flips: null };
   return { flips: changed.map(({ box: { label, checked } }) => ({ label, checked })) };
 }
 
 export function traceBoxes(before: string, after: string): TracedBox[] {
-  const boxes = ownBoxes(after);
-  const pairing = pairBoxes(ownBoxes(before), boxes);
+  return trace(ownBoxes(before), ownBoxes(after));
+}
+
+function trace<T extends Box>(before: T[], boxes: T[]): TracedBox<T>[] {
+  const pairing = pairBoxes(before, boxes);
   return boxes.map((box) => {
     const earlier = pairing.earlier.get(box);
     if (pairing.unclear.has(box) || (box.checked && !earlier)) return { box, earlier, change: "untraced" };
@@ -53,10 +56,19 @@ export function traceBoxes(before: string, after: string): TracedBox[] {
 /** The boxes outside plain quotes. */
 export function ownBoxes(markdown: string): PlacedBox[] {
   const counts = new Map<string, number>();
-  return findOwnBoxes(parseBlocks(markdown)).map(({ task: { label, checked, line, heading = "" }, parent }) => {
-    const place = `${heading.slice(0, PLACE_LENGTH)}\n${parent.slice(0, PLACE_LENGTH)}\n`;
-    const repeat = counts.get(place + label) ?? 0;
-    counts.set(place + label, repeat + 1);
-    return { label, checked, line, place, repeat };
+  return readBoxes(markdown).map((box) => {
+    const repeat = counts.get(box.place + box.label) ?? 0;
+    counts.set(box.place + box.label, repeat + 1);
+    return { ...box, repeat };
+  });
+}
+
+function readBoxes(markdown: string): Omit<PlacedBox, "repeat">[] {
+  let last = { heading: "", parent: "", place: "\n\n" };
+  return findOwnBoxes(linesOf(markdown)).map(({ task: { label, checked, line, heading = "" }, parent }) => {
+    if (heading !== last.heading || parent !== last.parent) {
+      last = { heading, parent, place: `${heading.slice(0, PLACE_LENGTH)}\n${parent.slice(0, PLACE_LENGTH)}\n` };
+    }
+    return { label, checked, line, place: last.place };
   });
 }

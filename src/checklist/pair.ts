@@ -22,6 +22,12 @@ const WORDS_TRIED = 3;
 
 /** Finds out which boxes of an edited text are which: by whole label, then by similarity, then by position. */
 export function pairBoxes<T extends Box>(before: T[], after: T[]): Pairing<T> {
+  // A click changes no label, and then every stage below would come to pairing by position.
+  const isUnmoved = (box: T, index: number): boolean =>
+    box.label === before[index]?.label && box.place === before[index].place;
+  if (before.length === after.length && after.every(isUnmoved)) {
+    return { earlier: new Map(samePosition(after, before)), unclear: new Set() };
+  }
   const pairs = new Pairs(before, after);
   pairEqual(pairs, (box) => box.place + box.label);
   pairEqual(pairs, (box) => box.label);

@@ -1,5 +1,5 @@
 import type { Token } from "markdown-it";
-import { type Blocks, parseBlocks } from "./blocks.ts";
+import { linesOf, walkBlocks } from "./blocks.ts";
 
 export interface TaskItem {
   /** The rest of the box's source line, trimmed. */
@@ -36,6 +36,7 @@ interface OpenItem {
 }
 
 const BOX = /^\[([ \t\fxX])\]/;
+const FOOTNOTE = /\[\^([^[\]]+)\]/g;
 const ALERT = /^(?:\\?\[!|\*\*?|__?)(?:note|tip|important|warning|caution)(?:\\?\]|\*|_)/i;
 const TABLE_DELIMITER_CELL = /^:?-+:?$/;
 
@@ -46,19 +47,19 @@ export function parseTaskItems(markdown: string): TaskItem[] {
 
 /** The same boxes as `parseTaskItems`, each with its place in the document. */
 export function parseTasks(markdown: string): Task[] {
-  return findBoxes(parseBlocks(markdown)).map(({ task }) => task);
+  return findBoxes(linesOf(markdown)).map(({ task }) => task);
 }
 
 /** The source of each outermost list that holds a box, with LF line endings. Lists in plain quotes are left out. */
 export function checklistBlocks(markdown: string): string[] {
-  const blocks = parseBlocks(markdown);
-  const lists = new Set(findOwnBoxes(blocks).map(({ list }) => list));
-  return [...lists].map(({ map }) => blocks.lines.slice(map?.[0], map?.[1]).join("\n").trimEnd());
+  const lines = linesOf(markdown);
+  const lists = new Set(findOwnBoxes(lines).map(({ list }) => list));
+  return [...lists].map(({ map }) => lines.slice(map?.[0], map?.[1]).join("\n").trimEnd());
 }
 
 /** The boxes outside plain quotes. */
-export function findOwnBoxes(blocks: Blocks): Found[] {
-  return findBoxes(blocks).filter(({ task }) => !task.quoted || task.alert);
+export function findOwnBoxes(lines: string[]): Found[] {
+  return findBoxes(lines).filter(({ task }) => !task.quoted || task.alert);
 }
 
 /** Whether the block quote that opens at `index` is an alert. */
@@ -66,16 +67,20 @@ export function opensAlert(tokens: Token[], index: number): boolean {
   return tokens[index + 1]?.type === "paragraph_open" && ALERT.test(tokens[index + 2]?.content ?? "");
 }
 
-function findBoxes({ lines, tokens }: Blocks): Found[] {
+function findBoxes(lines: string[]): Found[] {
   const found: Found[] = [];
   const lists: Token[] = [];
   const items: OpenItem[] = [];
   const quotes: boolean[] = [];
   const footnotes: string[] = [];
   let heading: string | undefined;
+  const used = new Set<string | undefined>([undefined]);
 
-  for (const [index, token] of tokens.entries()) {
+  walkBlocks(lines, (token, tokens, index) => {
     switch (token.type) {
+      case "inline":
+        if (token.content.includes("[^")) for (const [, name] of token.content.matchAll(FOOTNOTE)) used.add(name);
+        break;
       case "bullet_list_open":
       case "ordered_list_open":
         lists.push(token);
@@ -112,8 +117,8 @@ function findBoxes({ lines, tokens }: Blocks): Found[] {
         found.push({ task, list: lists[0] ?? token, parent, footnote: footnotes.at(-1) });
       }
     }
-  }
-  return found.some(({ footnote }) => footnote !== undefined) ? withFootnotesLast(found, tokens) : found;
+  });
+  return found.some(({ footnote }) => footnote !== undefined) ? withFootnotesLast(found, used) : found;
 }
 
 /** The first line of the list item that opens at `index`; `checked` is absent if it has no box. */
@@ -143,12 +148,8 @@ function isTableHead(first: string, second: string): boolean {
 }
 
 /** Footnotes are drawn at the foot of the page, in the order of their first use, and not at all if unused. */
-function withFootnotesLast(found: Found[], tokens: Token[]): Found[] {
-  const rank = new Map<string | undefined, number>([[undefined, 0]]);
-  for (const { type, content } of tokens) {
-    if (type !== "inline") continue;
-    for (const [, name] of content.matchAll(/\[\^([^[\]]+)\]/g)) if (!rank.has(name)) rank.set(name, rank.size);
-  }
+function withFootnotesLast(found: Found[], used: Set<string | undefined>): Found[] {
+  const rank = new Map([...used].map((name, index) => [name, index]));
   return found
     .filter(({ footnote }) => rank.has(footnote))
     .sort((a, b) => (rank.get(a.footnote) ?? 0) - (rank.get(b.footnote) ?? 0));

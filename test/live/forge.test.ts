@@ -157,3 +157,24 @@ test("polling finds a mention, the agent's shell is denied, and a polled tick go
   await expect.poll(() => lab.tactful("inbox")).toContain("does not say who");
   expect(lab.model.heard(TICKED)).toEqual([]);
 });
+
+test("a conversation that follows an issue is woken there, and its reply is posted once approved", async () => {
+  const repository = await personalRepository("followed");
+  const { lab, api, replies } = await serve(repository, { settings: 'settle = "2s"' });
+  const pi = lab.agent("pi");
+  await pi.install();
+  lab.model.when("watch it", { tool: "follow", input: { target: `${repository}#1` } }, "Following it.");
+  lab.model.when(TICKED, "Alpha is under way.");
+  await api("bot", "POST", "/issues", { title: "Plan", body: PLAN });
+  const terminal = await pi.open();
+  await terminal.type("watch it");
+  await terminal.waitFor("Following it.");
+
+  await (await browser.signIn("owner"))(`/${repository}/issues/1`, "alpha");
+  await terminal.waitFor("Alpha is under way.");
+  const draft = async () => JSON.parse(await lab.tactful("inbox", "--json")).find(({ rule }) => rule === "forge-reply");
+  await expect.poll(draft).toBeDefined();
+  expect(await replies(1)).toEqual([]);
+  await lab.tactful("act", (await draft()).id, "post");
+  await expect.poll(() => replies(1)).toMatchObject([{ body: expect.stringContaining("Alpha is under way.") }]);
+});

@@ -1,0 +1,38 @@
+import { createRequire } from "node:module";
+import { afterEach, expect, test, vi } from "vitest";
+import { connect } from "./connect.ts";
+
+const examples = createRequire(import.meta.url)("@octokit/webhooks-examples");
+const example = (event) => examples.find(({ name }) => name === event).examples[0];
+const ROOT = "https://api.github.com/repos/a/b";
+
+/** GitHub's API, answered in this process. */
+function github(answers) {
+  vi.stubGlobal("fetch", async (url) => Response.json(answers[url.href.replace(ROOT, "")]));
+  return connect({ kind: "github", site: "https://github.com", owner: "a", name: "b", token: "t" });
+}
+
+afterEach(() => vi.unstubAllGlobals());
+
+test("a pull request's conversation has every page of comments, its reviews and its inline comments, but no draft", async () => {
+  const { issue, comment } = example("issue_comment");
+  const { review } = example("pull_request_review");
+  const inline = example("pull_request_review_comment").comment;
+  const comments = Array.from({ length: 101 }, (_, id) => ({ ...comment, id }));
+  const texts = await github({
+    "/issues/1": { ...issue, pull_request: {} },
+    "/issues/1/comments?&per_page=100&page=1": comments.slice(0, 100),
+    "/issues/1/comments?&per_page=100&page=2": comments.slice(100),
+    "/pulls/1/reviews?&per_page=100&page=1": [review, { ...review, id: 2, state: "PENDING" }],
+    "/pulls/1/comments?&per_page=100&page=1": [inline],
+  }).conversation(1);
+  expect(texts.map(({ id }) => id).sort()).toEqual(
+    ["description", ...comments.map(({ id }) => `comment-${id}`), `review-${review.id}`, `inline-${inline.id}`].sort(),
+  );
+});
+
+test("a history that does not lead to the text names no editor", async () => {
+  const nodes = [{ editedAt: "2026-01-05T09:00:00Z", diff: "other", editor: { login: "owner" } }];
+  const forge = github({ "https://api.github.com/graphql": { data: { node: { userContentEdits: { nodes } } } } });
+  expect(await forge.editsOf({ node: "n", body: "text" })).toBeUndefined();
+});

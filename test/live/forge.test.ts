@@ -172,7 +172,7 @@ test("a conversation that follows an issue is woken there, and its reply is post
 
   await (await browser.signIn("owner"))(`/${repository}/issues/1`, "alpha");
   await terminal.waitFor("Alpha is under way.");
-  const draft = async () => JSON.parse(await lab.tactful("inbox", "--json")).find(({ rule }) => rule === "forge-reply");
+  const draft = async () => JSON.parse(await lab.tactful("inbox", "--json")).find(({ rule }) => rule === "forge_reply");
   await expect.poll(draft).toBeDefined();
   expect(await replies(1)).toEqual([]);
   await lab.tactful("act", (await draft()).id, "post");

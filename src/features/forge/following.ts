@@ -56,7 +56,7 @@ export const onFollowed = defineListener("subject.followed", (context, { convers
 
 /** Notes which subject a turn is about, so that its reply can be offered for posting. */
 export const onWakeDelivered = defineListener("nudge.delivered", (context, { conversation, data }) => {
-  const wake = data.rule === "forge-wake" ? context.table(messages).get(data.key) : undefined;
+  const wake = data.rule === "forge_wake" ? context.table(messages).get(data.key) : undefined;
   if (wake && conversation)
     context.table(wokenFor).put(conversation, { repository: wake.repository, number: wake.number });
 });

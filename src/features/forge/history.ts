@@ -41,5 +41,5 @@ export function retryDelivery(context: FeatureContext, id: string): void {
   // The person's order outranks the wake limit.
   books.queueFromOutside(fresh.kind === "turn" ? { ...fresh, admitted: true, runs: 0 } : fresh);
   books.record(job.deliveries, "queued", "retried by hand");
-  for (const kind of ["failed", "limit"]) context.withdraw("forge-notice", { key: `${kind} ${subjectOf(job)}` });
+  for (const kind of ["failed", "limit"]) context.withdraw("forge_notice", { key: `${kind} ${subjectOf(job)}` });
 }

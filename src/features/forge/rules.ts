@@ -8,7 +8,7 @@ import { messages } from "./tables.ts";
 import { postJob } from "./wake/post.ts";
 
 export const wakeRule = defineFeatureRule({
-  name: "forge-wake",
+  name: "forge_wake",
   label: "forge",
   description: "Wakes the conversation that follows an issue or pull request, on a tick or a mention there.",
   on: "forge.triggered",
@@ -31,7 +31,7 @@ export const wakeRule = defineFeatureRule({
 });
 
 export const replyRule = defineFeatureRule({
-  name: "forge-reply",
+  name: "forge_reply",
   label: "Forge",
   description: "Asks before anything from one of your conversations is posted on a forge.",
   on: "forge.drafted",
@@ -72,7 +72,7 @@ export const replyRule = defineFeatureRule({
 });
 
 export const noticeRule = defineFeatureRule({
-  name: "forge-notice",
+  name: "forge_notice",
   label: "Forge",
   description: "Tells you when a tick or a mention could not wake the agent, and why.",
   on: "forge.noticed",

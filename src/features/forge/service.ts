@@ -100,7 +100,7 @@ export class ForgeService {
           text: `Forge deliveries cannot be received: ${error}. Set port under [forge].`,
         });
       }
-      if (!error) books.context.withdraw("forge-notice", { key: "receiver" });
+      if (!error) books.context.withdraw("forge_notice", { key: "receiver" });
       rows.put("receiver", { address, error });
     });
   }

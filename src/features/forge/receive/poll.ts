@@ -50,7 +50,7 @@ export async function poll(desk: Desk): Promise<void> {
       // The delivery, which names the editor, may be on its way.
       queueAct(books, key, "poll", act, repository.webhook ? settings.settle : 0);
     }
-    if (state.error) books.context.withdraw("forge-notice", { key: `token ${key}` });
+    if (state.error) books.context.withdraw("forge_notice", { key: `token ${key}` });
     const recent = texts.filter(({ updatedAt }) => updatedAt >= cursor - OVERLAP);
     books.context.table(polls).put(key, { cursor, seen: recent.map(versionOf) });
   });

@@ -88,7 +88,7 @@ describe("a started agent", () => {
     await timeline.engine.switches.setEnabled(undefined, false);
     forge.write("owner", "@bot hello");
     await pass();
-    expect([agent.runs, await fates()]).toEqual([[], ["failed: forge-wake is disabled"]]);
+    expect([agent.runs, await fates()]).toEqual([[], ["failed: forge_wake is disabled"]]);
   });
 
   test("that is not configured is reported", async () => {

@@ -38,8 +38,8 @@ export async function takeTurn(desk: Desk, queued: TurnJob): Promise<void> {
   if (follower) return handOver(desk, job, follower);
 
   // No gate sees a started agent, so the switch that would hold a wake is read here.
-  if (!(await desk.transact(({ context }) => context.isEnabled("forge-wake")))) {
-    return desk.transact((books) => books.park(job, "forge-wake is disabled"));
+  if (!(await desk.transact(({ context }) => context.isEnabled("forge_wake")))) {
+    return desk.transact((books) => books.park(job, "forge_wake is disabled"));
   }
   const { acp, command, parallel_turns } = desk.settings;
   if (acp.length + command.length === 0) {

@@ -2,7 +2,7 @@ import { defineFeatureRule } from "../../../core/feature.ts";
 import { Board } from "../board.ts";
 import { openItems } from "../briefing.ts";
 import { isUnfinished } from "../list.ts";
-import { asksForTodos } from "../request.ts";
+import { asksForTodos } from "../request/index.ts";
 import { todoSettings } from "../settings.ts";
 import { messagesUnseen } from "./display.ts";
 

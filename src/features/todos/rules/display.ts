@@ -5,7 +5,7 @@ import { reasonsOf } from "../changes.ts";
 import { takeCues } from "../cues.ts";
 import { draw } from "../display/draw.ts";
 import { isUnfinished, type TodoList } from "../list.ts";
-import { asksForTodos } from "../request.ts";
+import { asksForTodos } from "../request/index.ts";
 import { todoSettings } from "../settings.ts";
 import { type Cue, shownTable } from "../tables.ts";
 import { REASONS, type Reason, TRIGGERS } from "../triggers.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { asksForTodos } from "./request.ts";
+import { asksForTodos } from "./index.ts";
 
 const lines = (text) => text.trim().split(/\n| \| /);
 
@@ -55,4 +55,11 @@ test("a request counts before or after a long paste, and not inside it", () => {
   expect(asksForTodos(`${paste}What's left?`)).toBe(true);
   expect(asksForTodos(`What's left?\n${paste}`)).toBe(true);
   expect(asksForTodos(`${paste}What's left?\n${paste}`)).toBe(false);
+});
+
+test("the status or the list that follows an order is that order's", () => {
+  expect(asksForTodos("Curl the endpoint and show me the status")).toBe(false);
+  expect(asksForTodos("Fetch the users, then give me the list.")).toBe(false);
+  expect(asksForTodos("Curl the endpoint, then give me a status update")).toBe(true);
+  expect(asksForTodos("Thanks, and give me the status")).toBe(true);
 });

@@ -32,7 +32,7 @@ test("a question and its answer each survive kill -9", async () => {
   expect((await box.run(["answer"])).stdout).toContain("pi:alpha asks: Which \\u001b[2Jport?");
   expect((await box.run(["threads"])).stdout).toMatch(/pi:alpha +- +need-you/);
   expect(await box.run(["answer", id])).toMatchObject({ code: 1, stderr: expect.stringContaining("Give your answer") });
-  expect((await box.run(["answer", id, "Use", "8080"])).stdout).toBe("pi:alpha is being woken with your answer.\n");
+  expect((await box.run(["answer", "q1", "Use", "8080"])).stdout).toBe("pi:alpha is being woken with your answer.\n");
   await box.kill();
 
   expect(await box.run(["answer", id, "80"])).toMatchObject({
@@ -59,6 +59,8 @@ test("remind, reminders and unremind cover agents' timers", async () => {
   expect((await box.run(["reminders"])).stdout).toContain("for pi:alpha: Poll");
   expect((await box.run(["unremind", "t1"])).stdout).toBe("Cancelled: Poll\n");
   expect((await box.run(["unremind", "t1"])).stderr).toContain('There is no timer "t1"');
+
+  expect((await box.run(["remind", "30d", "Renew"], { env: { LANG: "en_US" } })).stdout).toMatch(/\(\w+, \w+ \d+, /);
 
   await agent.report({ type: "stop" });
   await box.json(["remind", "--conversation", "pi:alpha", "1s", "Look"]);

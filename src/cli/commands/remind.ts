@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { formatDuration, formatRelative } from "../../core/duration.ts";
+import { DAY, formatDuration, formatRelative } from "../../core/duration.ts";
 import { printable } from "../../core/text.ts";
 import type { When } from "../../core/when.ts";
 import { call } from "../connect.ts";
@@ -44,7 +44,7 @@ export function registerRemind(program: Command): void {
     .command("unremind <id>")
     .description("cancel a reminder, or an agent's timer")
     .action(async (id: string) => {
-      const { text } = await call(/^t/i.test(id) ? "timers.cancel" : "reminders.cancel", { id });
+      const { text } = await call(/^t\d+$/i.test(id) ? "timers.cancel" : "reminders.cancel", { id });
       say(`Cancelled: ${text}`);
     });
 }
@@ -65,6 +65,13 @@ async function remind(when: string, text: string[], options: RemindOptions): Pro
 }
 
 function dueOf({ due, every }: When): string {
-  const time = new Date(due).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
+  // A weekday names a day only within the week.
+  const date = due - Date.now() > 6 * DAY ? ({ month: "short", day: "numeric" } as const) : {};
+  const time = new Date(due).toLocaleString(undefined, {
+    weekday: "short",
+    ...date,
+    hour: "numeric",
+    minute: "2-digit",
+  });
   return `${formatRelative(due, Date.now())} (${time})${every ? `, then every ${formatDuration(every)}` : ""}`;
 }

@@ -63,7 +63,8 @@ function renderQuestions(questions: InboxEntry[]): string[] {
 async function answer(id: string | undefined, words: string[], options: JsonOption): Promise<void> {
   const questions = (await call("inbox", {})).filter(({ rule }) => rule === "needs_input");
   if (id === undefined) return show(options, questions, renderQuestions);
-  const question = questions.find((entry) => entry.id === id);
+  // An agent names its question to the person by its own id, such as q3.
+  const question = questions.find((entry) => entry.id === id || entry.key === id.toLowerCase());
   if (!question) throw new Refusal(`The inbox has no question "${id}". \`tactful answer\` lists the open ones.`);
 
   let input = words.join(" ");
@@ -72,7 +73,7 @@ async function answer(id: string | undefined, words: string[], options: JsonOpti
     input = await ask("Your answer:");
   }
   if (input.trim() === "") throw new Refusal(`Give your answer, as in "tactful answer ${id} Yes, go ahead".`);
-  const result = await call("act", { id, action: "answer", input, pid: process.pid });
+  const result = await call("act", { id: question.id, action: "answer", input, pid: process.pid });
   show(options, result, () => ("done" in result ? [printable(result.done)] : []));
 }
 

@@ -1,16 +1,14 @@
 import { type Conversation, nameOf } from "../../core/conversation.ts";
-import { DAY, formatSpan, SECOND } from "../../core/duration.ts";
+import { DAY, formatSpan } from "../../core/duration.ts";
 import type { Event } from "../../core/event.ts";
 import { defineFeatureRule, defineListener, type FeatureContext } from "../../core/feature.ts";
 import { clip } from "../../core/text.ts";
-import { actorOf, isPersonsPrompt, jumpActions, LONG_TURN } from "./conversations.ts";
+import { endedUnseen, isPersonsPrompt, jumpActions, LONG_TURN } from "./conversations.ts";
 import { NEEDS_INPUT, questionsOf } from "./questions.ts";
 
 const RULE = "agent_waiting";
 const PERMISSION = "permission";
 const TURN = "turn";
-/** A conversation that ends this soon after its turn ran without a terminal, so nobody has seen the result. */
-const HEADLESS_EXIT = 5 * SECOND;
 
 function hasJustAsked(context: FeatureContext, conversation: Conversation, { turn, at }: Event): boolean {
   const isFresh = questionsOf(context, conversation).some(
@@ -60,8 +58,7 @@ export const waitingListener = defineListener(
     else if (event.kind === "tool.finished") clear(PERMISSION);
     else if (event.kind === "turn.ended") clear(event.data.outcome === "interrupted" ? undefined : PERMISSION);
     else if (event.kind === "conversation.ended") {
-      const sinceTurn = event.at - (actorOf(context, event)?.turn?.endedAt ?? 0);
-      clear(event.data.crashed || sinceTurn < HEADLESS_EXIT ? PERMISSION : undefined);
+      clear(context.conversation && endedUnseen(context.conversation) ? PERMISSION : undefined);
     }
   },
 );

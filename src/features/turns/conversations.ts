@@ -1,5 +1,5 @@
 import { type Conversation, nameOf } from "../../core/conversation.ts";
-import { MINUTE } from "../../core/duration.ts";
+import { MINUTE, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
 import type { FeatureContext } from "../../core/feature.ts";
@@ -7,6 +7,7 @@ import type { Action } from "../../core/finding.ts";
 
 /** After a turn this long, the person has probably turned to something else. */
 export const LONG_TURN = MINUTE;
+const HEADLESS_EXIT = 5 * SECOND;
 
 /** The conversation that did this itself, just now: undefined for replayed history and for a subagent's doing. */
 export function actorOf(context: FeatureContext, { origin, subagent }: Event): Conversation | undefined {
@@ -20,6 +21,11 @@ export function isPersonsPrompt({ kind, origin }: Event): boolean {
 /** Tactful started the current turn, as opposed to continuing one that the person started. */
 export function wasWoken({ turn }: Conversation): boolean {
   return turn?.origin === "nudge" && !turn.continued;
+}
+
+/** It crashed, or ended so soon after its turn that it ran without a terminal. So nobody has seen how the turn ended. */
+export function endedUnseen({ crashed, endedAt = 0, turn }: Conversation): boolean {
+  return crashed === true || endedAt - (turn?.endedAt ?? 0) < HEADLESS_EXIT;
 }
 
 /** By id, by short name, or by host where only one of that host is among them. */

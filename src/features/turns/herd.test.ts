@@ -54,6 +54,32 @@ describe("herd_events", () => {
     ]);
   });
 
+  test.each([
+    ["[status: done]", {}, "finished."],
+    ["[status: need-you]", {}, "needs input from the user."],
+    ["[status: waiting]", {}, "paused, and is waiting on other work."],
+    ["The build runs.", { backgroundWork: true }, "paused, and is waiting on other work."],
+  ])("calls an agent finished only if it is: %s", async (reply, fields, news) => {
+    const { timeline, agent, peer } = await following();
+    await agent.stop();
+    await peer.stop(reply, fields);
+    await timeline.advance("5s");
+    expect(agent.messages).toEqual([expect.stringContaining(`codex:beta ${news}`)]);
+  });
+
+  test("tells of a turn that news began once the person has joined it", async () => {
+    const { timeline, agent, peer } = await following();
+    await peer.call("follow", { target: "pi:alpha" });
+    await peer.stop();
+    await timeline.advance("1h1m");
+    await agent.stop();
+    await timeline.advance("10s");
+    await peer.prompt("Also fix the docs.", { steers: true });
+    await peer.stop();
+    await timeline.advance("10s");
+    expect(agent.messages).toEqual([expect.stringContaining("codex:beta finished.")]);
+  });
+
   test("tells the last word on a stop that turns out to be an interrupt", async () => {
     const { timeline, agent, peer } = await following();
     await agent.stop();

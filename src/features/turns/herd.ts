@@ -4,8 +4,10 @@ import { DAY, HOUR, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineFeatureRule, defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
 import type { Finding } from "../../core/finding.ts";
+import { omissible } from "../../core/validation.ts";
 import { findNamed, requireRule, wasWoken } from "./conversations.ts";
-import { omissible, words } from "./words.ts";
+import { statedIn } from "./outcome.ts";
+import { words } from "./words.ts";
 
 declare module "../../core/event.ts" {
   interface EventKinds {
@@ -32,16 +34,26 @@ const SUBJECT = /^(?:https?:\/\/\S+|[\w.-]+\/[\w.-]+#\d+)$/i;
 export const followers = defineTable<Follower>("agent_followers", { lifetime: 30 * DAY });
 
 /** How its latest turn stands; undefined while it works. */
-function newsOf({ turn, crashed, endedAt }: Conversation): string | undefined {
+function newsOf(context: FeatureContext, conversation: Conversation): string | undefined {
+  const { turn, crashed, endedAt } = conversation;
   if (turn?.awaitsPermission) return "needs the user's permission";
-  if (turn?.outcome === "completed") return turn.asked ? "needs input from the user" : "finished";
+  if (turn?.outcome === "completed") {
+    const stated = statedIn(context, conversation);
+    if (turn.asked || stated.includes("need-you")) return "needs input from the user";
+    return turn.backgroundWork || stated.includes("waiting") ? "paused, and is waiting on other work" : "finished";
+  }
   if (turn?.outcome === "failed" || (crashed && turn?.endedAt === endedAt)) return "failed";
   return turn?.outcome && "was interrupted";
 }
 
-function findingOn({ table }: FeatureContext, followed: Conversation | undefined): Finding[] {
-  const news = followed && newsOf(followed);
-  if (!news || !followed.turn || table(followers).get(followed.id)?.echo === followed.turn.id) return [];
+/** A turn that news began, and that the person has not joined since. */
+function isEcho({ table }: FeatureContext, { id, turn }: Conversation): boolean {
+  return turn?.origin === "nudge" && table(followers).get(id)?.echo === turn.id;
+}
+
+function findingOn(context: FeatureContext, followed: Conversation | undefined): Finding[] {
+  const news = followed && newsOf(context, followed);
+  if (!news || !followed.turn || isEcho(context, followed)) return [];
   const { id, endedAt, awaitsPermission, toolCalls } = followed.turn;
   const at = awaitsPermission ? followed.lastSeenAt : (endedAt ?? followed.lastSeenAt);
   return [
@@ -82,7 +94,7 @@ export const herdListeners = [
     const rows = context.table(followers);
     for (const follower of rows.list().filter(({ follows }) => follows.includes(followed))) {
       const { id, changed } = follower;
-      if (!context.conversation || !newsOf(context.conversation)) {
+      if (!context.conversation || !newsOf(context, context.conversation)) {
         context.withdraw(RULE, { conversation: id, key: followed });
       } else if (event.kind !== "tool.finished" && context.conversations().some((live) => live.id === id)) {
         rows.put(id, { ...follower, changed: [...new Set([...changed, followed])] });

@@ -138,6 +138,18 @@ describe("a question left at the end of a turn", () => {
     expect(entries("needs_input")).toEqual([]);
   });
 
+  test.each([
+    ["outlasts a long run that exits by itself", "1s", 1],
+    ["goes when the person closes the agent after a long turn", "1m", 0],
+  ])("%s", async (_, pause, left) => {
+    const { timeline, agent } = await stage();
+    await timeline.advance("5m");
+    await agent.stop(REPLY);
+    await timeline.advance(pause);
+    await agent.end();
+    expect(timeline.inbox()).toHaveLength(left);
+  });
+
   test("is not found in a statement, in history or in a subagent's reply", async () => {
     const { timeline, agent } = await stage();
     await agent.report({ type: "stop", reply: REPLY }, { subagent: "helper" });

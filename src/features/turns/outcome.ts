@@ -40,6 +40,13 @@ function setStatus(
   withdraw(RULE, { conversation: conversation.id });
 }
 
+/** What the agent said of its latest turn's work, in any thread. */
+export function statedIn({ table }: FeatureContext, { id, turn }: Conversation): ThreadStatus["status"][] {
+  return table(statuses, id)
+    .list()
+    .flatMap((row) => (row.turn === turn?.id ? [row.status] : []));
+}
+
 /** A marker is for the thread that is tagged on its line, else for the turn's. */
 export const markerListener = defineListener("turn.ended", (context, event) => {
   const conversation = actorOf(context, event);
@@ -60,14 +67,14 @@ export const turnOutcome = defineFeatureRule({
   moment: "continue",
   on_interrupt: "skip",
   enabled: false,
-  check({ conversation, event, table, explain }) {
+  check(context) {
+    const { conversation, event, explain } = context;
     const { outcome, toolCalls, asked } = event.data;
     if (!conversation || outcome !== "completed") return;
     if (toolCalls === 0) return explain("the agent used no tool");
     if (asked) return explain("the agent asked you something");
     if (conversation.turn?.backgroundWork) return explain("the agent is waiting on background work");
-    const stated = table(statuses, conversation.id).list();
-    if (stated.some(({ turn }) => turn === event.turn)) return explain("the agent stated its outcome");
+    if (statedIn(context, conversation).length > 0) return explain("the agent stated its outcome");
     return {
       text: "You stopped without saying how things stand. Say which holds: [status: done], [status: waiting] or [status: need-you].",
       evidence: event.turn,

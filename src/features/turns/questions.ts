@@ -4,8 +4,9 @@ import { Refusal } from "../../core/errors.ts";
 import { defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
 import { closingQuestion } from "../../core/question.ts";
 import { clip } from "../../core/text.ts";
-import { actorOf, isPersonsPrompt, requireRule } from "./conversations.ts";
-import { omissible, words } from "./words.ts";
+import { omissible } from "../../core/validation.ts";
+import { actorOf, endedUnseen, isPersonsPrompt, LONG_TURN, requireRule } from "./conversations.ts";
+import { words } from "./words.ts";
 
 declare module "../../core/event.ts" {
   interface EventKinds {
@@ -85,10 +86,16 @@ export const questionListeners = [
     settleClosing(context, conversation);
     raise(context, conversation, text, true);
   }),
-  defineListener(["prompt.submitted", "conversation.ended"], (context, event) => {
+  defineListener("prompt.submitted", (context, event) => {
     const conversation = actorOf(context, event);
-    const hasLeft = event.kind === "conversation.ended" && !event.data.crashed;
-    if (conversation && (hasLeft || isPersonsPrompt(event))) settleClosing(context, conversation);
+    if (conversation && isPersonsPrompt(event)) settleClosing(context, conversation);
+  }),
+  defineListener("conversation.ended", (context, event) => {
+    const conversation = actorOf(context, event);
+    if (!conversation || conversation.crashed) return;
+    // After a long run without a terminal, the question is the only word that the person gets of it.
+    const { startedAt = 0, endedAt = 0 } = conversation.turn ?? {};
+    if (!endedUnseen(conversation) || endedAt - startedAt <= LONG_TURN) settleClosing(context, conversation);
   }),
   defineListener("nudge.dismissed", (context, { data }) => {
     if (data.rule === NEEDS_INPUT && context.conversation) settle(context, context.conversation, data.key);

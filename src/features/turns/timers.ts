@@ -11,10 +11,10 @@ import {
   type FeatureContext,
 } from "../../core/feature.ts";
 import { plural } from "../../core/text.ts";
-import { validate } from "../../core/validation.ts";
+import { omissible, validate } from "../../core/validation.ts";
 import { nextRepeat, parseWhen, splitWhen, type When } from "../../core/when.ts";
 import { findNamed, requireRule } from "./conversations.ts";
-import { omissible, words } from "./words.ts";
+import { words } from "./words.ts";
 
 declare module "../../core/event.ts" {
   interface EventKinds {

@@ -52,8 +52,19 @@ test("a file is imported, exported, edited and imported again into the same list
   expect(exported).toBe("# launch\n\n- [ ] Build\n  - [x] Compile\n- [ ] Ship\n");
 
   const input = `${exported.replace("[ ] Build", "[x] Build")}- [ ] Rest\n`;
-  expect(await box.json(["todo", "import"], { input })).toMatchObject({ id: "1", added: 1, done: 2, total: 4 });
+  expect(await box.json(["todo", "import"], { input })).toMatchObject({
+    id: "1",
+    added: 1,
+    changed: 1,
+    done: 2,
+    total: 4,
+  });
+  expect(await box.run(["todo", "import"], { input: `${exported}- Brag\n` })).toMatchObject({
+    stdout: 'Read 3 items (0 new, 1 changed) into list 1, "launch".\n',
+    stderr: expect.stringContaining('1 bullet without a box such as "[ ]": line 6.'),
+  });
   expect(await box.json(["todo", "lists"])).toHaveLength(1);
+  expect((await box.run(["todo", "add", "Nap"])).stdout).toBe('5  [ ] Nap  (list 1, "launch")\n');
 });
 
 test("bad input is refused with its cause, and changes nothing", async () => {

@@ -4,9 +4,9 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { InputOf, OutputOf } from "../../client/index.ts";
 import { formatRelative } from "../../core/duration.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";
-import { plural, printable } from "../../core/text.ts";
+import { clip, plural, printable } from "../../core/text.ts";
 import { call } from "../connect.ts";
-import { JSON_OPTION, type JsonOption, paint, say, show, usesColour } from "../output.ts";
+import { JSON_OPTION, type JsonOption, paint, say, show, usesColour, warn } from "../output.ts";
 import { table } from "../table.ts";
 
 type Item = OutputOf<"todo.add">;
@@ -102,7 +102,9 @@ function registerItems(command: Define): void {
     .option("-p, --parent <id>", "as a sub-item of this one")
     .option(...LIST_OPTION)
     .action(async (words: string[], { parent, list, json }: Options & { parent?: string }) => {
-      show({ json }, await call("todo.add", { text: words.join(" "), parent, list }), (item) => itemLines([item]));
+      show({ json }, await call("todo.add", { text: words.join(" "), parent, list }), (item) =>
+        itemLines([item]).map((line) => `${line}  ${paint("dim", `(list ${item.list}, "${item.title}")`)}`),
+      );
     });
 
   for (const [name, description] of [
@@ -163,9 +165,14 @@ function registerFiles(command: Define): void {
         name: path && parse(path).name,
         list,
       });
-      show({ json }, imported, ({ read, added }) => [
-        `Read ${plural(read, "item")} (${added} new) into ${nameOf(imported)}.`,
+      show({ json }, imported, ({ read, added, changed }) => [
+        `Read ${plural(read, "item")} (${added} new${changed > 0 ? `, ${changed} changed` : ""}) into ${nameOf(imported)}.`,
       ]);
+      const { skipped } = imported;
+      if (skipped.length > 0 && !json) {
+        const lines = `${skipped.length === 1 ? "line" : "lines"} ${clip(skipped.join(", "), 60)}`;
+        warn(`Left out ${plural(skipped.length, "bullet")} without a box such as "[ ]": ${lines}.`);
+      }
     });
 
   command("export", "print a list as a Markdown task list")

@@ -73,6 +73,44 @@ describe("a host's list", () => {
     expect(await linesOf(timeline, "2")).toEqual(["[ ] Hire a designer"]);
   });
 
+  test.each([
+    ["was made for an earlier message, and touched in this one", true, ["[ ] Parse", "[ ] Test"]],
+    ["is partly done", false, ["[x] Parse", "[ ] Test"]],
+  ])("for other work does not replace a plan that %s", async (_, prompts, touched) => {
+    const timeline = todoTimeline();
+    const agent = timeline.agent();
+    await agent.prompt();
+    await write(agent, "[>] Parse", "[ ] Test");
+    if (prompts) {
+      await agent.stop();
+      await agent.prompt("Put that aside, and draw a logo.");
+    }
+    await write(agent, ...touched);
+    await write(agent, "[>] Draw the logo");
+    expect(await linesOf(timeline, "1")).toEqual(touched);
+    expect(await linesOf(timeline, "2")).toEqual(["[>] Draw the logo"]);
+  });
+
+  test("for other work joins a list in which the person's item waits, and removes nothing", async () => {
+    const timeline = todoTimeline();
+    const agent = timeline.agent();
+    await plan(agent, "[ ] Parse");
+    await timeline.call("todo.add", { text: "Announce" });
+    await plan(agent, "[>] Draw the logo");
+    await plan(agent, "[x] Draw the logo");
+    expect(await linesOf(timeline, "1")).toEqual(["[ ] Parse", "[ ] Announce", "[x] Draw the logo"]);
+  });
+
+  test("for other work stays out of a list that the person began", async () => {
+    const timeline = todoTimeline();
+    const agent = timeline.agent();
+    await timeline.call("todo.import", { markdown: "- [ ] Fix the login\n- [ ] Announce" });
+    await plan(agent, "[x] Fix the login");
+    await plan(agent, "[>] Draft a post");
+    expect(await linesOf(timeline, "1")).toEqual(["[x] Fix the login", "[ ] Announce"]);
+    expect(await linesOf(timeline, "2")).toEqual(["[>] Draft a post"]);
+  });
+
   test("of tasks begins anew with the first task after a finished list", async () => {
     const timeline = todoTimeline();
     const agent = timeline.agent();
@@ -158,6 +196,30 @@ describe("the agent's tool", () => {
     expect(await call("lists")).toBe('list 1, "Dates" (1/3 done)');
     expect(await call("done")).toBe("done needs ids.");
     expect(await call("edit", { ids: [1] })).toBe("edit needs one text for each id.");
+  });
+
+  test("takes arguments as models give them, and refuses one that it would ignore", async () => {
+    const timeline = todoTimeline();
+    const agent = timeline.agent();
+    await agent.prompt();
+    await agent.call("todo", { action: "new", texts: ["Parse"], ids: null, list: null });
+    await agent.call("todo", { action: "done", ids: ["#1"], texts: null, list: "" });
+    expect(await timeline.call("todo.list")).toMatchObject([{ title: "Plan from scripted", status: "completed" }]);
+    expect(await agent.call("todo", { action: "new", items: ["Test"] })).toMatchObject({ isError: true });
+    expect(await timeline.call("todo.lists")).toHaveLength(1);
+  });
+
+  test("adds to the list that it names, if that is its to edit", async () => {
+    const timeline = todoTimeline();
+    await timeline.call("todo.add", { text: "Announce" });
+    await plan(timeline.agent(), "[ ] Parse");
+    const agent = timeline.agent();
+    await agent.prompt();
+    const add = (list) => agent.call("todo", { action: "add", list, texts: ["Rest"] });
+    expect((await add(2)).text).toContain("resume it first");
+    await add("todo");
+    expect(await linesOf(timeline, "1")).toEqual(["[ ] Announce", "[ ] Rest"]);
+    expect(await timeline.call("todo.lists")).toHaveLength(2);
   });
 
   test("takes under 200 tokens of schema", () => {

@@ -36,9 +36,14 @@ export class Board {
   }
 
   /** By id, or else the latest with that title. */
-  find(name: string): TodoList {
+  named(name: string): TodoList | undefined {
     const wanted = name.trim().toLowerCase();
-    const list = this.get(wanted) ?? this.lists().find(({ title }) => title.toLowerCase() === wanted);
+    return this.get(wanted) ?? this.lists().find(({ title }) => title.toLowerCase() === wanted);
+  }
+
+  /** As `named`, but refuses a name that fits none. */
+  find(name: string): TodoList {
+    const list = this.named(name);
     if (!list) throw new Refusal(`This project has no todo list with the id or title "${name}".`);
     return list;
   }
@@ -94,7 +99,7 @@ export class Board {
   /** As `sit`, on the person's word, which the agent hears with the next prompt. */
   assign(conversation: Conversation, list: TodoList): void {
     this.sit(conversation, list);
-    this.#tell(conversation, list, []);
+    this.#tell(conversation, list, [], true);
   }
 
   own(conversation: Conversation): TodoList | undefined {
@@ -106,9 +111,15 @@ export class Board {
     return this.own(conversation) ?? this.lists().find(({ author }) => author === PERSON);
   }
 
-  /** What a request to see "the list" means. Without a list of its own, a conversation may look at any. */
+  /**
+   * What a request to see "the list" means. Without a list of its own, a conversation may look at any. Having
+   * finished its own, it may look at the person's.
+   */
   askedFor(conversation: Conversation): TodoList | undefined {
-    return this.own(conversation) ?? this.latestUnfinished() ?? this.inView(conversation);
+    const own = this.own(conversation);
+    if (!own) return this.latestUnfinished() ?? this.inView(conversation);
+    if (isUnfinished(own)) return own;
+    return this.lists().find((list) => list.author === PERSON && isUnfinished(list)) ?? own;
   }
 
   /** Stores the list, and tells whom it concerns. A conversation that writes a list makes it its own. */
@@ -153,7 +164,7 @@ export class Board {
     return inUse ? seated : [...seated, ...this.conversations().filter((conversation) => !this.own(conversation))];
   }
 
-  #tell({ id }: Conversation, list: TodoList, changes: Change[]): void {
+  #tell({ id }: Conversation, list: TodoList, changes: Change[], switched = false): void {
     const table = this.#context.table(newsTable);
     const waiting = table.get(id) ?? [];
     const earlier = waiting.find((news) => news.list === list.id);
@@ -161,7 +172,7 @@ export class Board {
     const more = (earlier?.more ?? 0) + Math.max(0, all.length - MOST_NEWS);
     table.put(id, [
       ...waiting.filter((news) => news !== earlier),
-      { list: list.id, changes: all.slice(-MOST_NEWS), more },
+      { list: list.id, changes: all.slice(-MOST_NEWS), more, switched: switched || earlier?.switched },
     ]);
   }
 

@@ -54,15 +54,16 @@ export function changeReport(waiting: { news: News; list: TodoList | undefined }
   const latest = waiting.slice(-2);
   const tokens = NEWS_TOKENS / latest.length;
   return latest
-    .map(({ news: { list: id, changes, more }, list }) => {
+    .map(({ news: { list: id, changes, more, switched }, list }) => {
       if (!list) return `The user deleted todo list ${id}.`;
-      if (changes.length === 0) return `The user switched this conversation to todo ${nameList(list)}.`;
+      const act = switched ? "switched this conversation to" : "edited";
+      if (changes.length === 0) return `The user ${act} todo ${nameList(list)}.`;
       const itemTokens = Math.max(8, Math.floor(tokens / changes.length) - 10);
       const lines = changes.map(({ kind, item, text }) => `${kind} #${item} ${quoted(text, itemTokens)}`);
       const report = (): string => {
         const left = more + changes.length - lines.length;
         return [
-          `The user edited todo ${nameList(list)}:`,
+          `The user ${act} todo ${nameList(list)}${switched ? ", and edited it" : ""}:`,
           ...(left > 0 ? [`(${left} earlier changes)`] : []),
           ...lines,
         ].join("\n");

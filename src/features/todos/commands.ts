@@ -5,6 +5,7 @@ import { Refusal } from "../../core/errors.ts";
 import { type Command, defineCommand } from "../../core/feature.ts";
 import { clip } from "../../core/text.ts";
 import { Board } from "./board.ts";
+import { changesBetween } from "./changes.ts";
 import { draw, NARROWEST, WIDEST } from "./display/draw.ts";
 import { STYLE_NAMES } from "./display/styles.ts";
 import {
@@ -44,6 +45,15 @@ export interface ListView extends Progress {
   updatedAt: number;
   /** The live conversations that work on it. */
   conversations: string[];
+}
+
+interface ImportCounts {
+  read: number;
+  added: number;
+  /** Items that were there, and now have other words or another status. */
+  changed: number;
+  /** The line numbers of list items that have no box. */
+  skipped: number[];
 }
 
 const DEFAULT_TITLE = "Todo";
@@ -238,8 +248,8 @@ export const commands = {
       name: z.string().optional(),
       list: listName,
     }),
-    run(context, { markdown, name, list: into }): ListView & { read: number; added: number } {
-      const { title: heading, entries } = readMarkdown(markdown);
+    run(context, { markdown, name, list: into }): ListView & ImportCounts {
+      const { title: heading, entries, skipped } = readMarkdown(markdown);
       if (entries.length === 0)
         throw new Refusal('There is no task in it. A task is a line such as "- [ ] Write tests".');
       const board = new Board(context);
@@ -250,7 +260,9 @@ export const commands = {
           : board.find(into);
       const list = earlier ?? board.draft(title, PERSON);
       const saved = board.save(withImported(list, entries, board.writer(PERSON)), PERSON);
-      return { ...listView(board, saved), read: entries.length, added: saved.items.length - list.items.length };
+      const added = saved.items.length - list.items.length;
+      const changed = new Set(changesBetween(list, saved, false).map(({ item }) => item)).size - added;
+      return { ...listView(board, saved), read: entries.length, added, changed, skipped };
     },
   }),
 

@@ -3,7 +3,7 @@ import type { Conversation } from "../../core/conversation.ts";
 import { defineListener, type Listener } from "../../core/feature.ts";
 import { Board } from "./board.ts";
 import { addCue } from "./cues.ts";
-import { isUnfinished, MOST_ITEMS, PERSON, type TodoList } from "./list.ts";
+import { isOpen, isUnfinished, MOST_ITEMS, PERSON, type TodoList } from "./list.ts";
 import {
   covers,
   createsEntry,
@@ -38,39 +38,46 @@ export function defaultTitle({ host }: Conversation): string {
 
 function mirrorUpdate(board: Board, conversation: Conversation, update: TodoUpdate): void {
   const continued = continuedList(board, conversation, update);
-  const base = continued?.mirror ?? [];
+  const base = continued?.base ?? [];
   const entries = hostEntries(base, update);
   if (!entries || (entries.length === 0 && !continued)) return;
   const target = continued?.list ?? listFor(board, conversation, entries);
   const { list, mirror } = merge(target, base, entries, board.writer(conversation.id));
   // A listener cannot refuse, and the host's call has succeeded.
   if (list.items.length > MOST_ITEMS) return;
-  board.sit(conversation, list, { entries: mirror, list: list.id, writtenAt: conversation.prompts });
+  const { prompts } = conversation;
+  const begunAt = continued?.begunAt ?? prompts;
+  board.sit(conversation, list, { entries: mirror, list: list.id, begunAt, writtenAt: prompts });
   board.save(list, conversation);
 }
 
-/** The list that the host's earlier calls went into, unless this call begins something else. */
+/** The list that the host's earlier calls went into, and what this call rewrites; undefined if it begins another. */
 function continuedList(
   board: Board,
   conversation: Conversation,
   update: TodoUpdate,
-): { list: TodoList; mirror: Mirrored[] } | undefined {
+): { list: TodoList; base: Mirrored[]; begunAt: number } | undefined {
+  const { prompts } = conversation;
   const { mirror } = board.seat(conversation);
   const list = board.get(mirror?.list);
   if (!mirror || !list) return undefined;
+  const continued = { list, base: mirror.entries, begunAt: mirror.begunAt };
   const own = board.own(conversation);
   const switchedTo = own?.id === list.id ? undefined : own;
-  const sameMessage = mirror.writtenAt === conversation.prompts;
-  let begins: boolean;
+
   if (update.type === "item") {
-    begins = createsEntry(mirror.entries, update) && (switchedTo !== undefined || !(sameMessage || isUnfinished(list)));
-  } else {
-    const entries = hostEntries([], update) ?? [];
-    // Second thoughts about the same message replace the plan. After a new message, the old plan is kept.
-    const replans = sameMessage && isUnfinished(list) && !switchedTo;
-    begins = (switchedTo && isCopyOf(switchedTo, entries)) || (!replans && isNewPlan(list, mirror.entries, entries));
+    const isOver = switchedTo !== undefined || (!isUnfinished(list) && mirror.writtenAt !== prompts);
+    return isOver && createsEntry(mirror.entries, update) ? undefined : continued;
   }
-  return begins ? undefined : { list, mirror: mirror.entries };
+  const entries = hostEntries([], update) ?? [];
+  if (switchedTo && isCopyOf(switchedTo, entries)) return undefined;
+  if (!isNewPlan(list, mirror.entries, entries)) return continued;
+  if (switchedTo) return undefined;
+  // Second thoughts replace a plan that was made for this very message, and of which nothing is done.
+  if (mirror.begunAt === prompts && isUnfinished(list) && mirror.entries.every(isOpen)) return continued;
+  // What the person added to an agent's list must stay in view, so the new plan joins the old one.
+  const personWaits = list.author !== PERSON && list.items.some((item) => isOpen(item) && item.author === PERSON);
+  return personWaits ? { list, base: [], begunAt: prompts } : undefined;
 }
 
 /** Where a host's new list goes: into one that the conversation chose, one that it is plainly copying, or a new one. */

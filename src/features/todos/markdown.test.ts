@@ -17,6 +17,7 @@ test.each([
   ["careless boxes", "-[] a\n  - [ x]b\n - [  ] c"],
   ["no bullets", "[ ] a\n  [x] b\n[ ] c"],
   ["symbols and no-break spaces", "☐ a\n\u00a0\u00a0✅ b\n-\u00a0[\u00a0] c"],
+  ["squares and ticks", "- ⬜ a\n  - ✔️ b\n□ c"],
   ["colour codes", "\x1b[1m- [ ] a\x1b[0m\n  - [x] b\n- [ ] c"],
   ["an alert", "> [!NOTE]\n> - [ ] a\n>   - [x] b\n> - [ ] c"],
 ])("reads a list with %s", (_name, markdown) => {
@@ -69,6 +70,20 @@ test("an edited export updates its items, and removes none", () => {
   const list = imported("- [x] Parse\n  - [ ] Fuzz\n- [ ] Ship", listOf("[>] Parse", "[ ] Test", "[ ] Ship"));
   expect(sketchOf(list)).toEqual(["[x] Parse", "  [ ] Fuzz", "[ ] Test", "[ ] Ship"]);
   expect(list.items.map(({ id }) => id).sort()).toEqual(["1", "100", "2", "3"]);
+});
+
+test("an exported item that is ticked loses its note, and stays one item", () => {
+  const list = listOf("[>] Ship");
+  expect(sketchOf(imported(writeMarkdown(list).replace("[ ]", "[x]"), list))).toEqual(["[x] Ship"]);
+});
+
+test("a cancelled item with a strike of its own comes back as it was", () => {
+  const list = listOf("[-] Use ~~npm~~ pnpm");
+  expect(read(writeMarkdown(list))).toEqual(sketchOf(list));
+});
+
+test("names the bullets that it leaves out, except in code", () => {
+  expect(readMarkdown("- [ ] a\n- [v] b\n\nProse\n\n1. c\n```\n- d\n```").skipped).toEqual([2, 6]);
 });
 
 test("refuses what is past a limit, and names the line", () => {

@@ -12,17 +12,26 @@ interface Imported extends Entry {
   parent?: Imported;
 }
 
+interface TaskFile {
+  /** The top heading, or else the one above the first task. */
+  title: string | undefined;
+  entries: Imported[];
+  /** The line numbers of list items that are not tasks, which the person may have meant as such. */
+  skipped: number[];
+}
+
 // Looser than a forge: no bullet, no space, an empty box, other marks. `[x](url)` and `[x]: url` are links.
 const TYPED_BOX =
-  /^(?:[-*+•◦–—] *|\d{1,9}[.)] *)?(?:\[ {0,3}([xX✓✔√*/~>.?!-]?)\ufe0f? {0,3}\](?![(:])|([☐☑☒✅])\ufe0f?) *(.*)$/u;
-const OWN_BLOCK = /^(?:[-*+•] |\d{1,9}[.)] |[#>|<]|[-=_*]{3})/;
+  /^(?:[-*+•◦–—] *|\d{1,9}[.)] *)?(?:\[ {0,3}([xX✓✔√*/~>.?!-]?)\ufe0f? {0,3}\](?![(:])|([☐□◻⬜🔲☑☒✅✓✔])\ufe0f?) *(.*)$/u;
+const BULLET = /^(?:[-*+•]|\d{1,9}[.)]) /;
+const OWN_BLOCK = /^(?:[#>|<]|[-=_*]{3})/;
 // It would hide the boxes that follow it without a blank line.
 const FOLD_TAG = /^\s*<\/?(?:details|summary)\b.*/i;
 const STRUCK = /^~~((?:(?!~~).)+)~~$/;
 const STARTED = / ?[_*]?\(in progress\)[_*]?$/i;
 
-/** The tasks of a Markdown file, and the heading above the first. Code, comments and quotations are left out. */
-export function readMarkdown(markdown: string): { title: string | undefined; entries: Imported[] } {
+/** Code, comments and quotations are left out. */
+export function readMarkdown(markdown: string): TaskFile {
   const text = stripVTControlCharacters(markdown).replace(/^\ufeff/, "");
   const count = text.split("\n").filter((line) => TYPED_BOX.test(line.trim())).length;
   if (count > MOST_ITEMS) throw new Refusal(`A list takes at most ${MOST_ITEMS} items, and this has ${count}.`);
@@ -34,6 +43,7 @@ export function readMarkdown(markdown: string): { title: string | undefined; ent
 
   const byLine = new Map(tasks.map((task) => [task.line - 1, task]));
   const found: { line: number; entry: Imported }[] = [];
+  const skipped: number[] = [];
   let above: { indent: number; entry: Imported }[] = [];
   let wrapping: Imported | undefined;
   for (const [index, line] of lines.entries()) {
@@ -44,14 +54,17 @@ export function readMarkdown(markdown: string): { title: string | undefined; ent
       wrapping = { text: task.label, status, parent: above.at(-1)?.entry };
       found.push({ line: task.line, entry: wrapping });
       above.push({ indent, entry: wrapping });
-    } else if (wrapping && above.at(-1)?.entry === wrapping && words !== "" && !box && !OWN_BLOCK.test(words)) {
+    } else if (box || BULLET.test(words)) {
+      if (!box) skipped.push(index + 1);
+      wrapping = undefined;
+    } else if (wrapping && above.at(-1)?.entry === wrapping && words !== "" && !OWN_BLOCK.test(words)) {
       wrapping.text += ` ${words}`;
     } else wrapping = undefined;
   }
   for (const { line, entry } of found) Object.assign(entry, readLabel(entry, line));
   const top = lines.slice(0, found[0]?.line).find((line) => line.startsWith("# "));
   const title = top?.slice(2).trim() || tasks[0]?.heading;
-  return { title, entries: found.map(({ entry }) => entry) };
+  return { title, entries: found.map(({ entry }) => entry), skipped };
 }
 
 /** A task list that forges draw, and that `readMarkdown` reads back. */
@@ -61,7 +74,8 @@ export function writeMarkdown(list: TodoList): string {
       pending: `[ ] ${text}`,
       in_progress: `[ ] ${text} _(in progress)_`,
       completed: `[x] ${text}`,
-      cancelled: `[x] ~~${text}~~`,
+      // Strikes do not nest.
+      cancelled: text.includes("~~") ? `[-] ${text}` : `[x] ~~${text}~~`,
     }[status];
     return `${"  ".repeat(depth)}- ${line}\n`;
   });
@@ -98,15 +112,13 @@ function statusOf(mark: string): TodoStatus {
 }
 
 function readLabel({ text, status }: Entry, line: number): Entry {
-  const label = oneLine(text);
+  const whole = oneLine(text);
+  // Whoever ticks an exported item leaves its note standing.
+  const label = whole.replace(STARTED, "") || whole;
   const struck = STRUCK.exec(label)?.[1];
-  const started = status === "pending" && STARTED.test(label);
   try {
     if (struck) return { text: checkedText(struck), status: "cancelled" };
-    return {
-      text: checkedText(started ? label.replace(STARTED, "") : label),
-      status: started ? "in_progress" : status,
-    };
+    return { text: checkedText(label), status: label !== whole && status === "pending" ? "in_progress" : status };
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(`Line ${line}: ${error.message}`) : error;
   }

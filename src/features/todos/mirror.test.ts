@@ -145,3 +145,16 @@ test("a new plan is told from one that goes on", () => {
   expect(host("[x] Parse", "[x] Test").begins("[x] Test", "[ ] Draw the logo")).toBe(false);
   expect(host("[>] Parse").begins()).toBe(false);
 });
+
+test("a dropped step stays if the person has reopened, started or subdivided it", () => {
+  const agent = host("[x] a", "[ ] b", "[ ] c", "[ ] d", "[ ] e");
+  agent.list = withStatus(withStatus(agent.list, ["1"], "pending"), ["2"], "in_progress");
+  agent.personAdds("part", "3");
+  expect(agent.write("[>] e")).toEqual(["[ ] a", "[>] b", "[ ] c", "  [ ] part", "[>] e"]);
+});
+
+test("a step that was finished and dropped is new work when it is planned again", () => {
+  const agent = host("[x] Run tests", "[>] Refactor");
+  agent.write("[>] Refactor");
+  expect(agent.write("[x] Refactor", "[>] Run tests")).toEqual(["[x] Run tests", "[x] Refactor", "[>] Run tests"]);
+});

@@ -61,11 +61,15 @@ export function merge(
   const items = new Map(list.items.map((item) => [item.id, item]));
   const earlier = pairWithMirror(mirror, entries);
   const claimed = new Set([...earlier.values()].map(({ item }) => item));
-  const mirrored = new Set(mirror.map(({ item }) => item));
+  const mirrored = new Map(mirror.map((entry) => [entry.item, entry]));
   const copied = pairSurely(
     list.items.filter((item) => !claimed.has(item.id) && (isOpen(item) || !mirrored.has(item.id))),
     entries.filter((entry) => !earlier.has(entry)),
   );
+  // A step that the agent finished and dropped, and now plans again, is new work.
+  for (const [entry, item] of copied) {
+    if (mirror.length > 0 && item.author === writer.author && !isOpen(item) && isOpen(entry)) copied.delete(entry);
+  }
 
   const written: Item[] = [];
   const next = entries.map((entry): Mirrored => {
@@ -77,24 +81,29 @@ export function merge(
     else if (!base) written.push({ id, text: entry.text, status: entry.status, author: writer.author });
     return { ...entry, item: id };
   });
-  // Agents drop finished steps from their copy, and know nothing of other people's items.
-  const kept = (item: Item): boolean => !mirrored.has(item.id) || item.author !== writer.author || !isOpen(item);
+  // Agents drop finished steps from their copy, and know nothing of what other people wrote, moved or subdivided.
+  const parents = new Set(list.items.map(({ parent }) => parent));
+  const kept = (item: Item): boolean =>
+    !isOpen(item) ||
+    item.author !== writer.author ||
+    item.status !== mirrored.get(item.id)?.status ||
+    parents.has(item.id);
   // The agent orders its own list. In someone else's, its additions go last.
   const ordered = mirror.length > 0 && list.author === writer.author;
   const merged = ordered ? interleave(list.items, written, kept) : inPlace(list.items, written, kept);
   return { list: { ...list, items: merged }, mirror: next };
 }
 
-/** Whether the host has begun other work, which belongs in a list of its own. */
+/** Whether the host has begun other work. */
 export function isNewPlan(list: TodoList, mirror: Mirrored[], entries: HostEntry[]): boolean {
   if (!entries.some(isOpen)) return false;
-  const pairs = pairWithMirror(mirror, entries);
-  if (!isUnfinished(list) && !mirror.some(isOpen)) {
-    // Plans share steps such as "Run the tests", so only a step that is still ticked shows that this one goes on.
-    return pairs.size < entries.length && [...pairs.keys()].every(isOpen) && !isCopyOf(list, entries);
-  }
-  const othersWait = list.items.some((item) => isOpen(item) && item.author !== list.author);
-  return mirror.length > 0 && pairs.size === 0 && !othersWait && !isCopyOf(list, entries);
+  const shared = [...pairWithMirror(mirror, entries).keys()];
+  // Plans share steps such as "Run the tests", so only one that is still ticked shows that a finished plan goes on.
+  const departs =
+    isUnfinished(list) || mirror.some(isOpen)
+      ? mirror.length > 0 && shared.length === 0
+      : shared.length < entries.length && shared.every(isOpen);
+  return departs && !isCopyOf(list, entries);
 }
 
 /** Whether most of the entries are items of the list. */

@@ -12,8 +12,8 @@ export interface Seat {
   list?: string;
   /** The message at which anyone last wrote the list that it sees. */
   writtenAt: number;
-  /** The host's own list, the list that it went into, and the message at which the host wrote it. */
-  mirror?: { entries: Mirrored[]; list: string; writtenAt: number };
+  /** The host's own list, the list that it went into, and the messages at which the host began and last wrote it. */
+  mirror?: { entries: Mirrored[]; list: string; begunAt: number; writtenAt: number };
 }
 
 /** Something that may call for a display when the turn ends: items that moved, or another event. */
@@ -28,6 +28,8 @@ export interface News {
   changes: Change[];
   /** How many earlier changes were left out. */
   more: number;
+  /** The person made it the conversation's list. */
+  switched?: boolean;
 }
 
 const perConversation = { lifetime: 90 * DAY };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineTool } from "../../core/feature.ts";
+import { omissible } from "../../core/validation.ts";
 import { Board } from "./board.ts";
 import { itemLines, nameList } from "./briefing.ts";
 import { isUnfinished, PERSON, type TodoList, withAdded, without, withStatus, withText } from "./list.ts";
@@ -12,11 +13,14 @@ const ITEM_TOKENS = 200;
 const MOST_LISTS = 10;
 const STATUSES = { start: "in_progress", done: "completed", cancel: "cancelled", reopen: "pending" } as const;
 
-const input = z.object({
+/** Replies write an id as `#3`, and models give it back so. */
+const itemId = z.preprocess((id) => (typeof id === "string" ? id.replace(/^#/, "") : id), z.coerce.number());
+
+const input = z.strictObject({
   action: z.enum(["show", "add", "start", "done", "cancel", "reopen", "edit", "remove", "new", "resume", "lists"]),
-  texts: z.array(z.string()).optional().describe("For add, new, edit"),
-  ids: z.array(z.coerce.number()).optional().describe("Items; for add, the parent"),
-  list: z.coerce.string().optional().describe("Title for new; id for resume"),
+  texts: omissible(z.array(z.string())).describe("For add, new, edit"),
+  ids: omissible(z.array(itemId)).describe("Items; for add, the parent"),
+  list: omissible(z.coerce.string()).describe("Title for new; id for resume"),
 });
 
 export const todoTool = defineTool({
@@ -43,17 +47,20 @@ export const todoTool = defineTool({
         return `Resumed ${described(board.save(list, conversation))}`;
       }
       case "new":
-        return add(board, conversation, board.draft(name || defaultTitle(conversation), conversation.id), texts);
+        return add(board, conversation, board.draft(name ?? defaultTitle(conversation), conversation.id), texts);
       case "add": {
         if (texts.length === 0) throw new Refusal("add needs texts.");
         if (ids.length > 1) throw new Refusal("add takes one id at most: the parent.");
-        const list = ids.length > 0 ? editable(board, conversation, ids) : board.own(conversation);
-        const target = list ?? board.draft(name || defaultTitle(conversation), conversation.id);
+        const named = name === undefined ? undefined : board.named(name);
+        const list = ids.length > 0 ? holderOf(board, ids) : (named ?? board.own(conversation));
+        if (list) requireEditable(board, conversation, list);
+        const target = list ?? board.draft(name ?? defaultTitle(conversation), conversation.id);
         return add(board, conversation, target, texts, ids[0]);
       }
       default: {
         if (ids.length === 0) throw new Refusal(`${action} needs ids.`);
-        const list = editable(board, conversation, ids);
+        const list = holderOf(board, ids);
+        requireEditable(board, conversation, list);
         let edited: TodoList;
         if (action === "edit") edited = reworded(list, ids, texts, conversation);
         else edited = action === "remove" ? without(list, ids) : withStatus(list, ids, STATUSES[action]);
@@ -79,11 +86,15 @@ function reworded(list: TodoList, ids: string[], texts: string[], { id: author }
   return ids.reduce((edited, id, index) => withText(edited, id, texts[index] ?? "", author), list);
 }
 
-/** The list with these items, if it is the conversation's to edit. A slip of an id must not reach another's list. */
-function editable(board: Board, conversation: Conversation, ids: string[]): TodoList {
+function holderOf(board: Board, ids: string[]): TodoList {
+  const [first, second] = board.holding(ids);
+  if (!first || second) throw new Refusal("Those items are in different lists. Give the ids of one list.");
+  return first.list;
+}
+
+/** A slip of an id must not reach another's list. A conversation with none of its own may take up the person's. */
+function requireEditable(board: Board, conversation: Conversation, list: TodoList): void {
   const own = board.own(conversation);
-  const lists = board.holding(ids).map(({ list }) => list);
-  const foreign = lists.find((list) => (own ? list.id !== own.id : list.author !== PERSON || lists.length > 1));
-  if (!foreign && lists[0]) return lists[0];
-  throw new Refusal(`That item is not in this conversation's list. To work on list ${foreign?.id}, resume it first.`);
+  if (own ? list.id === own.id : list.author === PERSON) return;
+  throw new Refusal(`That is not this conversation's list. To work on list ${list.id}, resume it first.`);
 }

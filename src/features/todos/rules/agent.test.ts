@@ -119,6 +119,14 @@ describe("the person's changes", () => {
     await timeline.call("todo.delete", { list: "2" });
     expect((await agent.prompt()).message).toContain("deleted todo list 2");
   });
+
+  test("name a switch even when an edit follows it", async () => {
+    const { timeline, agent } = await begin();
+    await timeline.call("todo.new", { title: "Chores" });
+    await timeline.call("todo.switch", { list: "chores" });
+    await timeline.call("todo.add", { text: "Sweep" });
+    expect((await agent.prompt()).message).toMatch(/switched this conversation to todo list 2.*\nadded #6 "Sweep"/);
+  });
 });
 
 describe("a new conversation", () => {

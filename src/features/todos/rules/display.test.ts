@@ -209,3 +209,15 @@ test("a list that the person began is shown in a conversation that has none; ano
   await turns(other, 2);
   expect(other.displays.at(-1)).toMatch(/PERIODIC[\s\S]*Water the plants/);
 });
+
+test("a conversation that has finished its list is shown the person's on request, and not another conversation's", async () => {
+  const { timeline, agent, tool } = await begin();
+  await agent.prompt();
+  await tool("done", 1, 2, 3);
+  await agent.stop();
+  await plan(timeline.agent(), "[ ] Draw the logo");
+  expect((await agent.prompt("what's left?")).display).toBeUndefined();
+  await agent.stop();
+  await timeline.call("todo.import", { markdown: "- [ ] Water the plants" });
+  expect((await agent.prompt("what's left?")).display).toContain("Water the plants");
+});

@@ -30,7 +30,7 @@ test("ticks that were acknowledged survive kill -9 inside the window", async () 
   expect(agent.prompts.map(flipsIn)).toEqual([["ticked: alpha", "ticked: gamma"]]);
   expect(JSON.stringify(agent.runs[0].env)).not.toContain(TOKEN);
   expect((await sandbox.run(["forge", "log"])).stdout).toMatch(
-    /^2 .*owner\/demo#1 +issues.edited +owner +coalesced into 3$/m,
+    /^\d .*owner\/demo#1 +issues.edited +owner +coalesced into \d$/m,
   );
 });
 

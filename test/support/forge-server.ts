@@ -97,7 +97,9 @@ export class FakeForge {
     const statuses = [];
     for (const { event, body } of deliveries) {
       const { url, secret } = this.hooks.at(-1).config;
-      const response = await fetch(url, { method: "POST", body, headers: signedHeaders(event, body, secret) });
+      // A kept connection would be dead after a restart.
+      const headers = { ...signedHeaders(event, body, secret), connection: "close" };
+      const response = await fetch(url, { method: "POST", body, headers });
       await response.text();
       statuses.push(response.status);
     }

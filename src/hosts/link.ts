@@ -139,6 +139,6 @@ export class Link {
   }
 }
 
-export function tellFailure(host: Pick<Listener, "display">, attempt: string): (error: unknown) => void {
+function tellFailure(host: Listener, attempt: string): (error: unknown) => void {
   return (error) => void host.display(`Tactful could not ${attempt}. ${error}`);
 }

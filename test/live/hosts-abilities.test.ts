@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -68,6 +68,38 @@ test.each(["claude-code", "pi", "opencode"] as const)("%s starts a new conversat
   expect(model.turns[1].text).toContain("The topic is the parser.");
   expect(model.turns[1].text).not.toContain("old job");
 });
+
+test.each(["claude-code", "pi"] as const)("%s, while idle, starts a killed daemon and is woken by it", async (host) => {
+  const { lab, model, agent, say } = await setUp(host);
+  await say(await agent.open(), "first job");
+  const { pid } = JSON.parse(await lab.tactful("daemon", "status", "--json"));
+  await lab.tactful("remind", "--agent", "3s", "Check the build");
+  process.kill(pid, "SIGKILL");
+  await expect.poll(() => model.heard("Check the build")).toHaveLength(1);
+});
+
+test.each(["claude-code", "pi", "codex", "opencode"] as const)(
+  "%s takes a prompt typed during a tool call as part of the turn, with its nudge",
+  async (host) => {
+    const { lab, model, agent, conversations } = await setUp(host, {
+      "between.ts": onCue("also this", { text: "Pause soon." }),
+      "ends.ts": `import { defineRule } from "tactful";
+        export default defineRule({ on: "turn.ended", priority: "low",
+          check: ({ event }) => ({ text: "Ended " + event.data.outcome, key: event.data.outcome }) });`,
+    });
+    model.when("first job", agent.shell("touch started; until test -e go; do sleep 0.2; done"));
+    const terminal = await agent.open();
+    await terminal.type("first job");
+    await expect.poll(() => existsSync(join(lab.project, "started"))).toBe(true);
+    await terminal.type("also this");
+    await delay(1000);
+    lab.write("go", "");
+
+    await expect.poll(() => model.heard("Pause soon.")).toHaveLength(1);
+    await expect.poll(conversations).toMatchObject([{ state: "idle", prompts: 2 }]);
+    expect(await lab.tactful("inbox")).not.toContain("Ended interrupted");
+  },
+);
 
 test("Claude Code without the mod gets a nudge and a continuation through its command hooks", async () => {
   const { lab, model, agent } = await setUp("claude-code", {

@@ -5,6 +5,8 @@ import { LARGEST_PAYLOAD, writeHookRequest } from "../../hosts/hook-request.ts";
 
 /** Counted from the start of the process, and short of a second by the time that a shell adds. */
 const LONGEST_RUN_MS = 900;
+/** Where Node alone takes most of that to start, the hook must still get to send its event or launch the daemon. */
+const SHORTEST_WAIT_MS = 400;
 /** The daemon needs this long to commit a hand-over and answer. */
 const ANSWER_MS = 50;
 
@@ -18,7 +20,7 @@ export function registerHook(program: Command): void {
 
 /** Whatever goes wrong, it prints nothing and exits 0 in time, and the agent goes on. */
 export async function runHook(host: string): Promise<void> {
-  const timeLeft = LONGEST_RUN_MS - performance.now();
+  const timeLeft = Math.max(SHORTEST_WAIT_MS, LONGEST_RUN_MS - performance.now());
   const deadline = String(Math.round(Date.now() + timeLeft - ANSWER_MS));
   const timer = setTimeout(() => process.exit(0), timeLeft);
   process.stdout.on("error", () => {});

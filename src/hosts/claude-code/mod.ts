@@ -19,15 +19,15 @@ interface State {
   process?: ConversationDetails;
   /** The conversation that waits for wakes. */
   session?: string;
-  /** Prompts on their way to the classic hook, which says neither who sent them nor whether they join a turn. */
-  submitted: Fields[];
+  /** The prompt whose classic hook is running. That hook says neither who sent it nor whether it joins a turn. */
+  submitting?: Fields;
   /** The context that the next conversation opens with. */
   opening?: string;
   /** What to show once the prompt that it answers is on the screen. */
   belowPrompt?: string;
 }
 
-const state: State = { interactive: false, idle: true, submitted: [] };
+const state: State = { interactive: false, idle: true };
 
 export function register(on: On): void {
   on("session.start", async ($, event, next) => {
@@ -40,8 +40,10 @@ export function register(on: On): void {
     return next(event);
   });
   on("prompt.submit", (_, event, next) => {
-    state.submitted = [event, ...state.submitted].slice(0, 20);
-    return next(event);
+    state.submitting = event;
+    return next(event).finally(() => {
+      if (state.submitting === event) state.submitting = undefined;
+    });
   });
   on("turn.start", async ($, event, next) => {
     if (state.belowPrompt) await display($, state.belowPrompt);
@@ -101,9 +103,8 @@ function display($: Engine, words: string): Promise<unknown> {
 
 function withOrigin(report: AgentReport): AgentReport {
   const { signal } = report;
-  const submitted = signal.type === "prompt" && state.submitted.find((prompt) => prompt.text === signal.text);
-  if (!submitted) return report;
-  state.submitted = state.submitted.filter((prompt) => prompt !== submitted);
+  const submitted = state.submitting;
+  if (signal.type !== "prompt" || !submitted) return report;
   const typed = PERSON_ORIGINS.includes(text(fields(submitted.origin).kind) ?? "");
   return { ...report, signal: { ...signal, from: typed ? undefined : "host", steers: submitted.turnId !== undefined } };
 }
@@ -167,7 +168,8 @@ function linkOf($: Engine): Link {
       if (!response.ok) throw new Error(response.text);
       return response.text;
     },
-    start: (timeoutMs) => $.process.run(["sh", script, "start"], { timeoutMs }),
+    // A timeout of its own would kill a start that is merely slow.
+    start: (timeoutMs) => Promise.race([$.process.run(["sh", script, "start"]), $.clock.sleep(timeoutMs)]),
     sleep: (milliseconds) => $.clock.sleep(milliseconds),
   });
 }

@@ -2,7 +2,7 @@
 
 import { type AgentReply, conversationId, type Signal } from "../../core/agent.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
-import { type Link, tellFailure } from "../link.ts";
+import type { Link } from "../link.ts";
 import { currentTools, nodeLink, processDetails } from "../node-link.ts";
 import type { Context, CustomMessage, Pi } from "./api.ts";
 import { abilitiesOf, callOf, toolSignal } from "./translate.ts";
@@ -45,8 +45,9 @@ function ownMessage(content: string, display: boolean): CustomMessage {
   return { customType: "tactful", content, display };
 }
 
+/** Resolves on a failure too, which pi shows by itself. */
 function compact(context: Context, customInstructions: string): Promise<unknown> {
-  return new Promise((onComplete, onError) => context.compact({ customInstructions, onComplete, onError }));
+  return new Promise((done) => context.compact({ customInstructions, onComplete: done, onError: done }));
 }
 
 class Adapter {
@@ -65,14 +66,14 @@ class Adapter {
   }
 
   subscribe(): void {
-    const relay = (name: string, signalOf: (event: Fields) => Signal | false): void =>
+    const relay = (name: string, signalOf: (event: Fields, context: Context) => Signal | false): void =>
       this.#pi.on(name, async (event, context) => {
-        const signal = signalOf(event);
+        const signal = signalOf(event, context);
         if (signal) this.#addContext(await this.#report(context, signal));
       });
     relay("tool_call", (event) => ({ type: "tool.started", ...callOf(event) }));
     relay("tool_result", toolSignal);
-    relay("ui_prompt_start", () => ({ type: "permission" }));
+    relay("ui_prompt_start", (_, context) => !context.isIdle() && { type: "permission" });
     relay("agent_settled", ({ aborted }) => aborted === true && { type: "interrupt" });
     relay("session_compact", () => ({ type: "compacted", takesContext: true }));
     relay("session_shutdown", ({ reason }) => {
@@ -122,8 +123,7 @@ class Adapter {
       return;
     }
     this.#withPrompt = reply.message;
-    const display = (words: string): void => context.ui.notify(words, "info");
-    if (reply.compact) await compact(context, reply.compact).catch(tellFailure({ display }, "compact"));
+    if (reply.compact) await compact(context, reply.compact);
   }
 
   /** A turn that an extension's message starts has had no `input`. */

@@ -43,7 +43,11 @@ export async function replay(options: ReplayOptions): Promise<Summary> {
   const transcript = new Transcript(options.transcript);
   const reports = transcript.reports((bytes) => options.onProgress?.(bytes, transcript.size));
   const { value: first } = await reports.next();
-  if (!first) throw new Refusal(`${transcript.path} holds no turn of a conversation.`);
+  if (!first) {
+    const [row] = transcript.unreadable.first;
+    const cause = row ? ` Line ${row.line} cannot be read: ${row.reason}.` : "";
+    throw new Refusal(`${transcript.path} holds no turn of a conversation.${cause}`);
+  }
 
   const scratch = mkdtempSync(join(tmpdir(), "tactful-replay-"));
   const runner = new WorkerRunner(join(scratch, "cache"), () => true);

@@ -35,7 +35,10 @@ describe.each([
   test(`continues a turn of ${host} once, counts it, and replays its transcript`, async () => {
     const lab = await labWith(source);
     const agent = lab.agent(host);
-    lab.rule("tests.ts", RULE);
+    lab.rule(
+      "tests.md",
+      "---\non: turn.ended\nto: agent\nmoment: continue\non_interrupt: skip\n---\nSay which tests you ran.",
+    );
     await agent.install();
     await lab.tactful("list");
     lab.model.when("Add a file", agent.write("a.txt", "a\n"), "Added.").when("Say which tests", "I ran none.");

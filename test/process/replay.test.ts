@@ -215,6 +215,8 @@ test("what cannot be replayed is refused with its cause", async () => {
   expect(await refusal("missing.jsonl")).toContain("not there");
   expect(await refusal(".")).toContain("a folder");
   expect(await refusal("package.json")).toContain("not a transcript");
+  const timeless = sandbox.write("t.jsonl", turnsAt([0]).replaceAll("timestamp", "time"));
+  expect(await refusal(timeless)).toContain("Line 1 cannot be read: it has no timestamp");
   sandbox.config("tick_interval = 5");
   expect(await refusal(fixture("pi"))).toContain("config.toml:1");
 });

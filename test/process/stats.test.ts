@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -41,9 +42,9 @@ test("counts the tokens and the request that a continuation costs", async () => 
     "---\non: turn.ended\nto: agent\nmoment: continue\non_interrupt: skip\n---\nSay which tests you ran.",
   );
   await sandbox.json(["list"]);
-  for (const hook_event_name of ["UserPromptSubmit", "Stop"]) {
-    const input = JSON.stringify({ hook_event_name, session_id: "s", cwd: sandbox.project, prompt: "Fix it" });
-    await sandbox.run(["hook", "claude-code"], { input });
+  for (const signal of [{ type: "prompt", text: "Fix it" }, { type: "stop" }]) {
+    const report = { host: "pi", session: "s", cwd: sandbox.project, abilities: { continue: "inline" }, signal };
+    await text(await sandbox.client().post("/agents/report", JSON.stringify({ report })));
   }
   expect((await sandbox.run(["stats"])).stdout).toMatch(/^ask +1 +0 +0 +8 +1 +░{20}$/m);
 });

@@ -27,7 +27,8 @@ export interface ClientOptions {
 export class DaemonNotRunning extends Refusal {}
 
 const LONGEST_START = 20_000;
-const LONGEST_CALL = 11 * 60_000;
+const PING_AFTER = 2000;
+const LONGEST_PING = 8000;
 const RETRY_AFTER = 50;
 const RELAUNCH_AFTER = 500;
 
@@ -52,17 +53,26 @@ export class Client {
     return { cwd: this.cwd, env: this.#start === "always" ? Object.fromEntries(lent) : undefined };
   }
 
+  /** Without a signal, it waits for as long as the daemon shows signs of life. */
   async call<Name extends CommandName>(
     name: Name,
     input: InputOf<Name>,
-    signal: AbortSignal = AbortSignal.timeout(LONGEST_CALL),
+    signal?: AbortSignal,
   ): Promise<OutputOf<Name>> {
     const body = JSON.stringify({ ...this.whereabouts, input });
     if (Buffer.byteLength(body) > LARGEST_REQUEST) throw new Refusal("That is over the limit of 8 MB for one request.");
-    const response = await this.post(`/v1/call/${name}`, body, signal);
-    const { result, error } = (await json(response)) as { result: OutputOf<Name>; error?: string };
-    if (error !== undefined) throw new Refusal(error);
-    return result;
+    const waiting = new AbortController();
+    if (!signal) void this.#watchForHang(waiting);
+    try {
+      const response = await this.post(`/v1/call/${name}`, body, signal ?? waiting.signal);
+      const { result, error } = (await json(response)) as { result: OutputOf<Name>; error?: string };
+      if (error !== undefined) throw new Refusal(error);
+      return result;
+    } catch (error) {
+      throw waiting.signal.aborted ? waiting.signal.reason : error;
+    } finally {
+      waiting.abort();
+    }
   }
 
   /** Any route of the daemon's, which it starts if it may. */
@@ -94,6 +104,17 @@ export class Client {
     } catch (error) {
       if (isUnreachable(error)) return undefined;
       throw new Refusal(`The daemon did not answer (${messageOf(error)}). See ${this.paths.log}.`, { cause: error });
+    }
+  }
+
+  /** A slow check is no hang, so a long call is only given up when a ping goes unanswered too. */
+  async #watchForHang(waiting: AbortController): Promise<void> {
+    const { signal } = waiting;
+    while (await delay(PING_AFTER, true, { signal }).catch(() => false)) {
+      const patience = AbortSignal.timeout(LONGEST_PING);
+      const ping = post(this.paths.socket, "/v1/call/ping", "{}", { signal: AbortSignal.any([signal, patience]) });
+      await ping.then((response) => response.resume()).catch(() => {});
+      if (patience.aborted) waiting.abort(new Refusal("The daemon does not answer. `tactful daemon stop` ends it."));
     }
   }
 

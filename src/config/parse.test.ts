@@ -14,6 +14,7 @@ describe("a mistake names the file, the line and the nearest valid value", () =>
   it.each([
     ['\ntick_intervall = "1m"', /^config.toml:2: .*Did you mean "tick_interval"\?/],
     ['[git]\nauto_fetch = true\ncommit_afer = "1h"', /^config.toml:3: .*Did you mean "commit_after"\?/],
+    ['commit_after = "1h"', /^config.toml:1: .*belongs under \[git\]/],
     ["# mine\n[gti]", /^config.toml:2: .*Did you mean "git"\?/],
     ['[git]\ncommit_after = "1 huor"', /^config.toml:2: git.commit_after: .*Did you mean "1h"\?/],
     ['git.commit_after = "-5m"', /^config.toml:1: .*Did you mean "5m"\?/],

@@ -49,7 +49,10 @@ export class ConfigFormat {
     const rules = Object.entries(layer.rules).map(([written, overrides]) => {
       const name = spelledAs(ruleNames, written);
       if (ruleNames.includes(name)) return [name, overrides];
-      throw new InvalidValue({ path: ["rules", written], message: unknownWord("rule", written, ruleNames) });
+      throw new InvalidValue({
+        path: ["rules", written],
+        message: `${unknownWord("rule", written, ruleNames)} If the rule is gone, remove this section.`,
+      });
     });
     return { ...layer, rules: Object.fromEntries(rules) };
   }

@@ -29,6 +29,7 @@ export function parseDuration(text: Duration): number {
 }
 
 function nearestDuration(text: string): Duration {
+  if (/^\d+h\d+$/.test(text)) return `${text}m`;
   const [, amount = "30", unit = "m"] = /(\d{1,9})\s*([smhdw])?/.exec(text.toLowerCase()) ?? [];
   return `${amount}${unit}`;
 }

@@ -13,6 +13,8 @@ export interface Nudge extends Pick<Finding, "excerpt" | "due" | "expires" | "in
   /** The source id. */
   rule: string;
   label: string;
+  /** The file that its rule came from, if it came from one. */
+  file?: string;
   scope: string;
   key: string;
   outlet: Outlet;

@@ -23,6 +23,8 @@ it.each([
   "Which one?\n\n1. Postgres\n2. SQLite",
   "Want me to push? I can wait.",
   "続けますか？",
+  "Shall I drop it?\n\n```sql\nDROP TABLE x;\n```\nThis cannot be undone.",
+  "A or B?\n\nEither works, but A is simpler.",
   "Let me know which you prefer.",
   "Is that right?\n\n[thread:login]",
 ])("finds the question in %j", (reply) => {
@@ -31,6 +33,8 @@ it.each([
 
 it.each([
   "Done.",
+  "## What changed?\n\nThe parser.",
+  "Was it the port?\nYes.\nI changed it.\nAll tests pass.",
   "Why did it fail? The port was taken.\n\nIt is fixed now.",
   "I used `a ? b : c` here.",
   "See https://example.com/?q=1 for more.",

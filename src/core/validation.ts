@@ -14,7 +14,12 @@ export function firstProblem(schema: z.ZodType, value: unknown): Problem {
   const path = issue?.path.map(String) ?? [];
   if (issue?.code === "unrecognized_keys") {
     const key = issue.keys[0] ?? "";
-    return { path: [...path, key], message: unknownWord("key", key, keysAt(schema, path)) };
+    const places = [[], ...keysAt(schema, []).map((section) => [section])];
+    const home = places.find((place) => keysAt(schema, place).includes(key));
+    const misplaced =
+      home &&
+      `Unknown key "${key}". It belongs ${home.length > 0 ? `under [${home}]` : "at the top, before any section"}.`;
+    return { path: [...path, key], message: misplaced ?? unknownWord("key", key, keysAt(schema, path)) };
   }
   if (issue?.code === "invalid_value" && typeof issue.input === "string") {
     const valid = issue.values.map(String);

@@ -45,6 +45,8 @@ it.each([
   ["-5m Tea", 'Did you mean "5m"?'],
   ["30x Tea", 'Did you mean "30m"?'],
   ["soonish Tea", 'Try "30m"'],
+  ["at 3 call", 'Did you mean "at 3pm"?'],
+  ["tomorrow 25:00 Tea", "not a time of day"],
   ["0s Tea", "too soon"],
   ["yesterday Tea", "in the past"],
   ["99999d Tea", "ten years"],

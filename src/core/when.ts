@@ -26,7 +26,12 @@ export function splitWhen(words: readonly string[], now: number, utcOffset?: num
   const all = others.length === 0 ? first.trim().split(/\s+/) : words;
   for (let count = Math.min(all.length, MOST_WORDS); count > 0; count--) {
     const when = read(all.slice(0, count).join(" "), now, utcOffset);
-    if (when) return { ...when, rest: all.slice(count) };
+    if (!when) continue;
+    const next = all[count] ?? "";
+    const isDayAlone = !/\d/.test(all.slice(0, count).join(""));
+    if (isDayAlone && /^(\d{1,2}[:.]\d\d|\d{3,4}$)/.test(next))
+      throw new Refusal(`"${next}" is not a time of day. Try "9:30".`);
+    return { ...when, rest: all.slice(count) };
   }
   throw notATime(/^(at|in|on|every)$/i.test(all[0] ?? "") ? all.slice(0, 2).join(" ") : (all[0] ?? ""));
 }
@@ -79,6 +84,8 @@ function instantOf(text: string, now: number, utcOffset: number | undefined): nu
   if (result?.text !== text || result.end) return undefined;
   // A month's name without a day is a word of the text, as in "9am may need review".
   if (MONTH_AT_END.test(text) && !result.start.isCertain("day")) return undefined;
+  const smallHour = /\bat ([1-7])$/i.exec(text)?.[1];
+  if (smallHour) throw new Refusal(`"${text}" could be day or night. Did you mean "${text}pm"?`);
   const due = result.date().getTime();
   if (due <= now) throw new Refusal(`"${text}" is in the past.`);
   return due;

@@ -159,7 +159,8 @@ export class Checks {
     });
     if (this.health.recovered(rule.name, place.route.project)) {
       const key = brokenRuleKey(rule.name);
-      this.#journal.withdraw({ rule: HEALTH, key, project: place.route.project }, decidedAt, "the rule works again");
+      if (!this.health.isFailingAnywhere(rule.name))
+        this.#journal.withdraw({ rule: HEALTH, key }, decidedAt, "the rule works again");
     }
     return { findings, recorded, awaitsTurnEnd: effects.awaitsTurnEnd };
   }
@@ -170,7 +171,8 @@ export class Checks {
     // Forced, an event rule has only a stand-in for its event, so failing says little about it.
     if (this.#closed || rule.fault || (cause === "forced" && rule.trigger === "event")) return { ...NOTHING, error };
     const { project, conversation } = place.route;
-    const { count, at, retryAt } = this.health.failed(rule.name, project, error, clock.now());
+    const isNews = !this.health.isFailingAnywhere(rule.name) && rule.name !== HEALTH;
+    const { at, retryAt } = this.health.failed(rule, project, error, clock.now());
     try {
       return store.db.atomically(() => {
         notices.decided({
@@ -183,7 +185,6 @@ export class Checks {
           conversation,
         });
         const problem = problemFound(brokenRuleKey(rule.name), `The rule ${rule.name} is broken: ${error}`);
-        const isNews = count === 1 && rule.name !== HEALTH;
         return {
           ...NOTHING,
           error,

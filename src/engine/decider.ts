@@ -55,13 +55,20 @@ export class Decider {
   }
 
   #candidateFor(finding: Finding, report: CheckReport): Candidate {
-    const { rule, place, event, now } = report;
+    const { rule, place, event, cause, now } = report;
     const { text, excerpt, due, expires, inboxText, budget, key = "", actions = [], moment = rule.moment } = finding;
     const outlet = finding.outlet ?? (rule.to === "agent" ? "message" : "inbox");
     const route = this.#routeFor(finding, outlet, report);
+    if (rule.keep && outlet === "message" && route.conversation === undefined) {
+      const forPerson = inboxText ?? `No agent was there to be told: ${text}`;
+      return this.#candidateFor({ ...finding, outlet: "inbox", text: forPerson }, report);
+    }
+    // Each time that the person runs a manual rule, they mean the agent to hear it.
+    const occasion = event?.id ?? (rule.trigger === "manual" && outlet !== "inbox" && cause === "forced" ? now : text);
     return {
       rule: rule.name,
       label: rule.label,
+      file: rule.source.startsWith("/") ? rule.source : undefined,
       scope: place.scope,
       key,
       outlet,
@@ -76,7 +83,7 @@ export class Decider {
       moment,
       createdAt: now,
       updatedAt: now,
-      evidence: digest(finding.evidence ?? event?.id ?? text),
+      evidence: digest(finding.evidence ?? occasion),
       turn: route.conversation === event?.conversation ? event?.turn : undefined,
       priority: finding.priority && rank(finding.priority) < rank(rule.priority) ? finding.priority : rule.priority,
       // What restores a compacted context is needed by the turn that is running.
@@ -136,7 +143,11 @@ export class Decider {
     const conversation = fresh.outlet === "inbox" ? undefined : store.conversations.get(fresh.route.conversation);
     const situation = situationOf(this.#base, rule.name, { project: fresh.route.project, conversation, rule }, now);
     const coolsDownAt = cause === "forced" ? undefined : report.coolsDownAt;
-    const ruling = judge(candidate, { ...situation, found: { event, previous, coolsDownAt } }, now);
+    const ruling = judge(
+      candidate,
+      { ...situation, found: { event, previous, coolsDownAt, forced: cause === "forced" } },
+      now,
+    );
     const obstacle =
       ruling.type === "drop" || fresh.outlet === "inbox" ? undefined : obstacleTo(fresh.outlet, conversation);
 

@@ -1,5 +1,6 @@
 import { BUILT_IN, type Rule } from "../core/compile.ts";
 import { messageOf } from "../core/errors.ts";
+import type { Event } from "../core/event.ts";
 import type { Nudge } from "../core/nudge.ts";
 import type { Scope } from "../core/rule.ts";
 import type { Base } from "./base.ts";
@@ -118,7 +119,8 @@ export class Dispatcher {
     const places: Partial<Record<Scope, Place[]>> = {};
     for (const rule of registry.view(event.project).byKind.get(event.kind) ?? []) {
       places[rule.scope] ??= placesFor(rule, event, store);
-      for (const place of places[rule.scope] ?? []) {
+      const own = places[rule.scope] ?? [];
+      for (const place of own.length === 0 && rule.scope === "conversation" ? this.#withNobody(rule, event) : own) {
         if (again && (store.ruleStates.get(rule.name, place.scope)?.lastEvent ?? 0) >= seq) continue;
         const outcome = this.#checks.run({ rule, place, cause: "event", event, trigger });
         if (outcome instanceof Promise) {
@@ -133,6 +135,14 @@ export class Dispatcher {
     };
     if (running.length === 0) markHandled();
     else this.#track(Promise.all(running).then(markHandled), undefined);
+  }
+
+  /** No conversation is there for the event. A kept rule still runs, and its finding goes to the person. */
+  #withNobody(rule: Rule, event: Event): Place[] {
+    const scope = `project:${event.project ?? ""}`;
+    if (rule.keep) return [{ scope, route: event }];
+    this.#base.store.ruleStates.noteQuiet(rule.name, scope, event.project, event.at, "there was no live conversation");
+    return [];
   }
 
   #track(work: Promise<unknown>, awaited: Pending | undefined): void {

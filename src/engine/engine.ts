@@ -1,5 +1,6 @@
 import type { Clock } from "../core/clock.ts";
 import { BUILT_IN, compileRule, type Rule } from "../core/compile.ts";
+import { digest } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Event, EventDraft, Origin, Route } from "../core/event.ts";
 import type { Feature, FeatureContext, FeatureRuntime } from "../core/feature.ts";
@@ -44,6 +45,8 @@ export interface CheckResults {
   /** What holds right now, whatever the gates say. */
   findings: { rule: string; text: string }[];
   errors: { rule: string; error: string }[];
+  /** The rules whose findings stay out of the inbox until an agent's turn has ended. */
+  waiting: string[];
 }
 
 export interface EngineStatus {
@@ -104,8 +107,9 @@ export class Engine {
   resume(): void {
     const { store, notices, clock } = this.#base;
     // Failures are remembered in memory only; a rule that is still broken reports itself again.
-    for (const nudge of store.nudges.waiting(HEALTH)) {
-      if (nudge.key.startsWith(brokenRuleKey(""))) notices.removed(nudge, "cleared", "Tactful restarted", clock.now());
+    for (const nudge of store.nudges.unsent(HEALTH)) {
+      if (nudge.status !== "dismissed" && nudge.key.startsWith(brokenRuleKey("")))
+        notices.removed(nudge, "cleared", "Tactful restarted", clock.now());
     }
     this.#dispatcher.recover();
     this.agents.resume();
@@ -168,8 +172,13 @@ export class Engine {
       }),
     );
     const outcomes = await store.db.durably(() => Promise.all(checks));
+    const found = outcomes.flatMap(({ rule, findings }) =>
+      findings.map((finding) => ({ rule, text: bodyOf(finding) })),
+    );
     return {
-      findings: outcomes.flatMap(({ rule, findings }) => findings.map((finding) => ({ rule, text: bodyOf(finding) }))),
+      // A rule that ran for several conversations may have found the same in each.
+      findings: [...new Map(found.map((finding) => [`${finding.rule}\n${finding.text}`, finding])).values()],
+      waiting: outcomes.filter(({ awaitsTurnEnd }) => awaitsTurnEnd).map(({ rule }) => rule),
       errors: outcomes.flatMap(({ rule, error }) => (error === undefined ? [] : [{ rule, error }])),
     };
   }
@@ -216,9 +225,9 @@ export class Engine {
 
   /** Tells the person once of a fault in Tactful's own set-up. Without a text, the fault is fixed. */
   reportProblem(key: string, text: string | undefined, project?: string): void {
-    const told = this.#base.store.nudges.waiting(HEALTH, { key });
+    const told = this.#base.store.nudges.unsent(HEALTH, { key });
     if (text === undefined) this.#journal.withdraw({ rule: HEALTH, key }, this.#base.clock.now(), "it is fixed");
-    else if (!told.some((nudge) => nudge.text === text))
+    else if (!told.some(({ evidence }) => evidence === digest(text)))
       void this.emit({ ...problemFound(key, text), project }).catch(() => {});
   }
 

@@ -139,6 +139,15 @@ describe("a broken rule", () => {
     expect(status).toMatchObject({ state: "broken", error: expect.stringContaining(error) });
   });
 
+  it("still gets the event after an odd one, and is reported again if it breaks again", async () => {
+    const timeline = await play({ rules: [counter({ check: ({ event }) => ({ text: event.data.job.trim() }) })] });
+    await timeline.emit("ping");
+    await timeline.dismiss(timeline.inbox()[0].id);
+    await timeline.emit("ping", { data: { job: "lint" } });
+    await timeline.emit("ping");
+    expect(timeline.told.map(({ rule }) => rule)).toEqual(["health", "counter", "health"]);
+  });
+
   it("backs off, keeps none of a failed check's state, and is forgiven when it works", async () => {
     let [checks, works] = [0, false];
     const check = ({ state }) => {

@@ -1,3 +1,4 @@
+import type { Rule } from "../core/compile.ts";
 import { MINUTE, SECOND } from "../core/duration.ts";
 
 export interface Failure {
@@ -7,6 +8,7 @@ export interface Failure {
   retryAt: number;
 }
 
+const EVENTS_FORGIVEN = 2;
 const FIRST_BACKOFF = 30 * SECOND;
 const LONGEST_BACKOFF = 30 * MINUTE;
 
@@ -23,9 +25,16 @@ export class Health {
     return failure !== undefined && now >= failure.at && now < failure.retryAt;
   }
 
-  failed(rule: string, project: string | undefined, error: string, at: number): Failure {
+  isFailingAnywhere(rule: string): boolean {
+    return Boolean(this.#failures.get(rule)?.size);
+  }
+
+  /** A skipped event is gone for good, so an event rule is not left alone for one or two odd events. */
+  failed({ name: rule, trigger }: Rule, project: string | undefined, error: string, at: number): Failure {
     const count = (this.failure(rule, project)?.count ?? 0) + 1;
-    const failure = { error, count, at, retryAt: at + Math.min(FIRST_BACKOFF * 2 ** (count - 1), LONGEST_BACKOFF) };
+    const strikes = trigger === "event" ? count - EVENTS_FORGIVEN : count;
+    const backoff = strikes > 0 ? Math.min(FIRST_BACKOFF * 2 ** (strikes - 1), LONGEST_BACKOFF) : 0;
+    const failure = { error, count, at, retryAt: at + backoff };
     this.#failures.set(rule, (this.#failures.get(rule) ?? new Map()).set(project, failure));
     return failure;
   }

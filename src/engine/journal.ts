@@ -70,10 +70,11 @@ export class Journal {
     return changes.events.flatMap((draft) => this.append(draft, parent, now));
   }
 
+  /** A dismissal goes too: what comes back after it was fixed is news. */
   withdraw({ rule, scope, key, ...route }: Withdrawal, now: number, reason = "it no longer applies"): void {
     const { store, notices } = this.#base;
     const parts = Object.entries(route).filter(([, part]) => part !== undefined) as [keyof Route, string][];
-    for (const nudge of store.nudges.waiting(rule, { conversation: route.conversation, key })) {
+    for (const nudge of store.nudges.unsent(rule, { conversation: route.conversation, key })) {
       if (scope !== undefined && nudge.scope !== scope) continue;
       if (parts.every(([name, part]) => nudge.route[name] === part)) notices.removed(nudge, "cleared", reason, now);
     }

@@ -30,8 +30,12 @@ export const ownRules = defineFeature({
       label: "Tactful",
       description: "A rule is broken, a config file cannot be used, or the database was damaged",
       on: "tactful.problem",
-      priority: "low",
-      check: ({ event: { data } }) => ({ key: data.key, text: data.text, evidence: data.text }),
+      // Only lost data is worth an interruption.
+      check: ({ event: { data } }) => ({
+        ...data,
+        evidence: data.text,
+        priority: data.key === "database" ? "normal" : "low",
+      }),
     }),
     defineFeatureRule({
       name: BUDGET,

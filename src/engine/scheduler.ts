@@ -1,8 +1,6 @@
 import type { Rule } from "../core/compile.ts";
-import { DAY, HOUR, SECOND } from "../core/duration.ts";
+import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
-import type { Store } from "../store/index.ts";
-import { EXCERPT_LIFETIME } from "../store/rows.ts";
 import type { Agents } from "./agents/agents.ts";
 import type { Base } from "./base.ts";
 import { type Checks, isWithin } from "./checks.ts";
@@ -11,11 +9,10 @@ import type { Inbox } from "./inbox.ts";
 import type { Intake } from "./intake.ts";
 import { keyOf } from "./lanes.ts";
 import { type Place, placesFor } from "./places.ts";
+import { Upkeep } from "./upkeep.ts";
 
 /** Timers stand still while the machine sleeps, so with an alarm pending the wall clock is read at least this often. */
 const LONGEST_NAP = 15 * SECOND;
-const HISTORY_LIFETIME = 7 * DAY;
-const CONVERSATION_LIFETIME = 30 * DAY;
 
 export interface SchedulerParts {
   checks: Checks;
@@ -25,7 +22,7 @@ export interface SchedulerParts {
   agents: Agents;
 }
 
-/** Turns time into work: ticks for the active projects, alarms, and retention. */
+/** Turns time into work: ticks for the active projects, alarms, and upkeep. */
 export class Scheduler {
   readonly #base: Base;
   readonly #parts: SchedulerParts;
@@ -35,14 +32,14 @@ export class Scheduler {
   /** Rules and scopes whose finding waits for a turn to end, and those that are due whatever their interval. */
   readonly #awaitingTurnEnd = new Set<string>();
   readonly #dueEarly = new Set<string>();
-  #recheckedAt = new Map<string, number>();
-  #prunedAt: number | undefined;
+  readonly #upkeep: Upkeep;
   #next: { at: number; cancel(): void } | undefined;
   #closed = false;
 
   constructor(base: Base, parts: SchedulerParts) {
     this.#base = base;
     this.#parts = parts;
+    this.#upkeep = new Upkeep(base, parts.dispatcher);
     base.notices.subscribe((notice) => {
       if (notice.type === "changed") {
         this.wakeSoon();
@@ -160,49 +157,8 @@ export class Scheduler {
   }
 
   #keepHouse(now: number): void {
-    const { store } = this.#base;
     this.#parts.agents.sweep(now);
     this.#parts.inbox.releaseHeld(now);
-    this.#keepInboxTrue(now);
-    store.ruleStates.flush();
-    if (isWithin(this.#prunedAt, HOUR, now)) return;
-    this.#prunedAt = now;
-    prune(store, now);
+    this.#upkeep.run(new Set([undefined, ...this.activeProjects()]), now);
   }
-
-  /** Entries that no timer looks after must still clear when they are fixed, or when their project is deleted. */
-  #keepInboxTrue(now: number): void {
-    const { store, registry, machine, notices } = this.#base;
-    const active = new Set([undefined, ...this.activeProjects()]);
-    const recheckedAt = new Map<string, number>();
-    const rounds = new Map<string | undefined, Map<string, unknown>>();
-    for (const nudge of store.nudges.withStatus("open")) {
-      const { project } = nudge.route;
-      const key = keyOf(nudge.rule, nudge.scope);
-      if ((nudge.expires ?? Infinity) <= now) notices.removed(nudge, "cleared", "it went stale", now);
-      else if (!nudge.standing || recheckedAt.has(key)) continue;
-      else if (project !== undefined && !machine.exists(project))
-        notices.removed(nudge, "cleared", "its project is gone", now);
-      else if (!active.has(project)) {
-        const rule = registry.find(project, nudge.rule);
-        const last = this.#recheckedAt.get(key) ?? nudge.updatedAt;
-        const isDue = rule?.trigger !== "manual" && !isWithin(last, rule?.checkInterval ?? HOUR, now);
-        recheckedAt.set(key, isDue ? now : last);
-        rounds.set(project, rounds.get(project) ?? new Map());
-        if (isDue) this.#parts.dispatcher.all.add(this.#parts.dispatcher.recheck(nudge, rounds.get(project)));
-      }
-    }
-    this.#recheckedAt = recheckedAt;
-  }
-}
-
-function prune(store: Store, now: number): void {
-  store.events.deleteBefore(now - HISTORY_LIFETIME);
-  store.history.prune(now - HISTORY_LIFETIME);
-  store.nudges.deleteSettledBefore(now - HISTORY_LIFETIME);
-  store.nudges.removeExcerptsBefore(now - EXCERPT_LIFETIME);
-  store.rows.deleteExpired(now);
-  store.conversations.deleteEndedBefore(now - CONVERSATION_LIFETIME);
-  store.ruleStates.deleteOfUnknownConversations();
-  store.db.scrub();
 }

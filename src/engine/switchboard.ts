@@ -64,7 +64,7 @@ export class Switchboard {
       store.ruleStates.resetTimes(rule);
       store.nudges.deleteDismissed(rule);
       this.#parts.checks.health.forget(rule);
-      for (const nudge of store.nudges.waiting(HEALTH)) {
+      for (const nudge of store.nudges.unsent(HEALTH)) {
         if (nudge.key.startsWith(brokenRuleKey("")) && (rule === undefined || nudge.key === brokenRuleKey(rule))) {
           notices.removed(nudge, "cleared", "the rule was reset", now);
         }

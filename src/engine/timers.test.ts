@@ -121,6 +121,14 @@ describe("a timer rule", () => {
     expect(world.checks).toBe(2);
   });
 
+  it("loses its entry when the config turns it off", async () => {
+    const options = { ...standing(), config: {} };
+    const timeline = await play(options);
+    options.config = { rules: { standing: { enabled: false } } };
+    await timeline.restart();
+    expect(timeline.inbox()).toEqual([]);
+  });
+
   it("loses its entry when its project is deleted", async () => {
     let exists = true;
     const { world, rules } = standing();

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import { digestOfFile, readUserFile, stampOf } from "../system/files.ts";
@@ -26,10 +26,9 @@ export interface Survey {
 }
 
 const NOT_A_RULE = /^[._#]|^readme\.|\.(d|test|spec|config)\.[cm]?[jt]s$/i;
-const SCRIPT =
-  /^run:\s*["']?(?:(?:ba|z)?sh |node |python3? )?((?:\.\/)?[\w.-]+\/[\w./-]+|[\w.-]+\.(?:sh|[cm]?js|py))/im;
+const SCRIPT_FILE = /\.(\w*sh|[cm]?[jt]s|py|rb|pl|php|lua|awk)$/i;
 
-/** `root` is where shell rules run, if there is one such place; the script that one starts then counts as its file. */
+/** `root` is where shell rules run, if there is one such place; the scripts that one names then count as its files. */
 export function survey(folder: string, root?: string): Survey {
   const [configPath, rulesFolder] = [join(folder, "config.toml"), join(folder, "rules")];
   const places = [configPath, rulesFolder];
@@ -68,10 +67,19 @@ export function surveyRule(path: string, root: string | undefined): SurveyedRule
   try {
     if (CODE_FILE.test(path)) return { path, name, files: digests(withImports(path)) };
     const text = readUserFile(path);
-    const script = SCRIPT.exec(text)?.[1];
-    const scripts = root && script ? [join(root, script)].filter(isFile) : [];
+    const scripts = root ? scriptsNamedIn(text, root) : [];
     return { path, name, text, files: { ...digests(scripts), [path]: hash("sha256", text) } };
   } catch (error) {
     return { path, name, files: { [path]: "unreadable" }, fault: messageOf(error) };
   }
+}
+
+/** Any word of a shell rule's front matter that names a program or a script, whatever its place in the command. */
+function scriptsNamedIn(text: string, root: string): string[] {
+  const [, frontMatter = ""] = text.split(/^---\s*$/m);
+  if (!/\brun\b/i.test(frontMatter)) return [];
+  return frontMatter
+    .split(/[\s"'`;|&()<>=]+/)
+    .map((word) => join(root, word))
+    .filter((path) => isFile(path) && (SCRIPT_FILE.test(path) || (statSync(path).mode & 0o111) !== 0));
 }

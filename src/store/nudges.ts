@@ -22,10 +22,10 @@ export class Nudges {
     return this.#db.bodies(`${SELECT} WHERE rule = ? AND scope = ?`, rule, scope);
   }
 
-  /** A rule's nudges that have been neither dismissed nor handed over. */
-  waiting(rule: string, { conversation, key }: { conversation?: string; key?: string } = {}): Nudge[] {
+  /** A rule's nudges that have not been handed over, dismissed ones included. */
+  unsent(rule: string, { conversation, key }: { conversation?: string; key?: string } = {}): Nudge[] {
     return this.#db.bodies(
-      `${SELECT} WHERE rule = ?1 AND status IN ('held', 'open', 'queued')
+      `${SELECT} WHERE rule = ?1 AND status IN ('held', 'open', 'queued', 'dismissed')
        AND (?2 IS NULL OR conversation = ?2) AND (?3 IS NULL OR key = ?3)`,
       rule,
       conversation ?? null,

@@ -45,6 +45,7 @@ it("counts as running while it hangs, and can still be stopped", async () => {
   const { pid } = await sandbox.json(["daemon", "start"]);
   process.kill(pid, "SIGSTOP");
   expect(await sandbox.json(["daemon", "status"])).toMatchObject({ running: true, pid });
+  expect(await sandbox.run(["inbox"])).toMatchObject({ code: 1, stderr: expect.stringContaining("daemon stop") });
   expect(await sandbox.json(["daemon", "stop"])).toMatchObject({ running: false });
 });
 

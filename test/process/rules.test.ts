@@ -108,7 +108,10 @@ describe("a project's own files", () => {
       `import { writeFileSync } from "node:fs"; writeFileSync("${ran}", ""); export const word = "code";`,
     );
     sandbox.write("project/.tactful/rules/code.ts", `import { word } from "../../lib/word"; ${says("word")}`);
-    sandbox.write("project/.tactful/rules/shell.md", "---\nevery: 10m\nrun: ./scripts/check\n---\nshell");
+    sandbox.write(
+      "project/.tactful/rules/shell.md",
+      "---\nevery: 10m\nrun: |\n  cd . && CI=1 ./scripts/check\n---\nshell",
+    );
     sandbox.write("project/scripts/check", `#!/bin/sh\ntouch "${ran}"`, 0o755);
     sandbox.write("project/.tactful/config.toml", "[rules.tests_stale]\nenabled = false");
     const found = async (cwd = sandbox.project) => textsOf(await sandbox.json(["check"], { cwd })).sort();
@@ -146,6 +149,15 @@ describe("a project's own files", () => {
       ]);
     },
   );
+
+  it("keep what an event rule found while they do not count", async () => {
+    const { sandbox } = stranger();
+    sandbox.write("project/.tactful/rules/deploy.md", "---\non: deploy.failed\n---\nThe deploy failed.");
+    await sandbox.trust();
+    await sandbox.run(["emit", "deploy.failed"]);
+    sandbox.write("project/.tactful/config.toml", "");
+    expect(textsOf(await sandbox.json(["inbox"]))).toContain("The deploy failed.");
+  });
 
   it("are trusted in the repository's other worktrees, but not in a clone", async () => {
     const { sandbox, found } = stranger();

@@ -6,7 +6,7 @@ import { printable } from "../../core/text.ts";
 import { resolvePaths } from "../../system/paths.ts";
 import { packagePath } from "../../system/self.ts";
 import { call } from "../connect.ts";
-import { JSON_OPTION, type JsonOption, show } from "../output.ts";
+import { JSON_OPTION, type JsonOption, say, show } from "../output.ts";
 
 export function registerDaemon(program: Command): void {
   const daemon = program.command("daemon").description("start, stop or look at the background process");
@@ -31,8 +31,9 @@ export function registerDaemon(program: Command): void {
     .description("stop it; hooks and editors leave it stopped until you run a command")
     .option(...JSON_OPTION)
     .action(async (options: JsonOption) => {
-      await (await import("../../client/lifecycle.ts")).stopDaemon(resolvePaths());
-      await report(options);
+      const wasRunning = await (await import("../../client/lifecycle.ts")).stopDaemon(resolvePaths());
+      if (wasRunning && !options.json) say("The daemon has stopped.");
+      else await report(options);
     });
 
   daemon

@@ -42,7 +42,9 @@ export function registerInbox(program: Command): void {
     .command("dismiss <id...>")
     .description("remove entries until their evidence changes")
     .action(async (ids: string[]) => {
-      for (const id of ids) {
+      const known = new Set((await call("inbox", {})).map(({ id }) => id));
+      // An unknown id goes first, so that its refusal comes before any change.
+      for (const id of new Set([...ids.filter((given) => !known.has(given)), ...ids])) {
         await call("dismiss", { id });
         say(`Dismissed ${id}.`);
       }
@@ -73,7 +75,7 @@ export function registerBare(program: Command): void {
 async function check(
   rule: string | undefined,
 ): Promise<{ findings: { rule: string; text: string }[]; project: string | null }> {
-  const { findings, errors } = await call("check", { rule });
+  const { findings, errors, waiting } = await call("check", { rule });
   const { project, trust, enabled } = await call("status", {});
   const unloadable = rule === undefined ? (await call("list", {})).filter(({ state }) => state === "broken") : [];
   const broken = new Map([
@@ -83,6 +85,8 @@ async function check(
   for (const [name, error] of broken) (rule === undefined ? warn : fail)(`${name} is broken: ${error}`);
   if (trust === "untrusted" || trust === "changed")
     warn("This project's .tactful folder is ignored until you run `tactful trust`.");
+  if (waiting.length > 0)
+    warn(`An agent is at work here, so these stay out of the inbox for now: ${waiting.join(", ")}.`);
   if (!enabled) warn("Tactful is disabled. `tactful enable` turns it on.");
   return { findings, project };
 }

@@ -72,7 +72,7 @@ function renderRules(rules: OutputOf<"list">): string[] {
 }
 
 function reasonOf({ reason, until }: OutputOf<"why">[number], now: number): string {
-  return printable(until && until > now ? `${reason}, which ends ${formatRelative(until, now)}` : reason);
+  return printable(until && until > now ? `${reason}; it is tried again ${formatRelative(until, now)}` : reason);
 }
 
 function renderLatest(lines: OutputOf<"why">): string[] {

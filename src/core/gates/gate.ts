@@ -19,6 +19,8 @@ export interface Situation {
   conversation?: Conversation;
   found?: {
     event?: Event;
+    /** The person asked for the check. */
+    forced: boolean;
     /** The nudge that it would replace. */
     previous?: Nudge;
     coolsDownAt?: number;

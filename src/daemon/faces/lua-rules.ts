@@ -199,7 +199,7 @@ export class LuaRules {
   }
 
   #open(rule: string, project: string | undefined): Nudge | undefined {
-    return this.#daemon.store.nudges.waiting(rule).find(({ route }) => route.project === project);
+    return this.#daemon.store.nudges.unsent(rule).find(({ route }) => route.project === project);
   }
 
   #placeholder(rule: string, project: string | undefined): string {

@@ -190,7 +190,8 @@ export class Agents {
   #recheckStanding(id: string, awaited: Pending, isDue: (nudge: Nudge) => boolean = () => true): void {
     const round = new Map();
     for (const nudge of this.#base.store.nudges.withStatus("queued", id)) {
-      if (nudge.standing && isDue(nudge)) awaited.add(this.#dispatcher.recheck(nudge, round));
+      const isTimer = this.#base.registry.find(nudge.route.project, nudge.rule)?.trigger === "timer";
+      if (isTimer && isDue(nudge)) awaited.add(this.#dispatcher.recheck(nudge, round));
     }
   }
 

@@ -81,6 +81,24 @@ describe("a message", () => {
     expect(await agent.prompt()).toEqual({});
   });
 
+  it("that is kept goes to the person when no agent is there, and why explains any other", async () => {
+    const timeline = await play({ rules: [outside(), toAgent("plain", { on: "ping" })] });
+    await timeline.emit("ping");
+    expect(timeline.inbox()).toMatchObject([{ text: "No agent was there to be told: say outside" }]);
+    expect(timeline.why("plain")[0].reason).toContain("no live conversation");
+  });
+
+  it("from a manual rule goes each time that the person runs it", async () => {
+    const { timeline, agent } = await withAgent([toAgent("byHand", { on: undefined, manual: true })]);
+    for (let round = 0; round < 2; round++) {
+      await agent.turn();
+      await timeline.advance("1s");
+      await timeline.check("byHand");
+    }
+    await agent.prompt();
+    expect(agent.messages).toHaveLength(2);
+  });
+
   it("goes to each live conversation of the project that an outside event names", async () => {
     const timeline = await play({ rules: [outside()] });
     const agents = [timeline.agent(), timeline.agent(), timeline.agent({ cwd: "/other" })];
@@ -260,6 +278,19 @@ describe("loops", () => {
     await agent.prompt();
     expect(agent.messages).toHaveLength(1);
     expect(timeline.told).toHaveLength(21);
+  });
+
+  it("a timer rule does not follow a turn that Tactful caused with another, however its evidence changes", async () => {
+    const check = ({ now }) => ({ text: "lint", evidence: now });
+    const { timeline, agent } = await withAgent([
+      toAgent("lint", { on: undefined, every: "1m", cooldown: "1m", moment: "wake", check }),
+    ]);
+    await agent.turn();
+    for (let round = 0; round < 3; round++) {
+      await timeline.advance("2m");
+      await agent.stop();
+    }
+    expect(agent.messages).toHaveLength(1);
   });
 
   it("our own wake, presented as the user's, refills nothing and triggers nothing", async () => {

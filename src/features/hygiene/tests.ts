@@ -102,8 +102,8 @@ function runAction(command: string | string[], cwd: string): Action {
 export const markTested = defineCommand({
   input: z.object({}),
   run(context): { project: string } {
-    const { project, cwd } = context;
-    if (!project) throw new Refusal(`${cwd} is not in a project, so there is nothing to mark as tested.`);
+    const { project } = context;
+    if (!project) throw new Refusal("This folder is not in a project, so there is nothing to mark as tested.");
     announcePass(context, "person");
     return { project };
   },

@@ -88,12 +88,10 @@ test("timers and cooldowns follow the transcript's times, across a gap of years"
 test("it runs nothing, starts nothing and leaves nothing, and lists the rules that it could not replay", async () => {
   const sandbox = new Sandbox();
   const touch = ["touch", join(sandbox.root, "ran")];
-  const code = (check: string, fields = "") =>
-    `export default defineRule({ on: "turn.ended", ${fields} check: ${check} });`;
+  const code = (check: string) => `export default defineRule({ on: "turn.ended", check: ${check} });`;
   sandbox.rule("shell.md", toPerson(`on: ci.failed\nrun: ${touch.join(" ")}`));
   sandbox.rule("catches.ts", code(`({ exec }) => exec(${JSON.stringify(touch)}).catch(() => ({ text: "Caught." }))`));
   sandbox.rule("branch.ts", code("async ({ git }) => ({ text: String(await git.branch()) })"));
-  sandbox.rule("spins.ts", code("() => { for (;;); }", 'timeout: "1s",'));
   sandbox.rule("editor.md", toPerson("on: editor.BufEnter"));
   sandbox.rule("unloadable.md", "No front matter.");
   sandbox.rule("throws.ts", code('() => { throw new Error("Oops"); }'));
@@ -111,15 +109,22 @@ test("it runs nothing, starts nothing and leaves nothing, and lists the rules th
     catches: "it needs the live machine",
     branch: "it needs the live machine",
     uncommitted_changes: "it needs the live machine",
-    spins: "it took more than 1s",
     editor: "the transcript gave it no editor.BufEnter event",
     unloadable: expect.stringContaining("front matter"),
   });
-  for (const rule of ["shell", "catches", "branch", "spins"]) expect(verdictsOf(result, rule)).toEqual([]);
+  for (const rule of ["shell", "catches", "branch"]) expect(verdictsOf(result, rule)).toEqual([]);
   expect(result.timeline).toContainEqual(expect.objectContaining({ rule: "throws", type: "broken", reason: "Oops" }));
   expect(verdictsOf(result, "offers")).toContain("said");
   expect(snapshot(sandbox.root).filter(([file]) => file !== "tmp")).toEqual(before);
   expect(existsSync(sandbox.paths.state)).toBe(false);
+});
+
+test("a rule that spins is taken out, although the replay's clock stands still", async () => {
+  const sandbox = new Sandbox();
+  sandbox.rule("spins.ts", 'export default defineRule({ on: "turn.ended", timeout: "1s", check() { for (;;); } });');
+  const { notReplayed, prompts } = await sandbox.json(["replay", fixture("pi")]);
+  expect(notReplayed).toContainEqual({ rule: "spins", reason: "it took more than 1s" });
+  expect(prompts).toBe(6);
 });
 
 test("a project's rules count only while trusted, and the state that says so is left as it is", async () => {

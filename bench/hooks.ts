@@ -1,15 +1,13 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { Agent, request } from "node:http";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import Database from "libsql";
 import type { Signal } from "../src/core/agent.ts";
 import { addressOf } from "../src/hosts/address.ts";
 import { nodeLink } from "../src/hosts/node-link.ts";
-import { resolvePaths } from "../src/system/paths.ts";
-import { selfCommand } from "../src/system/self.ts";
+import { ScratchHome } from "../test/support/scratch-home.ts";
 import { type Figure, median, millisecondsOf } from "./figure.ts";
 
 const RULES = 100;
@@ -87,23 +85,15 @@ async function bareRoundTrip(folder: string): Promise<{ run(): Promise<void>; cl
 }
 
 export default async function measure(): Promise<Figure[]> {
-  const root = mkdtempSync(join(tmpdir(), "tactful-bench-"));
-  const cwd = join(root, "project");
-  const env = { HOME: root, TACTFUL_HOME: join(root, "tactful"), PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
-  const paths = resolvePaths(env);
-  const tactful = (...args: string[]): string =>
-    execFileSync(process.execPath, selfCommand(...args).slice(1), { cwd, env, encoding: "utf8" });
-
-  mkdirSync(paths.rules, { recursive: true });
-  execFileSync("git", ["init", "--quiet", cwd], { env });
+  const box = new ScratchHome();
+  const { env, project: cwd } = box;
   for (let n = 0; n < RULES; n++) {
-    const rule = `---\non: ${KINDS[n % KINDS.length]}\npriority: low\ncooldown: 1h\n---\nReminder ${n}.\n`;
-    writeFileSync(join(paths.rules, `rule_${n}.md`), rule);
+    box.rule(`rule_${n}.md`, `---\non: ${KINDS[n % KINDS.length]}\npriority: low\ncooldown: 1h\n---\nReminder ${n}.\n`);
   }
-  const bare = await bareRoundTrip(root);
+  const bare = await bareRoundTrip(box.root);
   try {
-    tactful("install", "claude-code");
-    const { hooks } = JSON.parse(readFileSync(join(root, ".claude/skills/tactful/hooks/hooks.json"), "utf8"));
+    await box.json(["install", "claude-code"]);
+    const { hooks } = JSON.parse(readFileSync(join(box.root, "home/.claude/skills/tactful/hooks/hooks.json"), "utf8"));
     const command = await race(
       15,
       (step, turn, call) =>
@@ -113,7 +103,7 @@ export default async function measure(): Promise<Figure[]> {
         }),
       () => spawnSync(process.execPath, ["-e", "0"], { env }),
     );
-    const link = nodeLink(addressOf(paths, "pi"));
+    const link = nodeLink(addressOf(box.paths, "pi"));
     const inProcess = await race(
       300,
       (step, _, call) => link.report({ host: "pi", session: "link", cwd, signal: signalOf(step, call) }),
@@ -121,7 +111,7 @@ export default async function measure(): Promise<Figure[]> {
     );
 
     // Both adapters fail silently, and a failure would be fast.
-    const prompts = JSON.parse(tactful("agents", "--json")).map((agent: { prompts: number }) => agent.prompts);
+    const prompts = (await box.json(["agents"])).map((agent: { prompts: number }) => agent.prompts);
     if (String(prompts) !== "330,17") throw new Error(`The daemon missed some prompts: it saw ${prompts}.`);
     return [
       ...command("installed command hook", "node -e 0", 0.6),
@@ -129,7 +119,6 @@ export default async function measure(): Promise<Figure[]> {
     ];
   } finally {
     bare.close();
-    tactful("daemon", "stop");
-    rmSync(root, { recursive: true, force: true });
+    await box.remove();
   }
 }

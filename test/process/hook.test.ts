@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
+import { writeHookRequest } from "../../src/hosts/hook-request.ts";
 import { recorded } from "../fixtures/hosts/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -36,6 +37,14 @@ function installedHook(box, input, env = {}) {
   }));
 }
 
+/** A daemon's first turn is its slowest, and on a busy machine a hook would rightly give up on it. */
+async function warmUp(box) {
+  for (const name of ["UserPromptSubmit", "Stop", "SessionEnd"]) {
+    const request = writeHookRequest({ payload: payload(box, name, { session_id: "warm-up" }) });
+    await text(await box.client().post("/hooks/claude-code", request));
+  }
+}
+
 const SILENCE = { code: 0, stdout: "", stderr: "" };
 const ways = {
   "tactful hook": (box, input, env) => box.run(["hook", "claude-code"], { input, env }),
@@ -46,7 +55,7 @@ describe.each(Object.keys(ways))("%s", (way) => {
   async function setUp() {
     const box = withRules();
     await box.run(["install", "claude-code"]);
-    await box.run(["list"]);
+    await warmUp(box);
     const send = (input, env) => ways[way](box, input, env);
     return { box, send, hook: (name, changes) => send(payload(box, name, changes)) };
   }
@@ -88,8 +97,8 @@ describe.each(Object.keys(ways))("%s", (way) => {
     process.kill(pid, "SIGSTOP");
     expect(await hook("UserPromptSubmit")).toEqual(SILENCE);
     process.kill(pid, "SIGCONT");
-    const outcomes = async () => (await box.json(["why", "style"])).map(({ outcome }) => outcome);
-    await expect.poll(outcomes).toEqual(["queued"]);
+    await expect.poll(() => box.json(["agents"])).toHaveLength(1);
+    expect((await box.json(["why", "style"]))[0]).toMatchObject({ outcome: "queued", conversation: "claude-code:s" });
   });
 
   test("starts a daemon that was killed, but not one that was stopped", async () => {
@@ -116,7 +125,7 @@ describe.each(Object.keys(ways))("%s", (way) => {
 test("the installed command works without curl, and stands down for the mod", async () => {
   const box = withRules();
   await box.run(["install", "claude-code"]);
-  await box.run(["list"]);
+  await warmUp(box);
   const prompt = payload(box, "UserPromptSubmit");
   expect(await installedHook(box, prompt, { CLAUDE_PID: "7", TACTFUL_MOD: "7" })).toEqual(SILENCE);
 

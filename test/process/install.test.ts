@@ -56,6 +56,7 @@ test("doctor says whether hooks have fired, and whether the adapter is whole and
   });
 
   await box.run(["hook", "codex"], { input: JSON.stringify(recorded("codex", "UserPromptSubmit")) });
+  await expect.poll(() => box.json(["agents"])).toHaveLength(1);
   await box.kill();
   expect(await diagnosis()).toMatchObject({ status: "ok", text: expect.stringContaining("last heard") });
 

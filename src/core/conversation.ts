@@ -1,5 +1,6 @@
 import type { Abilities, ConversationDetails, TurnOutcome } from "./agent.ts";
 import { MINUTE } from "./duration.ts";
+import { Refusal } from "./errors.ts";
 import type { Origin } from "./event.ts";
 
 export interface Turn {
@@ -84,6 +85,20 @@ export function outcomeOf(conversation: Conversation, turnId: string): TurnOutco
 /** A short name for people: the host and the end of the session's id, which differs most. */
 export function nameOf({ host, session }: Pick<Conversation, "host" | "session">): string {
   return `${host}:${session.slice(-6)}`;
+}
+
+/** By id, by short name, or by host where only one of that host is among them. */
+export function findNamed(candidates: readonly Conversation[], name: string): Conversation {
+  const wanted = name.trim().toLowerCase();
+  const matching = candidates.filter((each) =>
+    [each.id, nameOf(each), each.host].some((known) => known.toLowerCase() === wanted),
+  );
+  const [only, second] = matching;
+  if (second) throw new Refusal(`"${name}" could be any of ${matching.map(({ id }) => id).join(", ")}.`);
+  if (only) return only;
+  const choice =
+    candidates.length > 0 ? `Choose from ${candidates.map(nameOf).join(", ")}.` : "There is none to choose.";
+  throw new Refusal(`No live conversation is named "${name}". ${choice}`);
 }
 
 /** The `[thread:name]` tag in a prompt or a reply. */

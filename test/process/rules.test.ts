@@ -64,11 +64,12 @@ describe("a TypeScript rule", () => {
   });
 
   it.each([
-    ["spins", "for (;;);", "took more than"],
-    ["exits", "process.exit(7);", "exit code 7"],
-  ])("that %s harms neither the daemon nor another rule", async (_, body, error) => {
+    ["spins", "for (;;);", "5s", "took more than"],
+    ["spins past a short deadline", "for (;;);", "500ms", "took more than"],
+    ["exits", "process.exit(7);", "20s", "exit code 7"],
+  ])("that %s harms neither the daemon nor another rule", async (_, body, timeout, error) => {
     const sandbox = new Sandbox();
-    sandbox.rule("bad.ts", `export default defineRule({ on: "ping", timeout: "5s", check() { ${body} } });`);
+    sandbox.rule("bad.ts", `export default defineRule({ on: "ping", timeout: "${timeout}", check() { ${body} } });`);
     sandbox.rule(
       "good.ts",
       'export default defineRule({ on: "ping", timeout: "1m", check: () => ({ text: "fine" }) });',

@@ -30,6 +30,8 @@ const LARGEST_HEAP_MB = 512;
 export class WorkerProcess {
   readonly #child: ChildProcess;
   readonly #calls = new Map<number, Call>();
+  /** Calls that were given up, and that the worker has not finished. */
+  readonly #abandoned = new Set<number>();
   readonly #loaded = new Set<string>();
   readonly #watcher: WorkerWatcher;
   #lastId = 0;
@@ -54,6 +56,12 @@ export class WorkerProcess {
     return [...this.#calls.values()];
   }
 
+  /** The one rule that can be keeping it busy; undefined if several could. */
+  get loneRule(): string | undefined {
+    const [only, other] = new Set(this.calls.map(({ module }) => module.path));
+    return other === undefined && this.#abandoned.size === 0 ? only : undefined;
+  }
+
   start(call: Call): void {
     const id = ++this.#lastId;
     this.#calls.set(id, call);
@@ -61,6 +69,7 @@ export class WorkerProcess {
     this.#heartbeat ??= setInterval(() => this.#beat(), PING_INTERVAL);
     call.signal.addEventListener("abort", () => {
       if (!this.#calls.has(id)) return;
+      this.#abandoned.add(id);
       this.#send({ type: "abort", id });
       this.#finish(id)?.reject(call.signal.reason);
     });
@@ -96,6 +105,7 @@ export class WorkerProcess {
     if (message.type === "pong") this.#missedPings = 0;
     else if (message.type === "exec") void this.#execute(message);
     else if (message.type === "done") {
+      this.#abandoned.delete(message.id);
       const call = this.#finish(message.id);
       if (call) this.#loaded.add(call.module.path);
       if (message.result) call?.resolve(message.result);

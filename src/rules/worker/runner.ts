@@ -50,10 +50,10 @@ export class WorkerRunner implements WorkerWatcher {
 
   stalled(worker: WorkerProcess): void {
     if (worker !== this.#shared) return;
-    const paths = new Set(worker.calls.map(({ module }) => module.path));
-    if (paths.size > 1) for (const call of worker.kill()) this.#runAlone(call);
+    const { loneRule } = worker;
     // A lone rule may just be slow. It keeps this worker until its deadline.
-    else for (const path of paths) this.#suspects.add(path);
+    if (loneRule) this.#suspects.add(loneRule);
+    else for (const call of worker.kill()) this.#runAlone(call);
     this.#retireShared();
   }
 

@@ -171,7 +171,7 @@ test("switching asks which conversation when several are open", async () => {
   await plan(timeline.agent({ host: "codex" }), "[ ] Parse");
   await timeline.agent({ host: "pi" }).turn();
   await expect(timeline.call("todo.switch", { list: "1" })).rejects.toThrow(/--conversation: .*pi:/);
-  const { conversations } = await timeline.call("todo.switch", { list: "1", conversation: "pi" });
+  const { conversations } = await timeline.call("todo.switch", { list: "1", conversation: "Pi" });
   expect(conversations).toHaveLength(2);
 });
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { TodoStatus } from "../../core/agent.ts";
-import { nameOf } from "../../core/conversation.ts";
+import { findNamed, nameOf } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
 import { type Command, defineCommand } from "../../core/feature.ts";
 import { clip } from "../../core/text.ts";
@@ -229,13 +229,11 @@ export const commands = {
       const board = new Board(context);
       const list = board.find(name);
       const live = board.conversations();
-      const matching = live.filter((one) => wanted === undefined || [one.id, nameOf(one), one.host].includes(wanted));
-      if (matching.length > 1 || (wanted !== undefined && matching.length === 0)) {
-        throw new Refusal(
-          `Name one live conversation with --conversation: ${live.map(nameOf).join(", ") || "none is open"}.`,
-        );
+      if (wanted === undefined && live.length > 1) {
+        throw new Refusal(`Name one live conversation with --conversation: ${live.map(nameOf).join(", ")}.`);
       }
-      if (matching[0]) board.assign(matching[0], list);
+      const conversation = wanted === undefined ? live[0] : findNamed(live, wanted);
+      if (conversation) board.assign(conversation, list);
       return listView(board, board.save(list, PERSON));
     },
   }),

@@ -1,4 +1,4 @@
-import { type Conversation, nameOf } from "../../core/conversation.ts";
+import type { Conversation } from "../../core/conversation.ts";
 import { MINUTE, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
@@ -26,20 +26,6 @@ export function wasWoken({ turn }: Conversation): boolean {
 /** It crashed, or ended so soon after its turn that it ran without a terminal. So nobody has seen how the turn ended. */
 export function endedUnseen({ crashed, endedAt = 0, turn }: Conversation): boolean {
   return crashed === true || endedAt - (turn?.endedAt ?? 0) < HEADLESS_EXIT;
-}
-
-/** By id, by short name, or by host where only one of that host is among them. */
-export function findNamed(candidates: readonly Conversation[], name: string): Conversation {
-  const wanted = name.trim().toLowerCase();
-  const matching = candidates.filter((each) =>
-    [each.id, nameOf(each), each.host].some((known) => known.toLowerCase() === wanted),
-  );
-  const [only, second] = matching;
-  if (second) throw new Refusal(`"${name}" could be any of ${matching.map(({ id }) => id).join(", ")}.`);
-  if (only) return only;
-  const choice =
-    candidates.length > 0 ? `Choose from ${candidates.map(nameOf).join(", ")}.` : "There is none to choose.";
-  throw new Refusal(`No live conversation is named "${name}". ${choice}`);
 }
 
 /** A tool must not promise what its rule will never deliver. */

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { type Conversation, nameOf, stateOf } from "../../core/conversation.ts";
+import { type Conversation, findNamed, nameOf, stateOf } from "../../core/conversation.ts";
 import { DAY, HOUR, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineFeatureRule, defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
 import type { Finding } from "../../core/finding.ts";
 import { omissible } from "../../core/validation.ts";
-import { findNamed, requireRule, wasWoken } from "./conversations.ts";
+import { requireRule, wasWoken } from "./conversations.ts";
 import { statedIn } from "./outcome.ts";
 import { words } from "./words.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Conversation, nameOf } from "../../core/conversation.ts";
+import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
 import { formatDuration, formatRelative, formatSpan, MINUTE, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import {
@@ -13,7 +13,7 @@ import {
 import { plural } from "../../core/text.ts";
 import { omissible, validate } from "../../core/validation.ts";
 import { nextRepeat, parseWhen, splitWhen, type When } from "../../core/when.ts";
-import { findNamed, requireRule } from "./conversations.ts";
+import { requireRule } from "./conversations.ts";
 import { words } from "./words.ts";
 
 declare module "../../core/event.ts" {

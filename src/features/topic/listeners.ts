@@ -4,12 +4,13 @@ import { defineListener, type Listener } from "../../core/feature.ts";
 import type { KindHint } from "../../core/rule.ts";
 import { clip } from "../../core/text.ts";
 import { newTopicState, observePrompt, observeReply, thresholdsFor } from "./detector/index.ts";
-import { RULES } from "./tables.ts";
+import { type Plan, RULES } from "./tables.ts";
 import { Tracker } from "./tracker.ts";
 
 const QUIET_AFTER_REFUSAL = HOUR;
 const PROMPTS_AGENT_IS_SPARED = 2;
 const PROMPTS_AN_OFFER_LASTS = 3;
+const PROMPTS_A_PLAN_WAITS = 3;
 const LONGEST_REQUEST = 1500;
 const CHARACTERS_PER_TOKEN = 4;
 const TOKENS_PER_TOOL_CALL = 500;
@@ -24,11 +25,19 @@ function onOwn<const Kind extends KindHint>(
   });
 }
 
+/** What becomes of a plan when another turn begins. It must not surface long after its reason. */
+function carryOver(plan: Plan, prompt: string): Plan | undefined {
+  const { deferred, outlived = 0, request } = plan;
+  // One that was not deferred was taken up by no rule, as when its rule is snoozed.
+  if (!deferred || outlived >= PROMPTS_A_PLAN_WAITS) return undefined;
+  return { ...plan, outlived: outlived + 1, request: request && `${request}\n\n${clip(prompt, LONGEST_REQUEST)}` };
+}
+
 const judgePrompt = onOwn("prompt.submitted", (tracker, { id, at, origin, data, content }) => {
   if (origin !== "person" || content.prompt === undefined) return;
   const { conversation, settings, notes, state: before } = tracker;
   const idleSeconds = data.idleMs === undefined ? undefined : data.idleMs / 1000;
-  const { judgement, state } = observePrompt(before, content.prompt, { idleSeconds });
+  const { judgement, state } = observePrompt(before, content.prompt, { idleSeconds, resumed: notes.unseenPast });
   const { auto_threshold: auto, suggest_threshold: suggest } = settings;
   const thresholds = thresholdsFor(before, { auto, suggest: Math.min(suggest, auto) });
   const { startedAt = at, toolCalls = 0, toolsRunning = 0 } = conversation.turn ?? {};
@@ -41,8 +50,7 @@ const judgePrompt = onOwn("prompt.submitted", (tracker, { id, at, origin, data, 
   if (notes.prompt?.asked && !notes.prompt.confirmed) {
     tracker.note({ spareAgentUntil: conversation.prompts - 1 + PROMPTS_AGENT_IS_SPARED });
   }
-  // A plan that no rule took up, as when its rule is snoozed, must not surface turns later.
-  if (notes.plan && !notes.plan.deferred && !steers) tracker.note({ plan: undefined });
+  if (notes.plan && !steers) tracker.note({ plan: carryOver(notes.plan, content.prompt) });
   if (conversation.prompts > (notes.offer?.atPrompt ?? Infinity) + PROMPTS_AN_OFFER_LASTS) {
     tracker.withdraw(RULES.offer);
     tracker.note({ offer: undefined });
@@ -59,12 +67,17 @@ const readReply = onOwn("turn.ended", (tracker, { data, content: { reply = "" } 
   });
 });
 
+const resume = onOwn("conversation.started", (tracker, { data }) => {
+  if (data.source === "resume" && tracker.state.exchanges === 0) tracker.note({ unseenPast: true });
+});
+
 const settle = onOwn(["context.compacted", "conversation.started", "conversation.ended"], (tracker, event) => {
   const cleared = event.kind === "conversation.started" && event.data.source === "clear";
   if (event.kind === "conversation.started" && !cleared) return;
   tracker.withdraw(RULES.offer, RULES.compact);
   // Writing the row renews it, so an ended conversation must leave none of its words there.
-  const gone = event.kind === "conversation.ended" ? { prompt: undefined } : { tokens: 0, milestoneOffered: undefined };
+  const emptied = { tokens: 0, unseenPast: undefined, milestoneOffered: undefined };
+  const gone = event.kind === "conversation.ended" ? { prompt: undefined } : emptied;
   tracker.note({ plan: undefined, offer: undefined, orderedAt: undefined, ...gone });
   if (cleared) tracker.state = newTopicState();
 });
@@ -79,4 +92,4 @@ const hearBack = defineListener(["nudge.dismissed", "nudge.delivered"], (context
 });
 
 /** They run whichever rules are disabled or snoozed, so that the topic is known when a rule comes back. */
-export const listeners = [judgePrompt, readReply, settle, hearBack];
+export const listeners = [judgePrompt, readReply, resume, settle, hearBack];

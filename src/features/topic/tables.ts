@@ -32,6 +32,8 @@ export interface Plan {
   waits: boolean;
   /** A turn ended at a bad moment for it, so it carries over to the next. */
   deferred?: boolean;
+  /** How many prompts it has been carried over to. */
+  outlived?: number;
   /** The person has been told, or needs no telling. */
   announced?: boolean;
   request?: string;
@@ -42,6 +44,8 @@ export interface Notes {
   plan?: Plan;
   /** A rough count of the tokens of the turns since the last compaction. */
   tokens: number;
+  /** It was resumed with turns that Tactful did not see, or has forgotten. */
+  unseenPast?: boolean;
   /** Set by the person's refusal. */
   quietUntil?: number;
   /** The count of prompts up to which the agent, having let one question pass, is not asked another. */

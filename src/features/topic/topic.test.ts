@@ -120,6 +120,33 @@ describe("an outright cue", () => {
     expect(await orders()).toHaveLength(1);
   });
 
+  test.each([
+    [2, 1],
+    [3, 0],
+  ])("after %i more turns with a tool in the background, it leads to %i compactions", async (turns, count) => {
+    const { agent, orders } = await setUp();
+    for (const prompt of [CUE, ...Array(turns).fill("ok")]) {
+      await agent.prompt(prompt);
+      await agent.stop("Started.", { backgroundWork: true });
+    }
+    await agent.turn("ok");
+    expect(await orders()).toHaveLength(count);
+  });
+
+  test.each([
+    ["resume", CUE, 1],
+    ["resume", SURE, 0],
+    ["startup", CUE, 0],
+  ])("as the first prompt seen after a %s, %j leads to %i compactions", async (source, prompt, count) => {
+    const { timeline } = await setUp();
+    const agent = timeline.agent({ host: "codex", details: { contextTokens: 60_000, contextWindow: 200_000 } });
+    await agent.report({ type: "started", source });
+    await agent.turn(prompt);
+    await timeline.advance("5s");
+    expect(agent.deliveries.filter(({ compact }) => compact)).toHaveLength(count);
+    expect(agent.messages).toEqual([]);
+  });
+
   test.each(["during the turn", "just after its end"])("an interrupt %s cancels it", async (when) => {
     const { agent, orders } = await setUp();
     await agent.prompt(CUE);
@@ -291,6 +318,13 @@ describe("new_session", () => {
     const [order] = await orders();
     expect(order.compact).toBeUndefined();
     for (const part of ["Current topic: export", CUE, "csv.ts", "Add jitter"]) expect(order.newSession).toContain(part);
+  });
+
+  test("opens with every part of a request that came in parts", async () => {
+    const { agent, orders } = await setUp({ config });
+    await agent.turn("New topic.");
+    await agent.turn("Export the invoices as CSV files, with a header row");
+    expect(await orders()).toMatchObject([{ newSession: expect.stringContaining("CSV files, with a header row") }]);
   });
 
   test("compacts where the host cannot start a session", async () => {

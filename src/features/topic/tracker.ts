@@ -50,9 +50,9 @@ export class Tracker {
 
   /** Whether compacting would save more than it costs. Straight after a compaction it never does. */
   get pays(): boolean {
-    const { tokens } = this.#notes;
+    const { tokens, unseenPast = false } = this.#notes;
     const size = this.conversation.contextTokens ?? tokens;
-    return tokens > 0 && (size >= this.settings.min_context_tokens || this.fullness > 0.5);
+    return (tokens > 0 || unseenPast) && (size >= this.settings.min_context_tokens || this.fullness > 0.5);
   }
 
   get isQuiet(): boolean {

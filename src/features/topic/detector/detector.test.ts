@@ -45,6 +45,16 @@ describe("never a shift", () => {
     ["pasted-error", 'ERROR:  relation "invoices" does not exist at character 15'],
     ["pasted-error", "bash: ./deploy.sh: Permission denied while starting container"],
     ["pasted-error", "HTTP 502 Bad Gateway nginx upstream prematurely closed connection"],
+    ["pasted-error", "make: *** [Makefile:41: firmware.elf] Error 2"],
+    ["pasted-error", "psycopg2.errors.UniqueViolation: duplicate key value violates constraint"],
+    ["pasted-error", "Error response from daemon: pull access denied for acme/worker"],
+    ["connects", "Could we reuse the backoff in the Terraform provisioning scripts?"],
+    ["connects", "How does the Salesforce sync interact with it?"],
+    ["commit", "git add everything, commit, and push upstream"],
+    ["commit", "この変更をコミットしてプッシュしてください"],
+    ["tests-or-docs", "给刚才的修改补充单元测试和文档"],
+    ["tests-or-docs", "Add tests for loginClient.ts in auth.spec.ts"],
+    ["tests-or-docs", "Put a note in docs/operations/runbook.md and update CHANGELOG.md"],
     ["tests-or-docs", "We should have a regression test so nobody breaks anything"],
     ["commit", "commit this and push to origin please"],
     ["commit", "Great, now please commit these changes with a descriptive conventional message"],
@@ -62,6 +72,9 @@ describe("never a shift", () => {
     "Commit messages should be linted by a husky hook",
     "Write tests for the invoice PDF exporter in the billing service",
     "How does Postgres vacuum affect replication lag on replicas?",
+    "Add a test that confirms export_ledger rounds currencies correctly",
+    "Which charting library is the one that works best with Svelte?",
+    "How do I connect a Bluetooth keyboard to a Raspberry Pi so it pairs at boot?",
     "Design an error page for the marketing site with a cartoon",
   ])("a look-alike is judged as usual: %j", (text) => {
     expect(judge(text).guard).toBeUndefined();
@@ -89,7 +102,7 @@ describe("cues", () => {
     "Changing the subject: what is a monad?",
     "On a completely different note, the invoices are late",
     "Unrelated: the logo is blurry on retina screens",
-    "Forget all that. Build me a CLI for notes.",
+    "Forget all that. Build me a CLI for recipes.",
     "Looks good\r\n\r\nNew topic: dark mode",
     "I’d like to start a new task: dark mode",
     "换个话题，帮我写一个排序算法",
@@ -97,6 +110,9 @@ describe("cues", () => {
     "[thread:api] New topic: logging",
     "Let's switch topics and talk about Docker networking",
     "Let's start a new topic about database indexes",
+    "Different task (1/3): audit log requirements",
+    "New subject: what is a monad?",
+    "New topic:\n\nBuild an audit log viewer",
     "Nuevo tema: exportar las facturas",
   ])("outright: %j", (text) => {
     expect(judge(text).cue).toBe("outright");
@@ -110,6 +126,7 @@ describe("cues", () => {
     "> New topic: billing\nwhy does the login retry print that?",
     "The login retry prints\n```\nNew topic: auth\n```",
     "Change the login retry message to:\nNew topic",
+    "The login retry menu lists:\nHome\nNew topic\nSettings",
     "Publish failed login retries to a new topic, then alert on them",
     "New topic creation fails when the login retries run out",
     "Run each login retry in a different task so the client stays responsive",
@@ -125,6 +142,23 @@ describe("cues", () => {
   });
 
   test.each([
+    "Different problem now: the request hangs forever.",
+    "This is a separate task, don't do it now.",
+    "For a new task, the retry counter should reset to zero.",
+    "Forget all that, just use a fixed delay between the retries.",
+    "Different question: does the backoff apply to GET too?",
+    "New topic? No, I'm still on the retries.",
+    "The failure is in lint. Unrelated, so ignore it.",
+    "Start a new task, one per login, so they retry in parallel.",
+    "New subject: Login retries failed",
+  ])("a loose announcement that stays on the topic is only a stock phrase: %j", (text) => {
+    expect(judge(text).cue).toBe("stock");
+    expect(judge(text).confidence).toBeLessThan(0.75 * 0.9);
+  });
+
+  test.each([
+    "Unrelated, but what's the tar flag for zstd?",
+    "Separate question, how do I list open ports on a Mac?",
     "Quick unrelated question: what is the capital of Australia?",
     "Side question, how do I undo a rebase?",
     "Off topic, but which font renders best in terminals?",
@@ -162,6 +196,7 @@ describe("without a cue", () => {
     "What is the capital of Australia?",
     "Write a haiku about autumn",
     "Why is the sky blue at noon?",
+    "Why do cats purr when they are hurt?",
     "How long does it take to boil an egg?",
     "Set up a Terraform module for our S3 buckets with lifecycle policies",
     "The sidebar on the pricing page overlaps the footer in Safari",
@@ -181,9 +216,16 @@ describe("without a cue", () => {
     "It still hangs when I unplug the cable",
     "Also log each failed attempt with its duration",
     "What happens if all three retries fail?",
+    "I want a warning logged when the backoff gets jitter",
     "Explain that in simpler terms please",
   ])("a follow-up does not: %j", (text) => {
     expect(judge(text).confidence).toBeLessThan(0.4);
+  });
+
+  test("a brief request that names part of the topic is never sure", () => {
+    const text = "I want a review of the backoff for race conditions and deadlocks";
+    expect(judge(text).confidence).toBeLessThan(0.75 * 0.9);
+    expect(judge(text.replace("backoff", "scheduler")).confidence).toBeGreaterThanOrEqual(0.75);
   });
 
   test("scripts without spaces are compared word by word", () => {
@@ -192,6 +234,11 @@ describe("without a cue", () => {
     expect(followUp.guard).toBeUndefined();
     expect(followUp.confidence).toBeLessThan(0.4);
     expect(judge("请推荐一些适合周末去的北京旅游景点", chinese).confidence).toBeGreaterThanOrEqual(0.4);
+  });
+
+  test("Japanese grammar is no common ground", () => {
+    const japanese = talk([["画像のアップロードが失敗する原因を調べてください。", "上限を変更しました。"]]);
+    expect(judge("京都で紅葉がきれいなお寺を教えてください。", japanese).confidence).toBeGreaterThanOrEqual(0.4);
   });
 
   test("the parts show where the evidence lies", () => {

@@ -1,6 +1,6 @@
 import type { Cue } from "./cues.ts";
 import type { Guard } from "./guards.ts";
-import { chooseLabel, tidyLabel } from "./label.ts";
+import { chooseLabel, phrasesOf, tidyLabel } from "./label.ts";
 import { type Memory, memorise, trace } from "./memory.ts";
 import { DEFAULT_THRESHOLDS, type Model, type Score, score, type Thresholds } from "./model.ts";
 import { readPrompt } from "./prompt.ts";
@@ -37,27 +37,36 @@ export function newTopicState(): TopicState {
   return { memory: { recent: [], older: [] }, exchanges: 0, turnsOnTopic: 0 };
 }
 
+interface Circumstances {
+  /** Seconds since the previous message. */
+  idleSeconds?: number;
+  /** The conversation had turns before the first that was observed. */
+  resumed?: boolean;
+}
+
 /** Judges the person's prompt against the earlier turns, and returns the state that includes it. */
 export function observePrompt(
   state: TopicState,
   text: string,
-  { idleSeconds, model = SHIPPED_MODEL }: { idleSeconds?: number; model?: Model } = {},
+  { idleSeconds, resumed = false }: Circumstances = {},
 ): { judgement: Judgement; state: TopicState } {
   const prompt = readPrompt(state.memory, { role: "user", text, idleSeconds });
   const measurement = measure(prompt);
   const { cue, guard } = measurement;
-  const { confidence, parts } = score(model, measurement);
-  const newLabel = guard ? undefined : chooseLabel(prompt.subject, [prompt.trace]);
+  const { confidence, parts } = score(SHIPPED_MODEL, measurement);
+  const phrases = phrasesOf(prompt.subject);
+  const newLabel = guard ? undefined : chooseLabel(phrases, [prompt.trace]);
 
   const memory = memorise(state.memory, prompt.trace);
   const turnsOnTopic = cue === "outright" ? 1 : state.turnsOnTopic + 1;
   const current = cue === "outright" ? undefined : state.label;
   const keepsLabel = cue === "aside" || (guard !== undefined && current !== undefined) || guard === "pasted-error";
-  const label = keepsLabel ? current : chooseLabel(prompt.subject, memory.recent.slice(0, turnsOnTopic), current);
+  const label = keepsLabel ? current : chooseLabel(phrases, memory.recent.slice(0, turnsOnTopic), current);
+  // A first prompt has no topic to leave. Where the earlier turns were not seen, only a cue can tell.
+  const canShift = state.exchanges > 0 || (resumed && cue === "outright");
   return {
-    // A first prompt has no topic to leave.
     judgement: {
-      confidence: state.exchanges === 0 ? 0 : confidence,
+      confidence: canShift ? confidence : 0,
       parts,
       cue,
       guard,
@@ -76,7 +85,7 @@ export function observeReply(state: TopicState, text: string): TopicState {
     ...state,
     memory: memorise(state.memory, reply),
     turnsOnTopic: state.turnsOnTopic + 1,
-    label: state.label ?? chooseLabel(ownVoice(read), [reply]),
+    label: state.label ?? chooseLabel(phrasesOf(ownVoice(read)), [reply]),
   };
 }
 

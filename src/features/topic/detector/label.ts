@@ -1,7 +1,6 @@
-import { FUNCTION_WORDS } from "./lexicon.ts";
 import type { Trace } from "./memory.ts";
 import { ASKING, FILLER, pattern } from "./pattern.ts";
-import { terms, UNSPACED, weightOf, words } from "./words.ts";
+import { terms, termsOf, UNSPACED, weightOf, words } from "./words.ts";
 
 const FEWEST_WORDS = 3;
 const MOST_WORDS = 8;
@@ -28,7 +27,7 @@ function tokens(clause: string): Token[] {
       UNSPACED.test(token) ? words(token) : token.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{M}\p{N}+#]+$/gu, ""),
     )
     .filter((text) => text !== "" && !UNFIT.test(text))
-    .map((text) => ({ text, terms: terms(text) }));
+    .map((text) => ({ text, terms: UNSPACED.test(text) ? termsOf([text]) : terms(text) }));
 }
 
 function join(phrase: Token[]): string {
@@ -48,8 +47,8 @@ function support(phrase: number[], turns: Trace[]): number {
 }
 
 /** Every run of up to eight words in a clause that starts and ends on a word with meaning. */
-function phrases(text: string): Token[][] {
-  const carries = (token: Token): boolean => token.terms.length > 0 && !FUNCTION_WORDS.has(token.text.toLowerCase());
+export function phrasesOf(text: string): Token[][] {
+  const carries = (token: Token): boolean => token.terms.length > 0;
   const clauses = text
     .replace(CREDENTIAL, "\n")
     .split(CLAUSE_BREAK)
@@ -66,11 +65,11 @@ function phrases(text: string): Token[][] {
     );
 }
 
-/** The phrase of `text` that best names what `turns` are about, or `current` if none does better. */
-export function chooseLabel(text: string, turns: Trace[], current?: string): string | undefined {
+/** The phrase that best names what `turns` are about, or `current` if none does better. */
+export function chooseLabel(phrases: Token[][], turns: Trace[], current?: string): string | undefined {
   let label = current;
   let most = current === undefined ? 0 : support(terms(current), turns);
-  for (const phrase of phrases(text)) {
+  for (const phrase of phrases) {
     const short = phrase.length < FEWEST_WORDS;
     if (short && current !== undefined) continue;
     const value = support(

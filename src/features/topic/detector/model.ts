@@ -11,14 +11,14 @@ const OUTRIGHT_FLOOR = 0.95;
 const SUGGESTED_FLOOR = 0.45;
 // Below the suggest and the auto threshold, also once a long conversation has lowered them.
 const DEPENDENT_CEILING = 0.3;
-const ASIDE_CEILING = 0.65;
+const UNSURE_CEILING = 0.65;
 
 /** A logistic regression, scaled so that the default thresholds give set rates of false alarms. */
 export interface Model {
   /** By signal: its mean in the training data, and what one unit above that adds to the log-odds. */
   signals: Record<string, { mean: number; weight: number }>;
   bias: number;
-  /** Whether jumps get a floor and dependent messages a ceiling. Off where ordinary turns often jump, as in small talk. */
+  /** Whether jumps get a floor and brief follow-ups a ceiling. Off where ordinary turns often jump, as in small talk. */
   usesLimits: boolean;
 }
 
@@ -40,12 +40,13 @@ export function contributions({ signals }: Pick<Model, "signals">, { values }: M
 }
 
 /** The range that the fixed rules leave to the learned score. */
-export function bounds({ cue, guard, jump, dependent }: Measurement, usesLimits: boolean): [number, number] {
+export function bounds({ cue, guard, jump, dependent, related }: Measurement, usesLimits: boolean): [number, number] {
   if (guard) return [0, 0];
   if (cue === "outright") return [OUTRIGHT_FLOOR, 1];
-  if (cue === "aside") return [SUGGESTED_FLOOR, ASIDE_CEILING];
-  if (dependent && usesLimits) return [0, DEPENDENT_CEILING];
-  return [jump && usesLimits ? SUGGESTED_FLOOR : 0, 1];
+  if (cue === "aside") return [SUGGESTED_FLOOR, UNSURE_CEILING];
+  if (!usesLimits) return [0, 1];
+  if (dependent) return [0, DEPENDENT_CEILING];
+  return [jump ? SUGGESTED_FLOOR : 0, related ? UNSURE_CEILING : 1];
 }
 
 export function score(model: Model, measurement: Measurement): Score {

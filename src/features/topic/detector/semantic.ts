@@ -1,17 +1,20 @@
 import { ASKING, FILLER, pattern, QUESTION_WORD, TASK_VERB } from "./pattern.ts";
 import type { Prompt, Signals } from "./prompt.ts";
+import { specificTerms } from "./words.ts";
 
 /** How a message relates to the one before shows in its first sentence or two. */
 const LEAD_CHARS = 200;
 const FIRST_WORDS_CHARS = 24;
 
+type Wording = Pick<Prompt, "voice" | "opening">;
+
 const inLead =
   (expression: RegExp) =>
-  ({ voice }: Prompt): boolean =>
+  ({ voice }: Wording): boolean =>
     expression.test(voice.slice(0, LEAD_CHARS));
 const inOpening =
   (expression: RegExp) =>
-  ({ opening }: Prompt): boolean =>
+  ({ opening }: Wording): boolean =>
     expression.test(opening);
 
 const PRONOUN = /\b(?:it|that|this|these|those|them|they)\b|[它这那]|[こそ][れの]|그것|그거|이거/gi;
@@ -41,10 +44,10 @@ const LEANING = {
 } satisfies Signals;
 
 /** An `it` that stands for nothing, as in "how long does it take". */
-const EMPTY_IT = /\b(?:it (?:take|cost)s?|is it (?:\w+ )?(?:to|in|that)|what time is it)\b/gi;
+export const EMPTY_IT = /\b(?:it (?:take|cost)s?|is it (?:\w+ )?(?:to|in|that)|what time is it)\b/gi;
 
 /** Whether the message needs earlier ones to make sense. Tone alone, such as an opening "why", does not count. */
-export function leansOnContext(prompt: Prompt): boolean {
+export function leansOnContext(prompt: Wording): boolean {
   const { adds, answers, joins, recalls, repeats } = LEANING;
   const corrects = /^(?:ok(?:ay)?\W+)?(?:but|wait|hm+|sorry|don't|or)\b/i.test(prompt.voice);
   const pointsBack = BARE_PRONOUN.test(prompt.opening.replace(EMPTY_IT, ""));
@@ -53,8 +56,12 @@ export function leansOnContext(prompt: Prompt): boolean {
 
 /** Whether its very first words hang on the last turn: "No, …", "What about …", "Make it …". */
 export function opensAsFollowUp(prompt: Prompt): boolean {
-  const pronounAt = prompt.opening.replace(EMPTY_IT, "").search(BARE_PRONOUN);
-  return (pronounAt >= 0 && pronounAt < FIRST_WORDS_CHARS) || LEANING.answers(prompt) || LEANING.joins(prompt);
+  const opening = prompt.opening.replace(EMPTY_IT, "");
+  const pronounAt = opening.search(BARE_PRONOUN);
+  const isEarly = pronounAt >= 0 && pronounAt < FIRST_WORDS_CHARS;
+  // In "Why do cats purr when they eat?", the pronoun has its own noun to stand for.
+  const pointsBack = isEarly && specificTerms(opening.slice(0, pronounAt)).length < 2;
+  return pointsBack || LEANING.answers(prompt) || LEANING.joins(prompt);
 }
 
 /** Whether it opens as a request or an open question. */

@@ -1,8 +1,8 @@
 import type { Cue } from "./cues.ts";
 import { findGuard, type Guard } from "./guards.ts";
 import { LEXICAL } from "./lexical.ts";
-import { type Prompt, shared } from "./prompt.ts";
-import { leansOnContext, makesRequest, opensAsFollowUp, SEMANTIC } from "./semantic.ts";
+import { type Prompt, relate, shared } from "./prompt.ts";
+import { makesRequest, opensAsFollowUp, SEMANTIC } from "./semantic.ts";
 import { STRUCTURAL } from "./structural.ts";
 
 const BRIEF_WORDS = 15;
@@ -22,23 +22,22 @@ export interface Measurement {
   guard: Guard | undefined;
   /** It stands alone, names a subject, and has next to nothing in common with the last five exchanges. */
   jump: boolean;
-  /** It is too short to set out a task, and needs the earlier turns to make sense. */
+  /** It is too short to set out a task, and either needs the earlier turns to make sense or is in their words. */
   dependent: boolean;
-}
-
-function isJump(prompt: Prompt): boolean {
-  const known = shared(prompt, 10);
-  // Each word in common, which may be chance, has to be outweighed by four new ones.
-  const needed = (makesRequest(prompt) ? 2 : 3) + 4 * known;
-  return prompt.specific.length - known >= needed && !leansOnContext(prompt);
+  /** It is as short, and names something that the last five exchanges did. */
+  related: boolean;
 }
 
 export function measure(prompt: Prompt): Measurement {
+  const relation = relate(prompt.memory, prompt.voice, prompt.specific, makesRequest(prompt) ? 2 : 3);
+  const brief = prompt.wordCount <= BRIEF_WORDS;
+  const known = shared(prompt);
   return {
     values: SIGNALS.map((signal) => Number(signal.measure(prompt))),
     cue: prompt.cue,
     guard: prompt.cue === "outright" ? undefined : findGuard(prompt),
-    jump: isJump(prompt),
-    dependent: prompt.wordCount <= BRIEF_WORDS && opensAsFollowUp(prompt),
+    jump: relation === "new",
+    dependent: brief && ((relation === "old" && known >= 2) || opensAsFollowUp(prompt)),
+    related: brief && known > 0,
   };
 }

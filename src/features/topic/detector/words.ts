@@ -6,7 +6,7 @@ const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'\p{L}+)?/gu;
 const NAME = /[\w-]+(?:[./_][\w-]+)+|\b[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+\b|--[a-z][\w-]+/g;
 export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
-let segmenter: Intl.Segmenter | undefined;
+let sharedSegmenter: Intl.Segmenter | undefined;
 
 /** People put their own words before or after a paste, so its middle is never read. This bounds all later work. */
 export function readable(text: string): string {
@@ -23,8 +23,11 @@ export function readable(text: string): string {
 export function words(text: string): string[] {
   return (text.match(WORD) ?? []).flatMap((run) => {
     if (!UNSPACED.test(run)) return run;
-    segmenter ??= new Intl.Segmenter("und", { granularity: "word" });
-    return Array.from(segmenter.segment(run), ({ segment }) => segment);
+    sharedSegmenter ??= new Intl.Segmenter("und", { granularity: "word" });
+    const segmenter = sharedSegmenter;
+    // Its time grows with the square of the length.
+    const pieces = run.match(/.{1,200}/gu) ?? [];
+    return pieces.flatMap((piece) => Array.from(segmenter.segment(piece), ({ segment }) => segment));
   });
 }
 
@@ -59,13 +62,21 @@ export const isSpecific = (term: number): boolean => !COMMONPLACE.has(term);
 
 export const weightOf = (some: number[]): number => some.reduce((sum, term) => sum + (isSpecific(term) ? 1 : 0.3), 0);
 
-/** The hashed stems of the words that carry meaning, in order. `parseHeader` gives `parse` and `header`. */
-export function terms(text: string): number[] {
-  return words(text.replace(/(?<=\p{Ll})(?=\p{Lu}\p{Ll})/gu, " "))
+/** Japanese writes its grammar in hiragana, which the dictionaries cut into scraps. */
+const carriesMeaning = (word: string): boolean =>
+  !FUNCTION_WORDS.has(word) && !/^\p{sc=Hiragana}+$/u.test(word) && (word.length > 1 || /\p{sc=Han}/u.test(word));
+
+/** The hashed stems of those words that carry meaning, in order. */
+export const termsOf = (some: string[]): number[] =>
+  some
     .map((word) => word.toLowerCase())
-    .filter((word) => !FUNCTION_WORDS.has(word) && (word.length > 1 || /\p{sc=Han}/u.test(word)))
+    .filter(carriesMeaning)
     .map((word) => hash(stem(word)));
-}
+
+/** `parseHeader` gives the terms of `parse` and `header`. */
+export const terms = (text: string): number[] => termsOf(words(text.replace(/(?<=\p{Ll})(?=\p{Lu}\p{Ll})/gu, " ")));
+
+export const specificTerms = (text: string): number[] => [...new Set(terms(text))].filter(isSpecific);
 
 /** Hashed file names, identifiers and flags. A path counts by its last part, however it was spelled. */
 export function names(text: string): number[] {

@@ -2,10 +2,9 @@ import type { Clock } from "../core/clock.ts";
 import { BUILT_IN, compileRule, type Rule } from "../core/compile.ts";
 import { digest } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
-import type { Event, EventDraft, Origin, Route } from "../core/event.ts";
+import type { EventDraft, Origin, Route } from "../core/event.ts";
 import type { Feature, FeatureContext, FeatureRuntime } from "../core/feature.ts";
 import type { Finding } from "../core/finding.ts";
-import { bodyOf } from "../core/message.ts";
 import type { InboxEntry, RuleStats } from "../core/nudge.ts";
 import type { Awaitable } from "../core/rule.ts";
 import type { SettingsSource } from "../core/settings.ts";
@@ -20,6 +19,7 @@ import { atMost } from "./deadline.ts";
 import { Decider } from "./decider.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Explainer } from "./explain.ts";
+import { type CheckResults, forceChecks } from "./forced.ts";
 import { brokenRuleKey } from "./health.ts";
 import { Inbox } from "./inbox.ts";
 import { Intake } from "./intake.ts";
@@ -27,7 +27,6 @@ import { Journal } from "./journal.ts";
 import type { Machine } from "./machine.ts";
 import { type Notice, Notices } from "./notices.ts";
 import { HEALTH, ownRules, problemFound } from "./own-rules.ts";
-import { placesFor } from "./places.ts";
 import { Registry, type RuleSet } from "./registry.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Switchboard } from "./switchboard.ts";
@@ -39,14 +38,6 @@ export interface EngineParts {
   settings: SettingsSource;
   features: readonly Feature<unknown>[];
   log(message: string): void;
-}
-
-export interface CheckResults {
-  /** What holds right now, whatever the gates say. */
-  findings: { rule: string; text: string }[];
-  errors: { rule: string; error: string }[];
-  /** The rules whose findings stay out of the inbox until an agent's turn has ended. */
-  waiting: string[];
 }
 
 export interface EngineStatus {
@@ -157,30 +148,8 @@ export class Engine {
   }
 
   /** Forces one rule, or all of a project's enabled timer rules. It starts no cooldown and interrupts nobody. */
-  async check(project: string | undefined, name?: string): Promise<CheckResults> {
-    const { registry, controls, store, machine } = this.#base;
-    await machine.prepare(project);
-    const applies = (rule: Rule): boolean =>
-      controls.isEnabled(rule) && (project !== undefined || rule.scope === "user");
-    const rules =
-      name === undefined ? registry.view(project).timers.filter(applies) : [registry.require(project, name)];
-    const round = new Map();
-    const checks = rules.flatMap((rule) =>
-      placesFor(rule, { project }, store).map(async (place) => {
-        const event = rule.trigger === "event" ? this.#standInFor(rule, project) : undefined;
-        return { rule: rule.name, ...(await this.#dispatcher.run({ rule, place, cause: "forced", event, round })) };
-      }),
-    );
-    const outcomes = await store.db.durably(() => Promise.all(checks));
-    const found = outcomes.flatMap(({ rule, findings }) =>
-      findings.map((finding) => ({ rule, text: bodyOf(finding) })),
-    );
-    return {
-      // A rule that ran for several conversations may have found the same in each.
-      findings: [...new Map(found.map((finding) => [`${finding.rule}\n${finding.text}`, finding])).values()],
-      waiting: outcomes.filter(({ awaitsTurnEnd }) => awaitsTurnEnd).map(({ rule }) => rule),
-      errors: outcomes.flatMap(({ rule, error }) => (error === undefined ? [] : [{ rule, error }])),
-    };
+  check(project: string | undefined, name?: string): Promise<CheckResults> {
+    return forceChecks(this.#base, this.#dispatcher, project, name);
   }
 
   /** With a filter: one project's entries and those of no project. */
@@ -284,20 +253,5 @@ export class Engine {
     this.#dispatcher.close();
     await this.#dispatcher.all.settled();
     await this.#base.store.db.durably(() => this.#base.store.ruleStates.flush());
-  }
-
-  /** The latest event that a forced event rule would have seen, without its content. */
-  #standInFor({ on }: Rule, project: string | undefined): Event {
-    const { store, clock } = this.#base;
-    const blank = {
-      id: "forced",
-      kind: on[0] ?? "",
-      origin: "person",
-      at: clock.now(),
-      project,
-      data: {},
-      content: {},
-    } as const;
-    return store.events.latest(on, project) ?? blank;
   }
 }

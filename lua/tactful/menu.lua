@@ -80,26 +80,31 @@ local function choices_for(entry)
     end
   end
   table.insert(choices, 1, first)
-  return vim.list_extend(choices, {
-    {
-      label = "Snooze 30m",
-      run = function()
-        session.call("snooze", { rule = entry.rule }, nil, { cwd = entry.project })
-      end,
-    },
-    {
-      label = "Dismiss",
-      run = function()
-        M.dismiss(entry)
-      end,
-    },
-  })
+  return choices
+end
+
+--- An entry may outlast its Lua rule, and then there is nothing to snooze.
+---@param entry tactful.Entry
+---@return tactful.Choice[]
+local function ways_out(entry)
+  local function snooze()
+    session.call("snooze", { rule = entry.rule }, nil, { cwd = entry.project })
+  end
+  local function dismiss()
+    M.dismiss(entry)
+  end
+  local has_rule = require("tactful.rules").by_name[entry.rule]
+    or vim.list_contains(require("tactful.state").view.ruleNames, entry.rule)
+  local choices = { { label = "Snooze 30m", run = snooze }, { label = "Dismiss", run = dismiss } }
+  return vim.list_slice(choices, has_rule and 1 or 2)
 end
 
 ---@param entry tactful.Entry
 ---@param before_running? fun() Called once one of the entry's own actions is chosen.
 function M.open(entry, before_running)
   local choices = choices_for(entry)
+  local own = #choices
+  vim.list_extend(choices, ways_out(entry))
   local labels = vim.tbl_map(function(choice)
     return ui.line(choice.label)
   end, choices)
@@ -110,7 +115,7 @@ function M.open(entry, before_running)
     index = label and (index or vim.fn.index(labels, label) + 1)
     local run = index and choices[index] and choices[index].run
     if run then
-      if before_running and index <= #choices - 2 then
+      if before_running and index <= own then
         before_running()
       end
       run()

@@ -39,7 +39,6 @@ function Row({ line: { cells, selected, aside }, columns }: { line: FrameLine; c
       <CellBox cell={{ text: selected ? "▌" : " ", tone: "heading" }} givesWay={false} />
       <Box flexGrow={1} overflow="hidden">
         {cells.map((cell, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: each frame is drawn anew.
           <CellBox key={index} cell={cell} givesWay={index === cells.length - 1} />
         ))}
       </Box>
@@ -50,7 +49,6 @@ function Row({ line: { cells, selected, aside }, columns }: { line: FrameLine; c
 
 /** One string for each line, none of which is wider than the terminal. */
 export function drawFrame(lines: FrameLine[], columns: number): string[] {
-  // biome-ignore lint/suspicious/noArrayIndexKey: each frame is drawn anew.
   const rows = lines.map((line, index) => <Row key={index} line={line} columns={columns} />);
   return renderToString(<Box flexDirection="column">{rows}</Box>, { columns }).split("\n");
 }

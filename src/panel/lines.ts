@@ -23,7 +23,8 @@ export interface Item {
   rule?: string;
   entry?: InboxEntry;
   todo?: View["todos"][number];
-  reminder?: string;
+  /** An agent's timer is cancelled by another command than a reminder. */
+  reminder?: { id: string; cancel: "reminders.cancel" | "timers.cancel" };
   /** Shown by `w` and Enter, where there is no rule to ask. */
   detail?: string;
 }
@@ -128,11 +129,19 @@ function todos({ todos }: View): Line[][] {
   return [...lists.values()];
 }
 
-function reminders({ reminders }: View, now: number): Line[] {
-  const lines = reminders.map(({ id, text, due, every }): Line => {
+function reminders({ reminders, timers = [] }: View, now: number): Line[] {
+  const all = [
+    ...reminders.map((reminder) => ({ ...reminder, cancel: "reminders.cancel" as const })),
+    ...timers.map((timer) => ({
+      ...timer,
+      text: `for ${timer.agent}: ${timer.text}`,
+      cancel: "timers.cancel" as const,
+    })),
+  ].sort((a, b) => a.due - b.due);
+  const lines = all.map(({ id, text, due, every, cancel }): Line => {
     const detail = `${text}${every ? ` (every ${formatDuration(every)})` : ""}`;
     return {
-      item: { key: `reminder ${id}`, section: "reminders", reminder: id, detail },
+      item: { key: `reminder ${id}`, section: "reminders", reminder: { id, cancel }, detail },
       cells: [dim(`  ${formatRelative(due, now)}`, 14), { text: detail }],
     };
   });
@@ -140,7 +149,10 @@ function reminders({ reminders }: View, now: number): Line[] {
 }
 
 function forge({ forge = [] }: View, now: number): Line[] {
-  const rows = forge.map((row) => ({ ...row, subject: `${row.repository}${row.number ? `#${row.number}` : ""}` }));
+  const rows = forge.map((row) => {
+    const withoutHost = row.repository.split("/").slice(-2).join("/");
+    return { ...row, subject: withoutHost + (row.number ? `#${row.number}` : "") };
+  });
   const width = widthFor(
     rows.map(({ subject }) => subject),
     28,

@@ -35,7 +35,7 @@ export async function snooze(item: Item): Promise<Outcome> {
 
 export async function dismiss(item: Item): Promise<Outcome> {
   const { entry, reminder } = item;
-  if (reminder) return `Cancelled: ${(await clientFor(item).call("reminders.cancel", { id: reminder })).text}`;
+  if (reminder) return `Cancelled: ${(await clientFor(item).call(reminder.cancel, { id: reminder.id })).text}`;
   if (!entry) return "Only a nudge or a reminder can be dismissed.";
   await clientFor(item).call("dismiss", { id: entry.id });
   return `Dismissed: ${entry.text}`;
@@ -52,10 +52,10 @@ export async function why(item: Item): Promise<Outcome> {
   if (rule === undefined) return detail === undefined ? undefined : new Dialog("Details", detail);
   const decisions = await clientFor(item).call("why", { rule });
   const now = Date.now();
-  const lines = decisions.slice(0, LINES_OF_WHY).map(({ at, outcome, reason }) => {
-    return `${formatRelative(at, now).padEnd(11)}${outcome.padEnd(13)}${reason}`;
-  });
-  return new Dialog(`Why: ${rule}`, [...lines, "", `It may next speak ${decisions[0]?.next}.`].join("\n"));
+  const history = decisions
+    .slice(0, LINES_OF_WHY)
+    .map(({ at, outcome, reason }) => `${formatRelative(at, now)} · ${outcome}\n${reason}`);
+  return new Dialog(`Why: ${rule}`, [`It may next speak ${decisions[0]?.next}.`, ...history].join("\n\n"));
 }
 
 /** The first choice changes nothing by itself, so a doubled Enter does no harm. */

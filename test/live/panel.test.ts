@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { Client } from "../../src/client/index.ts";
+import { FakeForge, freePort, TOKEN } from "../support/forge-server.ts";
 import { Lab } from "./support/lab.ts";
 import { addFlagRule, tactfulJson } from "./support/neovim.ts";
 
@@ -22,7 +23,7 @@ describe("the terminal panel", () => {
     lab.write(join(other, "package.json"), "{}");
     addFlagRule(lab);
     const panel = await openPanel(lab);
-    await panel.waitFor(/Nothing needs attention[\s\S]*▌ +uncommitted_changes +on +never +every 5m/);
+    await panel.waitFor(/Nothing needs attention[\s\S]*▌ +flag +on[\s\S]*uncommitted_changes +on +never +every 5m/);
 
     lab.write(join(other, "flag"), "");
     await lab.tactful("-C", other, "check");
@@ -35,7 +36,7 @@ describe("the terminal panel", () => {
     expect(panel.screen({ colour: true })).not.toContain("\x1b[31m漢字");
 
     panel.press("w");
-    await panel.waitFor(/Why: flag\n.*listed +you asked for a check/);
+    await panel.waitFor(/Why: flag[\s\S]*listed\n +you asked for a check/);
     panel.press("q", "s");
     await panel.waitFor("elsewhere · snoozed, back in 30m");
     panel.press("j", "Enter");
@@ -44,7 +45,7 @@ describe("the terminal panel", () => {
     await panel.waitFor("Cancelled: Stretch");
     panel.press("g", "d");
     await panel.waitFor("Nothing needs attention");
-    panel.press("G", "x");
+    panel.press("G", "BTab", "Tab", "x");
     await panel.waitFor(/▌ +flag +off/);
     panel.press("Enter");
     await panel.waitFor("flag: nothing needs attention.");
@@ -77,7 +78,11 @@ describe("the terminal panel", () => {
 
     const panel = await openPanel(lab);
     await panel.waitFor(/Postgres or SQLite\?[\s\S]*Agents *\n +pi:\S+ +asks you +project/);
-    panel.press("Enter");
+    await lab.tactful("remind", "--agent", "1h", "Rebase");
+    await panel.waitFor(/Reminders *\n.*for pi:\S+ Rebase/);
+    panel.press("Tab", "Tab", "d");
+    await panel.waitFor("Cancelled: Rebase");
+    panel.press("g", "Enter");
     await panel.waitFor(/▌ +1 +Answer/);
     panel.press("Enter");
     await panel.waitFor("Your answer:");
@@ -87,6 +92,18 @@ describe("the terminal panel", () => {
     await panel.waitFor("> SQLite, quickly please");
     panel.press("Enter");
     await expect.poll(() => JSON.stringify(lab.model.turns)).toContain("SQLite, quickly please");
+  });
+
+  it("shows forge activity as it comes", async () => {
+    const lab = await Lab.create();
+    const forge = await new FakeForge().start();
+    onTestFinished(() => forge.stop());
+    lab.config(`[forge]\nport = ${await freePort()}`);
+    await lab.exec("tactful", ["forge", "add", forge.url], { ...lab.env, TACTFUL_FORGE_TOKEN: TOKEN });
+    const panel = await openPanel(lab);
+    forge.write("owner", "No mention here.");
+    await forge.deliver();
+    await panel.waitFor(/Forge[\s\S]* owner\/demo#1 +ignored +issues.opened by owner/);
   });
 
   it("scrolls a long list, and follows the terminal's size", async () => {

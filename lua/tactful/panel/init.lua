@@ -91,7 +91,7 @@ rule_key("w", "Say why", require("tactful.reports").why)
 local function frame(lines)
   local room = vim.o.lines - vim.o.cmdheight - 1
   local width = math.max(1, math.min(WIDEST, vim.o.columns - 4))
-  local height = math.max(1, math.min(lines, room - 2))
+  local height = math.max(1, math.min(lines, room - 2, math.max(20, math.floor(room * 0.7))))
   return {
     relative = "editor",
     width = width,

@@ -112,13 +112,13 @@ end
 ---@param rules tactful.RuleRow[]
 ---@param width integer
 local function add_rules(rows, rules, width)
-  local name_width = 6
+  local name_width = 10
   for _, rule in ipairs(rules) do
     name_width = math.max(name_width, math.min(vim.api.nvim_strwidth(rule.name), 28))
   end
   local when_width = math.max(8, width - name_width - 36)
   local titles = ("  %-16s %-12s %s"):format("state", "last fired", "trigger")
-  heading(rows, "Rules", (" "):rep(name_width - 3) .. titles)
+  heading(rows, "Rules", cell("  " .. #rules, name_width - 3) .. titles)
   for _, rule in ipairs(rules) do
     local snooze = rule.state == "snoozed" and " " .. ui.relative(rule.snoozedUntil):gsub("^in ", "") or ""
     table.insert(rows, {

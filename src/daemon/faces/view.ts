@@ -1,3 +1,4 @@
+import { BUILT_IN } from "../../core/compile.ts";
 import { type ConversationState, nameOf, stateOf } from "../../core/conversation.ts";
 import type { FeatureContext } from "../../core/feature.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
@@ -6,6 +7,7 @@ import { log as forgeLog } from "../../features/forge/history.ts";
 import type { Delivery } from "../../features/forge/tables.ts";
 import { reminders } from "../../features/reminders/index.ts";
 import { type ItemView, commands as todoCommands } from "../../features/todos/commands.ts";
+import { type Timer, timersOf } from "../../features/turns/timers.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Face } from "./face.ts";
 
@@ -31,6 +33,7 @@ export interface View {
   panel?: { project?: string; rules: RuleRow[] };
   /** For the terminal panel. */
   agents?: { id: string; name: string; project?: string; thread?: string; state: ConversationState }[];
+  timers?: Timer[];
   forge?: Delivery[];
 }
 
@@ -64,16 +67,28 @@ export async function viewFor(
     reminders: (await read(undefined, (context) => reminders.commands?.["reminders.list"].run(context, {}))) ?? [],
     ruleNames: [...new Set(rules.map(({ name }) => name))],
     autocmds: [...kinds].map((kind) => kind.slice(EDITOR_EVENT.length)),
-    panel: face.panel && { ...face.panel, rules: engine.explain.rules(face.panel.project).map(ruleRow) },
+    panel: face.panel && { ...face.panel, rules: ruleRows(daemon, face.panel.project) },
     ...(face.kind === "panel" && {
       agents: agentRows(daemon),
+      timers: await read(undefined, (context) => timersOf(context)),
       forge: await read(undefined, (context) => forgeLog.run(context, { limit: FORGE_LINES, failed: false })),
     }),
   };
 }
 
-function ruleRow({ name, when, state, error, lastFiredAt, snoozedUntil }: RuleStatus): RuleRow {
-  return { name, when, state, error, lastFiredAt, snoozedUntil };
+/** The person's own come first. */
+function ruleRows({ engine }: Daemon, project: string | undefined): RuleRow[] {
+  return engine.explain
+    .rules(project)
+    .sort((a, b) => Number(a.source === BUILT_IN) - Number(b.source === BUILT_IN))
+    .map(({ name, when, state, error, lastFiredAt, snoozedUntil }) => ({
+      name,
+      when,
+      state,
+      error,
+      lastFiredAt,
+      snoozedUntil,
+    }));
 }
 
 function agentRows({ engine }: Daemon): View["agents"] {

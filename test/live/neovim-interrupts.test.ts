@@ -18,7 +18,9 @@ describe.each(NEOVIMS)("an interruption in the %s Neovim", (version) => {
     await used.enter();
 
     lab.write("flag", "");
-    await used.terminal.waitFor(/The flag is up.\n1: Leave it in the inbox\n2: Lower it\n3: Snooze 30m\n4: Dismiss/);
+    await used.terminal.waitFor(
+      /The flag is up.\s+1: Leave it in the inbox\s+2: Lower it\s+3: Snooze 30m\s+4: Dismiss/,
+    );
     await panel.waitFor("The flag is up.");
     await idle.poll("tactful.statusline()").toBe("1");
 

@@ -58,7 +58,7 @@ describe.each(NEOVIMS)("a Lua rule in the %s Neovim", (version) => {
     await editor.poll("log").toEqual(["action", "action"]);
     expect(await tactfulJson(lab, "inbox")).toMatchObject([{ id: before[0].id, actions: [{ label: "Open ticket" }] }]);
 
-    await editor.terminal.type(":qa!");
+    editor.type(":qa!");
     await expect.poll(() => tactfulJson(lab, "inbox")).toMatchObject([{ text: before[0].text, actions: [] }]);
     await lab.tactful("dismiss", before[0].id);
   });
@@ -93,12 +93,12 @@ describe.each(NEOVIMS)("a Lua rule in the %s Neovim", (version) => {
     await editor.run(`tactful.register({ name = "saved", trigger = "event", events = { "BufWritePost", "User" }, cooldown = 0,
       condition = function(ctx, done) done(true, function() return ctx end) end,
       action = function(_, payload) table.insert(log, payload()) actions.notify("Seen") end })`);
-    await editor.run(`vim.cmd.edit("${other}/a.lua") vim.cmd.write() vim.cmd.new()`);
+    await editor.run(`vim.cmd.edit("${other}/a.py") vim.cmd.write() vim.cmd.new()`);
     await editor.poll("log").toEqual([
       {
-        ...{ cwd: lab.project, root: other, is_project: true, bufnr: 1, bufname: `${other}/a.lua`, filetype: "lua" },
+        ...{ cwd: lab.project, root: other, is_project: true, bufnr: 1, bufname: `${other}/a.py`, filetype: "python" },
         now: expect.closeTo(Date.now() / 1000, -2),
-        event: { name: "BufWritePost", match: `${other}/a.lua` },
+        event: { name: "BufWritePost", match: `${other}/a.py` },
       },
     ]);
     await editor.run('vim.cmd("doautocmd User Deployed")');

@@ -28,10 +28,10 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
 
     expect(await editor.command("Tactful remind 30m Stand up")).toBe("Reminder 1 is due in 30m: Stand up");
     expect(await editor.command("Tactful reminders")).toBe("1  in 30m  Stand up");
-    expect(await complete(editor, "Tactful unremind ")).toEqual(["1"]);
+    await expect.poll(() => complete(editor, "Tactful unremind ")).toEqual(["1"]);
     expect(await editor.command("Tactful unremind 1")).toBe("Cancelled: Stand up");
     expect(await editor.command("Tactful todo add Write the docs")).toBe("[ ] 1 Write the docs");
-    expect(await complete(editor, "Tactful todo done ")).toEqual(["1"]);
+    await expect.poll(() => complete(editor, "Tactful todo done ")).toEqual(["1"]);
     await editor.command("Tactful todo done 1");
     expect(await editor.command("Tactful todo")).toBe("[x] 1 Write the docs");
 
@@ -71,7 +71,7 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
       git = { commit_after = 3600, fetch_interval = 1800, auto_fetch = true }, todos = { patterns = { "LATER" }, threshold = 1 },
       tests = { command = { "make", "test" }, remind_after_writes = 10, filetypes = { "lua" } },
       rules = { open_todos = true, unpushed_commits = false, unpushd = false }`;
-    lab.write("a.lua", "-- LATER\n-- TODO\n");
+    lab.write("a.py", "-- LATER\n-- TODO\n");
     const editor = await Neovim.open(lab, version, { setup });
     expect(await editor.get("said[1]")).toContain('Unknown rule "unpushd"');
     expect(await editor.command("Tactful check open_todos")).toContain("1 LATER marker");
@@ -84,7 +84,7 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     expect(await refusal('interrupt_priority = "loud"')).toMatch(/one of none, low, normal, high, critical/);
     expect(await refusal('custom_rules = { { name = "x", action = print } }')).toMatch(/\[1\].condition: expected a f/);
 
-    await editor.terminal.type(":qa!");
+    editor.type(":qa!");
     await expect.poll(() => ruleState(lab, "unpushed_commits")).toBe("on");
     expect((await tactfulJson(lab, "status")).projects).toEqual([]);
   });
@@ -104,18 +104,18 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     lab.config("[tests]\nremind_after_writes = 2");
     const editor = await Neovim.open(lab, version);
     await editor.run(`vim.cmd.edit("${other}/a.ts") vim.cmd.write()`);
-    await editor.terminal.type(":wq");
+    editor.type(":wq");
     await expect.poll(() => lab.tactful("-C", other, "check", "tests_stale")).toContain("2 source writes");
     expect(await tactfulJson(lab, "check", "tests_stale")).toEqual([]);
   });
 
   it("shows actions in a diff view, a git plugin, the quickfix list and a terminal split", async () => {
     const lab = await Lab.create();
-    lab.write("src/a.lua", "return 1 -- TODO: two\n");
+    lab.write("src/a.py", "return 1 -- TODO: two\n");
     const setup = `git = { commit_after = 0 }, rules = { open_todos = { enabled = true, priority = "normal" },
       tests_stale = { priority = "normal" } }, interrupt_after = 1000,
       tests = { remind_after_writes = 1, command = "test -f pass && echo All green" }`;
-    const editor = await Neovim.open(lab, version, { setup, args: ["src/a.lua"] });
+    const editor = await Neovim.open(lab, version, { setup, args: ["src/a.py"] });
     let menus = 0;
     const choose = async (rule: string, label: RegExp) => {
       await editor.run(`vim.cmd("stopinsert | silent only | buffer 1 | Tactful check ${rule}")`);
@@ -150,7 +150,7 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     const editor = await Neovim.open(lab, version, { size: { columns: 80, rows: 24 } });
     const { terminal } = editor;
     const at = (text: string) => editor.run(`vim.fn.search("${text}", "cw")`);
-    await terminal.type(":Tactful panel");
+    editor.type(":Tactful panel");
     await terminal.waitFor(/Focus mode: on \(ends in 25m\)[\s\S]*Nothing needs attention[\s\S]*\[ \] Write the docs/);
     terminal.press("Enter");
     await terminal.waitFor("[x] Write the docs");
@@ -210,8 +210,8 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     await editor.connected();
     process.kill(pid, "SIGSTOP");
     try {
-      await editor.terminal.type(":Tactful status");
-      await editor.terminal.type(":file b.ts | wq");
+      editor.type(":Tactful status");
+      editor.type(":file b.ts | wq");
       const ask = ["-S", lab.tmuxSocket, "display", "-p", "-t", editor.terminal.pane, "#{pane_dead}"];
       await expect.poll(() => lab.exec("tmux", ask)).toBe("1\n");
       expect(existsSync(join(lab.project, "b.ts"))).toBe(true);
@@ -222,11 +222,12 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
 
   it("has a health check and help", async () => {
     const lab = await Lab.create();
-    const editor = await Neovim.open(lab, version, { plain: true });
-    await editor.terminal.type(":checkhealth tactful");
+    // conda-forge's 0.10 lacks the parser that its own plugin for help files starts.
+    const editor = await Neovim.open(lab, version, { plain: true, before: 'vim.cmd("filetype plugin off")' });
+    editor.type(":checkhealth tactful");
     await editor.terminal.waitFor(/OK Connected on[\s\S]*OK database/);
     await lab.exec("cp", ["-r", new URL("../../doc", import.meta.url).pathname, lab.project]);
-    await editor.terminal.type(":helptags doc | set rtp+=. | help tactful");
-    await editor.terminal.waitFor("tactful.txt");
+    editor.type(`:execute "helptags doc" | set rtp+=${lab.project} | help tactful`);
+    await editor.terminal.waitFor("It throws if an option is wrong");
   });
 });

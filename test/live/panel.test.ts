@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { Client } from "../../src/client/index.ts";
@@ -169,4 +169,15 @@ describe("the terminal panel", () => {
   it("refuses to run without a terminal", async () => {
     await expect((await Lab.create()).tactful("panel")).rejects.toThrow("The panel needs a terminal");
   });
+});
+
+it("the status line shows in Claude Code, set up as the docs say", async () => {
+  const lab = await Lab.create();
+  const agent = lab.agent("claude-code");
+  const file = join(lab.home, ".claude/settings.json");
+  const documented = /```json\n(.*)/.exec(readFileSync(new URL("../../docs/panel.md", import.meta.url), "utf8"))[1];
+  lab.write(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), ...JSON.parse(documented) }));
+  await lab.tactful("focus");
+  await lab.tactful("todo", "add", "One");
+  await (await agent.open()).waitFor("FOCUS 0/1");
 });

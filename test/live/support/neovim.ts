@@ -90,6 +90,11 @@ export class Neovim {
     return this.get("said[1]");
   }
 
+  /** Types a command line key by key, where `Terminal.type` would paste it into the buffer. */
+  type(line: string) {
+    this.terminal.press("-l", `${line}\r`);
+  }
+
   /** Presses a key, which makes it the editor that the person is in. */
   async enter() {
     this.terminal.press("Escape");

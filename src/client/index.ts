@@ -7,7 +7,7 @@ import type { Api } from "../daemon/api.ts";
 import { type CallRequest, HUMAN_VARIABLES, LARGEST_REQUEST, TRY_AGAIN } from "../daemon/protocol.ts";
 import { installedBuild } from "../system/build.ts";
 import { launchDaemon } from "../system/launch.ts";
-import { type Paths, resolvePaths } from "../system/paths.ts";
+import { type Paths, requireOwnSocket, resolvePaths } from "../system/paths.ts";
 import { isUnreachable, post } from "./http.ts";
 
 export type CommandName = keyof Api;
@@ -77,6 +77,7 @@ export class Client {
 
   /** Any route of the daemon's, which it starts if it may. */
   async post(path: string, body: string | Buffer, signal?: AbortSignal): Promise<IncomingMessage> {
+    requireOwnSocket(this.paths.socket);
     const giveUpAt = performance.now() + LONGEST_START;
     let launchedAt = -Infinity;
     for (;;) {

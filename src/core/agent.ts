@@ -121,6 +121,18 @@ export interface AgentReply {
   newSession?: string;
 }
 
+/** One of the tools that features give to agents, as a host is told of it. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+}
+
+export interface ToolResult {
+  text: string;
+  isError: boolean;
+}
+
 export function conversationId({ host, session }: Pick<AgentReport, "host" | "session">): string {
   return `${host}:${session}`;
 }

@@ -121,7 +121,10 @@ export class Checks {
       const wasBroken = this.health.failure(rule.name, place.route.project) !== undefined;
 
       if (findings.length === 0 && rule.trigger === "event" && !memory && (changes?.isEmpty ?? true) && !wasBroken) {
-        store.ruleStates.noteQuiet(rule.name, place.scope, ownerOf(check), context.now, context.note);
+        store.ruleStates.noteCheck(rule.name, place.scope, ownerOf(check), context.now, {
+          at: context.now,
+          note: context.note,
+        });
         return NOTHING;
       }
       return store.db.atomically(() => this.#commit(check, context, { findings, memory, changes }));
@@ -147,16 +150,21 @@ export class Checks {
     const effects = this.#decider.decide({ ...check, findings, note, now: decidedAt, coolsDownAt });
     recorded.push(...effects.events.flatMap((event) => this.#journal.append(event, parent, decidedAt)));
 
-    store.ruleStates.update({
-      rule: rule.name,
-      scope: place.scope,
-      project: ownerOf(check),
-      ...((cause === "timer" || cause === "event") && { checkedAt: now }),
-      ...(findings.length === 0 && { quiet: { at: now, note } }),
-      ...(effects.notified && { notifiedAt: now }),
-      ...(memory && { memory }),
-      ...(trigger && { lastEvent: trigger.seq }),
-    });
+    const quiet = findings.length === 0 ? { at: now, note } : undefined;
+    const isRepeatable = !effects.stored && !memory && recorded.length === 0 && (changes?.isEmpty ?? true);
+    if (trigger && isRepeatable) store.ruleStates.noteCheck(rule.name, place.scope, ownerOf(check), now, quiet);
+    else {
+      store.ruleStates.update({
+        rule: rule.name,
+        scope: place.scope,
+        project: ownerOf(check),
+        ...((cause === "timer" || cause === "event") && { checkedAt: now }),
+        ...(quiet && { quiet }),
+        ...(effects.notified && { notifiedAt: now }),
+        ...(memory && { memory }),
+        ...(trigger && { lastEvent: trigger.seq }),
+      });
+    }
     if (this.health.recovered(rule.name, place.route.project)) {
       const key = brokenRuleKey(rule.name);
       if (!this.health.isFailingAnywhere(rule.name))

@@ -6,6 +6,7 @@ import { type EventDraft, type Route, routeOf } from "../core/event.ts";
 import { type Finding, type Outlet, rank } from "../core/finding.ts";
 import type { Candidate } from "../core/gates/gate.ts";
 import { judge } from "../core/gates/index.ts";
+import { bodyOf } from "../core/message.ts";
 import type { Nudge } from "../core/nudge.ts";
 import type { Base } from "./base.ts";
 import type { CheckRequest } from "./context.ts";
@@ -24,6 +25,8 @@ export interface CheckReport extends CheckRequest {
 export interface Effects {
   /** Something passed the gates in a way that starts the cooldown. */
   notified: boolean;
+  /** A new nudge was stored, which must not happen twice for one event. */
+  stored: boolean;
   /** A standing finding waits for an agent's turn to end. */
   awaitsTurnEnd: boolean;
   events: EventDraft[];
@@ -47,7 +50,7 @@ export class Decider {
   }
 
   decide(report: CheckReport): Effects {
-    const effects: Effects = { notified: false, awaitsTurnEnd: false, events: [] };
+    const effects: Effects = { notified: false, stored: false, awaitsTurnEnd: false, events: [] };
     const candidates = report.findings.map((finding) => this.#candidateFor(finding, report));
     if (report.rule.trigger !== "event") this.#clearAbsent(candidates, report);
     for (const candidate of candidates) this.#decideOne(candidate, report, effects);
@@ -163,7 +166,8 @@ export class Decider {
       // A standing finding needs no keeping: its next check finds it again.
       if (ruling.type === "hold" && !fresh.standing)
         store.nudges.put({ ...candidate, status: conversation ? "queued" : "held" });
-      else if (fresh.standing || gate === "cooldown") refresh();
+      else if (fresh.standing || (gate === "cooldown" && waiting && !readsTheSame(waiting, fresh))) refresh();
+      effects.stored ||= ruling.type === "hold";
       effects.awaitsTurnEnd ||= gate === "safe_moment";
       if (gate === "dismissed" && previous) this.#noteUnheeded(previous, effects);
       return;
@@ -173,6 +177,7 @@ export class Decider {
     else if (cause === "forced") this.#list(candidate, report);
     else this.#inbox.announce(candidate, ruling, now, note);
     effects.notified ||= cause !== "forced";
+    effects.stored = true;
   }
 
   /** The person asked and is looking at the answer, so the entry arrives in silence. */
@@ -211,6 +216,10 @@ function succeed(previous: Nudge, fresh: Candidate): Candidate & { id?: number }
   const { id, createdAt, announced, waitsFor } = previous;
   if (previous.evidence === fresh.evidence) return { ...fresh, id, createdAt, announced, waitsFor };
   return fresh.standing ? { ...fresh, announced } : fresh;
+}
+
+function readsTheSame(a: Candidate, b: Candidate): boolean {
+  return bodyOf(a) === bodyOf(b) && JSON.stringify(a.actions) === JSON.stringify(b.actions);
 }
 
 function obstacleTo(outlet: Outlet, conversation: Conversation | undefined): string | undefined {

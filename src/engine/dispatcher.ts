@@ -141,7 +141,8 @@ export class Dispatcher {
   #withNobody(rule: Rule, event: Event): Place[] {
     const scope = `project:${event.project ?? ""}`;
     if (rule.keep) return [{ scope, route: event }];
-    this.#base.store.ruleStates.noteQuiet(rule.name, scope, event.project, event.at, "there was no live conversation");
+    const quiet = { at: event.at, note: "there was no live conversation" };
+    this.#base.store.ruleStates.noteCheck(rule.name, scope, event.project, event.at, quiet);
     return [];
   }
 

@@ -1,6 +1,6 @@
 // Bundled into the adapters that run inside a host. It uses no Node API, since a Claude Code mod has none.
 
-import { type AgentReply, type AgentReport, conversationId } from "../core/agent.ts";
+import { type AgentReply, type AgentReport, conversationId, type ToolResult, type ToolSpec } from "../core/agent.ts";
 
 /** How an installed adapter finds Tactful, whatever its host's environment is. */
 export interface Address {
@@ -16,12 +16,6 @@ declare global {
   const TACTFUL_ADDRESS: Address;
 }
 
-export interface ToolSpec {
-  name: string;
-  description: string;
-  inputSchema: Record<string, unknown>;
-}
-
 export interface ToolCall {
   name: string;
   input?: unknown;
@@ -31,11 +25,6 @@ export interface ToolCall {
   id?: string;
   /** The host's process. */
   pid?: number;
-}
-
-export interface ToolResult {
-  text: string;
-  isError: boolean;
 }
 
 export interface Transport {

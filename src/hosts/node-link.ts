@@ -3,15 +3,19 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { Agent, type RequestOptions, request } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
-import type { ConversationDetails } from "../core/agent.ts";
-import { type Address, Link, LONG_POLL_MS, type ToolSpec } from "./link.ts";
+import type { ConversationDetails, ToolSpec } from "../core/agent.ts";
+import { requireOwnSocket } from "../system/paths.ts";
+import { type Address, Link, LONG_POLL_MS } from "./link.ts";
 import { tmuxPane } from "./signals.ts";
 
 /** The link for a host that runs its plugins on Node or Bun. */
 export function nodeLink({ socket, script }: Pick<Address, "socket" | "script">): Link {
   const agent = new Agent({ keepAlive: true });
   return new Link({
-    post: (path, body, timeoutMs) => post({ agent, socketPath: socket, path, method: "POST" }, body, timeoutMs),
+    post: async (path, body, timeoutMs) => {
+      requireOwnSocket(socket);
+      return post({ agent, socketPath: socket, path, method: "POST" }, body, timeoutMs);
+    },
     start: (timeoutMs) => {
       const starter = spawn("sh", [script, "start"], { stdio: "ignore" });
       return once(starter, "exit", { signal: AbortSignal.timeout(timeoutMs) });

@@ -21,7 +21,7 @@ const MOST_UNSAVED = 5000;
 export class RuleStates {
   readonly #db: Connection;
   /** Most checks find and write nothing. Their times wait here, by rule and scope, and a crash may lose them. */
-  readonly #unsaved = new Map<string, Map<string, Place & Required<Pick<RuleState, "checkedAt" | "quiet">>>>();
+  readonly #unsaved = new Map<string, Map<string, Place & Pick<RuleState, "checkedAt" | "quiet">>>();
   #unsavedCount = 0;
 
   constructor(db: Connection) {
@@ -43,22 +43,22 @@ export class RuleStates {
     );
   }
 
-  noteQuiet(rule: string, scope: string, project: string | undefined, at: number, note: string | undefined): void {
+  /** A check that changed nothing. `quiet` is given if it also found nothing. */
+  noteCheck(rule: string, scope: string, project: string | undefined, at: number, quiet?: RuleState["quiet"]): void {
     let scopes = this.#unsaved.get(rule);
     if (!scopes) {
       scopes = new Map();
       this.#unsaved.set(rule, scopes);
     }
-    // Changed in place: this runs for every rule on every event.
-    const unsaved = scopes.get(scope);
-    if (unsaved) {
-      unsaved.checkedAt = at;
-      unsaved.quiet.at = at;
-      unsaved.quiet.note = note;
-      return;
+    let unsaved = scopes.get(scope);
+    if (!unsaved) {
+      unsaved = { rule, scope, project, checkedAt: at };
+      scopes.set(scope, unsaved);
+      this.#unsavedCount++;
     }
-    scopes.set(scope, { rule, scope, project, checkedAt: at, quiet: { at, note } });
-    if (++this.#unsavedCount > MOST_UNSAVED) this.flush();
+    unsaved.checkedAt = at;
+    if (quiet) unsaved.quiet = quiet;
+    if (this.#unsavedCount > MOST_UNSAVED) this.flush();
   }
 
   update(change: Place & Partial<RuleState>): void {

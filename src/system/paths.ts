@@ -50,6 +50,13 @@ function socketFor(state: string): string {
   return join(`/tmp/tactful-${process.getuid?.()}-${hash("sha256", state).slice(0, 16)}`, "daemon.sock");
 }
 
+/** A socket in `/tmp` could be another user's, who would then be sent our prompts. */
+export function requireOwnSocket(socket: string): void {
+  const owner = lstatSync(dirname(socket), { throwIfNoEntry: false })?.uid;
+  if (owner !== undefined && owner !== process.getuid?.())
+    throw new Refusal(`${dirname(socket)} belongs to another user.`);
+}
+
 /** Creates the folders of the state and the socket, for their owner alone. Refuses one that is someone else's. */
 export function preparePrivateFolders({ state, socket }: Paths): void {
   for (const folder of [state, dirname(socket)]) {

@@ -1,3 +1,4 @@
+import type { ToolResult } from "../core/agent.ts";
 import {
   type Abilities,
   type AgentReply,
@@ -6,7 +7,6 @@ import {
   conversationId,
   type Signal,
 } from "../core/agent.ts";
-import type { ToolResult } from "../engine/agents/tools.ts";
 import type { Timeline } from "./timeline.ts";
 
 export interface AgentOptions {

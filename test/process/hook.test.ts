@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
@@ -131,6 +131,14 @@ test("the installed command works without curl, and stands down for the mod", as
 
   box.write("bin/curl", "#!/bin/sh\nexit 127\n", 0o755);
   expect((await installedHook(box, prompt, { TACTFUL_MOD: "7" })).stdout).toContain("Mind the style.");
+});
+
+test("the installed command blocks nothing once Tactful's files are gone", async () => {
+  const box = withRules();
+  await box.run(["install", "claude-code"]);
+  await box.kill();
+  rmSync(box.home, { recursive: true });
+  expect(await installedHook(box, "")).toEqual(SILENCE);
 });
 
 test("a mistyped host is named, with an exit code that blocks nothing", async () => {

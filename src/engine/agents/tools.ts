@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ToolResult, ToolSpec } from "../../core/agent.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";
 import type { Tool } from "../../core/feature.ts";
@@ -6,17 +7,6 @@ import { validate } from "../../core/validation.ts";
 import type { Base } from "../base.ts";
 import { Context } from "../context.ts";
 import type { Intake } from "../intake.ts";
-
-export interface ToolDescription {
-  name: string;
-  description: string;
-  inputSchema: Record<string, unknown>;
-}
-
-export interface ToolResult {
-  text: string;
-  isError: boolean;
-}
 
 /** The tools that features give to agents. */
 export class Tools {
@@ -31,7 +21,7 @@ export class Tools {
   }
 
   /** Every token of a schema is paid for in every request, so what only validation needs is left out. */
-  list(): ToolDescription[] {
+  list(): ToolSpec[] {
     const context = new Context(this.#base, {}, this.#base.clock.now());
     const offered = [...this.#tools.values()].filter((tool) => tool.offered?.(context) ?? true);
     return offered.map(({ name, description, input }) => {

@@ -68,6 +68,10 @@ describe("diffCheckboxes", () => {
     ["Send teh report", "Sent the report"],
     ["Write the docs", "**Write** the documentation ✅"],
     ["Book a room", "Done: book a room"],
+    ["1. Plan", "2. Plan"],
+    ["Fix sign in", "Fix sign-in today"],
+    ["Fix login", "Fix login (branch fix-12)"],
+    ["Fix login", "[Fix login](https://example.test/fix-12)"],
     ["更新文档", "更新文档（已完成）"],
     ["<!-- zod -->Update zod to v4", "<!-- zod -->Update zod to v5"],
   ])("a tick survives rewording %s as %s", (old, label) => {
@@ -81,6 +85,8 @@ describe("diffCheckboxes", () => {
     ["Plan A", "Plan B"],
     ["Fix login", "Fix logout"],
     ["Use C", "Use C++"],
+    ["Update dependency react to v19", "Update dependency react-dom to v19"],
+    ["Update @types/node", "Update node"],
   ])("%s is not taken for %s", (old, label) => {
     expect(diffCheckboxes(list(`[ ] ${old}`), list(`[x] ${label}`))).toEqual({ flips: null });
     expect(diffCheckboxes(list(`[x] ${old}`), list(`[ ] ${label}`))).toBeNull();
@@ -97,6 +103,22 @@ describe("diffCheckboxes", () => {
     expect(diffCheckboxes("- A\n  - [x] ok\n- B\n  - [ ] ok", "- B\n  - [x] ok")).toEqual({
       flips: [{ label: "ok", checked: true }],
     });
+  });
+
+  test.each([
+    (name, state) => `**${name}**\n- [${state}] ok\n\n`,
+    (name, state) => `<details><summary>${name}</summary>\n\n- [${state}] ok\n\n</details>\n\n`,
+  ])("equal labels follow the text that introduces them (%#)", (part) => {
+    const before = part("Linux", "x") + part("macOS", " ");
+    expect(diffCheckboxes(before, part("macOS", " ") + part("Linux", "x"))).toBeNull();
+    expect(diffCheckboxes(before, part("Debian", "x") + part("Darwin", "x"))).toEqual({
+      flips: [{ label: "ok", checked: true }],
+    });
+  });
+
+  test("a ticked item may be reworded, but one that names another choice is a new tick", () => {
+    expect(diffCheckboxes(list("[x] Write the parser tests"), list("[x] Add the parser tests"))).toBeNull();
+    expect(diffCheckboxes(list("[x] Use Postgres"), list("[x] Use SQLite"))).toEqual({ flips: null });
   });
 
   test("an item that was split in two is not guessed at", () => {

@@ -65,10 +65,10 @@ export function ownBoxes(markdown: string): PlacedBox[] {
 
 function readBoxes(markdown: string): Omit<PlacedBox, "repeat">[] {
   let last = { heading: "", parent: "", place: "\n\n" };
-  return findOwnBoxes(linesOf(markdown)).map(({ task: { label, checked, line, heading = "" }, parent }) => {
+  return findOwnBoxes(linesOf(markdown)).map(({ task: { label, checked, line, heading = "" }, parent, lead }) => {
     if (heading !== last.heading || parent !== last.parent) {
       last = { heading, parent, place: `${heading.slice(0, PLACE_LENGTH)}\n${parent.slice(0, PLACE_LENGTH)}\n` };
     }
-    return { label, checked, line, place: last.place };
+    return { label, checked, line, place: last.place, lead: lead.slice(0, PLACE_LENGTH) };
   });
 }

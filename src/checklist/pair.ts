@@ -5,6 +5,8 @@ export interface Box {
   checked: boolean;
   /** The heading and parent item, which tell boxes with one label apart. */
   place: string;
+  /** The prose that introduces its list, such as `**Linux**`. It is often edited, so it only breaks ties. */
+  lead?: string;
 }
 
 export interface Pairing<T> {
@@ -24,11 +26,12 @@ const WORDS_TRIED = 3;
 export function pairBoxes<T extends Box>(before: T[], after: T[]): Pairing<T> {
   // A click changes no label, and then every stage below would come to pairing by position.
   const isUnmoved = (box: T, index: number): boolean =>
-    box.label === before[index]?.label && box.place === before[index].place;
+    box.label === before[index]?.label && box.place === before[index].place && box.lead === before[index].lead;
   if (before.length === after.length && after.every(isUnmoved)) {
     return { earlier: new Map(samePosition(after, before)), unclear: new Set() };
   }
   const pairs = new Pairs(before, after);
+  pairEqual(pairs, (box) => (box.lead ?? "") + box.place + box.label);
   pairEqual(pairs, (box) => box.place + box.label);
   pairEqual(pairs, (box) => box.label);
   const unclear = pairRepeated(pairs);
@@ -115,7 +118,7 @@ function pairReworded<T extends Box>(pairs: Pairs<T>, before: T[], after: T[]): 
   join(unrivalled(matching(isRewording)));
   join(samePosition(...left()).filter(([a, b]) => isRewording(a, b)));
   // A looser likeness may show that nothing flipped, but is never the evidence for a flip.
-  join(matching((a, b) => a.box.checked === b.box.checked && (isRewording(a, b) || overlap(a, b, weight) >= 0.5)));
+  join(matching((a, b) => a.box.checked === b.box.checked && (isRewording(a, b) || overlap(a, b, weight) > 0.5)));
 }
 
 function byWord<W extends Wording>(wordings: W[]): Map<string, W[]> {

@@ -26,6 +26,8 @@ interface Found {
   list: Token;
   /** The text of the list item that the box is nested under, whether or not that has a box. */
   parent: string;
+  /** The paragraph or HTML block nearest above its list, under the same heading. */
+  lead: string;
   footnote: string | undefined;
 }
 
@@ -74,6 +76,7 @@ function findBoxes(lines: string[]): Found[] {
   const quotes: boolean[] = [];
   const footnotes: string[] = [];
   let heading: string | undefined;
+  let lead = "";
   const used = new Set<string | undefined>([undefined]);
 
   walkBlocks(lines, (token, tokens, index) => {
@@ -102,7 +105,13 @@ function findBoxes(lines: string[]): Found[] {
         footnotes.pop();
         break;
       case "heading_open":
-        if (lists.length + quotes.length === 0) heading = tokens[index + 1]?.content;
+        if (token.level === 0) [heading, lead] = [tokens[index + 1]?.content, ""];
+        break;
+      case "paragraph_open":
+        if (token.level === 0) lead = tokens[index + 1]?.content ?? "";
+        break;
+      case "html_block":
+        if (token.level === 0) lead = token.content;
         break;
       case "list_item_close":
         items.pop();
@@ -114,7 +123,7 @@ function findBoxes(lines: string[]): Found[] {
         if (checked === undefined) break;
         const quoted = quotes.length > 0;
         const task = { label: text, checked, quoted, alert: quoted && quotes.every(Boolean), depth, line, heading };
-        found.push({ task, list: lists[0] ?? token, parent, footnote: footnotes.at(-1) });
+        found.push({ task, list: lists[0] ?? token, parent, lead, footnote: footnotes.at(-1) });
       }
     }
   });

@@ -54,6 +54,7 @@ export function sameName(a: string, b: string): boolean {
 export interface CheckboxTrigger {
   reason: "checkbox-change";
   actors: string[];
+  /** As the last of the actors left it. */
   text: Text;
   /** `undone`: the agent's own edit has since reversed or removed it. */
   flips: { label: string; checked: boolean; undone: boolean }[];

@@ -47,7 +47,9 @@ export type SettleJob = Work & {
   openedAt: number;
   /** The checklist before the earliest edit. */
   before: { at: number; lists: string };
-  /** The labels of the toggled boxes, by key, in case the text loses them. */
+  /** The text as the latest edit left it. */
+  after: { at: number; body: string };
+  /** The labels of the toggled boxes, by key, as whoever toggled them read them. */
   labels: Record<string, string>;
   /** A mention that came with one of the toggles, and wakes the agent even if they cancel out. */
   mention?: Trigger;

@@ -36,3 +36,24 @@ test("a history that does not lead to the text names no editor", async () => {
   const forge = github({ "https://api.github.com/graphql": { data: { node: { userContentEdits: { nodes } } } } });
   expect(await forge.editsOf({ node: "n", body: "text" })).toBeUndefined();
 });
+
+function editsAfter(earlier, editor) {
+  const editedAt = "2026-01-05T09:00:00Z";
+  const nodes = [
+    { editedAt, deletedAt: null, diff: "text", editor },
+    { editedAt, deletedAt: null, diff: "earlier", editor: { login: "author" }, ...earlier },
+  ];
+  const forge = github({ "https://api.github.com/graphql": { data: { node: { userContentEdits: { nodes } } } } });
+  return forge.editsOf({ node: "n", body: "text" });
+}
+
+test("a history with a deleted version names no editor", async () => {
+  expect(await editsAfter({}, { login: "owner" })).toMatchObject([{ actor: { login: "owner" }, before: "earlier" }]);
+  expect(await editsAfter({ deletedAt: "2026-01-05T09:01:00Z" }, { login: "owner" })).toBeUndefined();
+});
+
+test("an app in a history has the login that it has in deliveries", async () => {
+  expect(await editsAfter({}, { login: "renovate", type: "Bot" })).toMatchObject([
+    { actor: { login: "renovate[bot]", bot: true } },
+  ]);
+});

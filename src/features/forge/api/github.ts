@@ -10,9 +10,16 @@ const inlineComment = comment.extend({ pull_request_review_id: z.number().nullis
 
 // Despite its name, `diff` holds the whole text as that edit left it. The newest comes first.
 const HISTORY = `query($id: ID!) { node(id: $id) { ... on Comment {
-  userContentEdits(first: 50) { nodes { editedAt diff editor { login type: __typename } } }
+  userContentEdits(first: 50) { nodes { editedAt deletedAt diff editor { login type: __typename } } }
 } } }`;
-const version = z.object({ editedAt: instant, diff: z.string(), editor: account });
+const version = z.object({
+  editedAt: instant,
+  // An author can delete a version. Its changes would then pass for the next editor's, so such a history is not used.
+  deletedAt: z.null().optional(),
+  diff: z.string(),
+  // GraphQL leaves off the suffix that sets an app's login apart from a user's.
+  editor: account.transform(({ login, bot }) => ({ login: bot ? login.replace(/(\[bot\])?$/, "[bot]") : login, bot })),
+});
 const history = z.object({
   data: z.object({ node: z.object({ userContentEdits: z.object({ nodes: z.array(version) }) }) }),
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { traceBoxes } from "../../../checklist/diff.ts";
-import { labelsIn, noteEdit, recordOf, settleBoxes, vouchedFor } from "./boxes.ts";
+import { ownBoxes, traceBoxes } from "../../../checklist/diff.ts";
+import { keyOfBox, noteEdit, recordOf, settleBoxes, vouchedFor } from "./boxes.ts";
 
 const LABELS = ["alpha", "beta", "gamma"];
 const textOf = (states) => LABELS.map((label, box) => `- [${states[box] ? "x" : " "}] ${label}`).join("\n");
@@ -34,8 +34,8 @@ function play(clickWindows, check) {
     for (const { trace, role, at } of deliveries.sort((a, b) => a.place - b.place)) {
       noteEdit(record, trace, { role, login: role }, at);
     }
-    const labels = labelsIn(textOf(states));
-    const flips = settleBoxes(record, textOf(states)).map(({ key, checked }) => [LABELS.indexOf(labels[key]), checked]);
+    const keys = ownBoxes(textOf(states)).map(keyOfBox);
+    const flips = settleBoxes(record, textOf(states)).map(({ key, checked }) => [keys.indexOf(key), checked]);
     check({ clicks, start, states, flips, shown: vouchedFor(record, textOf(states)).body });
   }
 }

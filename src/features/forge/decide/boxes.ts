@@ -10,6 +10,8 @@ interface Change {
 interface Toggle extends Change {
   by: string;
   untraced: boolean;
+  /** The box's key when it was toggled. Anyone who can edit the text may reword it afterwards. */
+  key: string;
 }
 
 interface BoxState {
@@ -45,6 +47,7 @@ export interface Editor {
 }
 
 export interface NetFlip {
+  /** The box's key when it was last toggled. */
   key: string;
   checked: boolean;
   by: string[];
@@ -77,7 +80,7 @@ export function noteEdit(record: BoxRecord, trace: TracedBox[], editor: Editor, 
     const state = left.get(from) ?? { checked: change ? !box.checked : box.checked, assumed: true };
     left.delete(from);
     boxes[key] = state;
-    if (change) noteChange(state, editor, { checked: box.checked, at }, change === "untraced");
+    if (change) noteChange(state, editor, { checked: box.checked, at }, { key, untraced: change === "untraced" });
   }
   // A box that this version lacks is forgotten, unless it has toggles to settle or a later version was seen.
   for (const [key, state] of left) if (state.toggles || at <= record.seenAt) boxes[key] ??= state;
@@ -86,9 +89,9 @@ export function noteEdit(record: BoxRecord, trace: TracedBox[], editor: Editor, 
   if (editor.role === "agent") record.agentAt = Math.max(record.agentAt ?? 0, at);
 }
 
-function noteChange(state: BoxState, editor: Editor, change: Change, untraced: boolean): void {
+function noteChange(state: BoxState, editor: Editor, change: Change, box: Pick<Toggle, "key" | "untraced">): void {
   if (editor.role === "writer") {
-    state.toggles = [...(state.toggles ?? []), { ...change, by: editor.login, untraced }].slice(-MOST_TOGGLES);
+    state.toggles = [...(state.toggles ?? []), { ...change, ...box, by: editor.login }].slice(-MOST_TOGGLES);
     // This may be the very edit that a poll saw first, or that was retried once its editor's rights were known.
     const { by = editor.login, checked } = state.foreign ?? {};
     if (by === editor.login && checked === change.checked && change.at > (state.settledAt ?? -1)) delete state.foreign;
@@ -121,9 +124,11 @@ export function settleBoxes(record: BoxRecord, body: string): NetFlip[] {
     const now = states.get(key);
     const checked = netChange(record, state, now);
     const causes = state.toggles.filter((toggle) => toggle.checked === checked);
-    if (checked !== undefined) {
+    const last = causes.at(-1);
+    if (last) {
       const by = [...new Set(causes.map((toggle) => toggle.by))];
-      flips.push({ key, checked, by, untraced: causes.every(({ untraced }) => untraced), undone: checked !== now });
+      const untraced = causes.every((toggle) => toggle.untraced);
+      flips.push({ key: last.key, checked: last.checked, by, untraced, undone: checked !== now });
     }
     if (state.toggles.some((toggle) => toggle.checked === now) && !isForeign(state)) {
       Object.assign(state, { checked: now, assumed: undefined, foreign: undefined });
@@ -183,32 +188,36 @@ function statesIn(body: string): Map<string, boolean> {
   return new Map(ownBoxes(body).map((box) => [keyOfBox(box), box.checked]));
 }
 
-/** Records the changes in a polled version that no delivery accounts for, and returns their boxes' keys. */
-export function noteUnattributed(record: BoxRecord, body: string, at: number): string[] {
-  if (at < record.seenAt) return [];
-  const keys: string[] = [];
-  for (const [key, checked] of statesIn(body)) {
-    const state = record.boxes[key] ?? { checked: false };
-    record.boxes[key] = state;
+/** A box that no delivery has shown counts as unticked. */
+function stateOf(record: BoxRecord, key: string): BoxState {
+  return record.boxes[key] ?? { checked: false };
+}
+
+/** The boxes of a polled version whose states no delivery accounts for, by key. */
+export function unattributedIn(record: BoxRecord | undefined, body: string, at: number): Map<string, boolean> {
+  if (!record || at < record.seenAt) return new Map();
+  const moved = [...statesIn(body)].filter(([key, checked]) => {
+    const state = stateOf(record, key);
     const lastSeen = state.foreign && state.foreign.at >= (state.agentAt ?? 0) ? state.foreign : state;
-    if (state.toggles || lastSeen.checked === checked) continue;
-    state.foreign = { checked, at };
-    keys.push(key);
+    return !state.toggles && lastSeen.checked !== checked;
+  });
+  return new Map(moved);
+}
+
+/** Records those boxes, in place, as moved by someone unknown. */
+export function noteUnattributed(record: BoxRecord, body: string, at: number): void {
+  for (const [key, checked] of unattributedIn(record, body, at)) {
+    record.boxes[key] = { ...stateOf(record, key), foreign: { checked, at } };
   }
-  return keys;
 }
 
 /** The text with every box in its last handled state, so that no one else's toggle reaches the agent. */
 export function vouchedFor(record: BoxRecord | undefined, body: string): { body: string; reverted: number } {
   if (!record) return { body, reverted: 0 };
   const lines = body.split("\n");
-  const changed = ownBoxes(body).filter((box) => record.boxes[keyOfBox(box)]?.checked === !box.checked);
+  const changed = ownBoxes(body).filter((box) => stateOf(record, keyOfBox(box)).checked !== box.checked);
   for (const { line, checked } of changed) {
     lines[line - 1] = (lines[line - 1] ?? "").replace(/\[[ \t\fxX]\]/, checked ? "[ ]" : "[x]");
   }
   return { body: lines.join("\n"), reverted: changed.length };
-}
-
-export function labelsIn(body: string): Record<string, string> {
-  return Object.fromEntries(ownBoxes(body).map((box) => [keyOfBox(box), box.label]));
 }

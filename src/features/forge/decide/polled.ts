@@ -6,7 +6,7 @@ import type { Edited, Polled, Text } from "../model.ts";
 import { type Place, subjectOf } from "../repositories.ts";
 import { boxRecords, type DecideJob } from "../tables.ts";
 import { isAgentsText, noteAgentsText } from "./authorship.ts";
-import { keyOfBox, noteUnattributed, recordOf } from "./boxes.ts";
+import { keyOfBox, noteUnattributed, recordOf, unattributedIn } from "./boxes.ts";
 import { claim, decideMention, hasHandledMention } from "./mention-rule.ts";
 import { countMentions } from "./mentions.ts";
 import { rightsOf } from "./rights.ts";
@@ -16,7 +16,7 @@ export function isNews(desk: Desk, books: Books, place: Place, act: Polled): boo
   const { text } = act;
   const records = books.context.table(boxRecords, subjectOf(place));
   const record = records.get(text.id);
-  if (record && noteUnattributed(record, text.body, text.updatedAt).length > 0) return true;
+  if (unattributedIn(record, text.body, text.updatedAt).size > 0) return true;
 
   if (isAgentsText(desk.repository, text)) noteAgentsText(books, place, text);
   else if (!record && books.subject(place).joined) {
@@ -37,7 +37,7 @@ export async function decidePolled(desk: Desk, job: DecideJob, { text, isNew }: 
     const record = books.context.table(boxRecords, subjectOf(job)).get(text.id);
     return {
       mentioned: hasNewMention(desk, books, job, text),
-      moved: new Set(record ? noteUnattributed(record, text.body, text.updatedAt) : []),
+      moved: unattributedIn(record, text.body, text.updatedAt),
       seenAt: record?.seenAt ?? 0,
     };
   });
@@ -64,7 +64,10 @@ export async function decidePolled(desk: Desk, job: DecideJob, { text, isNew }: 
 
     const records = books.context.table(boxRecords, subjectOf(job));
     const record = records.get(text.id);
-    if (record && noteUnattributed(record, text.body, text.updatedAt).length > 0) records.put(text.id, record);
+    if (record) {
+      noteUnattributed(record, text.body, text.updatedAt);
+      records.put(text.id, record);
+    }
     const what = toggled ? "A box was ticked or unticked" : "An edited text mentions the agent";
     books.notify({
       key: `polled ${subjectOf(job)} ${text.id}`,
@@ -75,6 +78,6 @@ export async function decidePolled(desk: Desk, job: DecideJob, { text, isNew }: 
   });
 }
 
-function moves({ before, text }: Edited, boxes: Set<string>): boolean {
+function moves({ before, text }: Edited, boxes: Map<string, boolean>): boolean {
   return traceBoxes(before, text.body).some(({ box, change }) => change && boxes.has(keyOfBox(box)));
 }

@@ -6,7 +6,7 @@ import type { Edited, Trigger } from "../model.ts";
 import { subjectOf } from "../repositories.ts";
 import { boxRecords, type DecideJob, jobs, type SettleJob, windows } from "../tables.ts";
 import { queueTurn } from "../wake/turn.ts";
-import { isUnexplained, keyOfBox, labelsIn, settleBoxes } from "./boxes.ts";
+import { isUnexplained, keyOfBox, settleBoxes } from "./boxes.ts";
 
 /** Each toggle starts the wait afresh, up to this many times its length in all. */
 const LONGEST_WINDOW = 8;
@@ -38,6 +38,7 @@ export function addToWindow(
     textId: act.text.id,
     openedAt,
     before: open && open.before.at <= at ? open.before : { at, lists: checklistBlocks(act.before).join("\n\n") },
+    after: open && open.after.at > at ? open.after : { at, body: act.text.body },
     labels: { ...open?.labels, ...Object.fromEntries(toggled) },
     mention: mention ?? open?.mention,
   });
@@ -63,15 +64,16 @@ export async function settle(desk: Desk, job: SettleJob): Promise<void> {
     if (net.length === 0) {
       return job.mention ? queueTurn(books, whole, job.mention) : books.finish(whole, "ignored", "no net change");
     }
-    const labels = { ...job.labels, ...labelsIn(text.body) };
+    const flips = net.flatMap(({ key, checked, undone, untraced }) => {
+      const label = job.labels[key];
+      return untraced || label === undefined ? [] : { label, checked, undone };
+    });
     queueTurn(books, whole, {
       reason: "checkbox-change",
       actors: [...new Set(net.flatMap(({ by }) => by))],
-      text,
-      flips: net
-        .filter(({ untraced }) => !untraced)
-        .map(({ key, checked, undone }) => ({ label: labels[key] ?? "", checked, undone })),
-      before: net.some(({ untraced }) => untraced) ? job.before.lists : undefined,
+      text: { ...text, body: job.after.body },
+      flips,
+      before: flips.length < net.length ? job.before.lists : undefined,
     });
   });
 }

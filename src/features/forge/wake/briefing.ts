@@ -28,6 +28,8 @@ export async function gather(desk: Desk, job: TurnJob, audience: Audience): Prom
 
   const subject = subjectOf(job);
   const description = shown[0]?.kind !== "description";
+  // An author who may not trigger can go on editing, so the agent gets only the version that an actor saw.
+  const asItStands = trigger.reason === "checkbox-change" && shown.includes(current);
   return desk.transact(({ context }) => {
     const entryOf = (text: Text): Entry => {
       const { body, reverted } = vouchedFor(context.table(boxRecords, subject).get(text.id), text.body);
@@ -36,7 +38,7 @@ export async function gather(desk: Desk, job: TurnJob, audience: Audience): Prom
     return {
       subject,
       trigger,
-      focus: entryOf(trigger.reason === "checkbox-change" ? current : { ...current, body: trigger.text.body }),
+      focus: entryOf(asItStands ? current : { ...current, body: trigger.text.body }),
       conversation: shown.map(entryOf),
       leftOut: { description, comments: texts.length - shown.length - Number(description) },
     };

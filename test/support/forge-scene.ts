@@ -62,7 +62,8 @@ export async function forgeScene({ settings, policy = {}, add, ...options }: Sce
       await timeline.advance(time);
       await rest(held);
     },
-    async restart(downtime = "0s") {
+    async restart(downtime = "0s", newSettings = {}) {
+      Object.assign(config.forge, newSettings);
       await timeline.restart(downtime);
       await timeline.engine.startFeatures();
     },

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { OutputOf } from "../../client/index.ts";
 import { formatRelative } from "../../core/duration.ts";
-import { Refusal } from "../../core/errors.ts";
+import { messageOf, Refusal } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
@@ -92,7 +92,11 @@ export function registerForge(program: Command): void {
 }
 
 async function readToken({ tokenEnv, tokenFile }: AddOptions): Promise<string> {
-  const token = (tokenFile === undefined ? process.env[tokenEnv] : await readFile(tokenFile, "utf8"))?.trim();
+  const unreadable = (error: unknown): never => {
+    throw new Refusal(`The token cannot be read: ${messageOf(error)}`);
+  };
+  const text = tokenFile === undefined ? process.env[tokenEnv] : await readFile(tokenFile, "utf8").catch(unreadable);
+  const token = text?.trim();
   if (token) return token;
   throw new Refusal(
     tokenFile ? `${tokenFile} is empty.` : `Put the forge's token in ${tokenEnv}, or use --token-file.`,

@@ -2,6 +2,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Diagnosis, FeatureContext } from "../../core/feature.ts";
 import { connect } from "./api/connect.ts";
 import { sameName } from "./model.ts";
+import { cannotListen, localUrl } from "./receive/address.ts";
 import { keyOf, loadRepositories, type Repository, strayPolicies, urlOf } from "./repositories.ts";
 import { type ForgeSettings, forgeSettings } from "./settings.ts";
 import { deliveries, polls, status } from "./tables.ts";
@@ -24,10 +25,8 @@ export async function doctor(context: FeatureContext): Promise<Diagnosis[]> {
   );
 
   const receiver = context.table(status).get("receiver");
-  if (receiver && repositories.some(({ webhook }) => webhook)) {
-    const verdict = receiver.error
-      ? problem(`${receiver.error}. Set port under [forge].`)
-      : ok(`Listening on ${receiver.address}.`);
+  if (receiver) {
+    const verdict = receiver.error ? problem(cannotListen(receiver.error)) : ok(`Listening on ${receiver.address}.`);
     found.push({ name: "forge receiver", ...verdict });
   }
   for (const url of strayPolicies(settings, repositories)) {
@@ -49,6 +48,9 @@ async function checkRepository(context: FeatureContext, repository: Repository):
   const unlessPollFailed = (text: string): Verdict =>
     pollError ? warning(`The last poll failed: ${pollError}`) : ok(text);
   if (!webhook) return unlessPollFailed("Polled, with no webhook.");
+  if (webhook.direct && webhook.url !== localUrl(context.settings(forgeSettings), repository.site)) {
+    return problem(`Its webhook delivers to ${webhook.url}, but the receiver's address has changed. ${again}`);
+  }
 
   const hooks = await forge.hooks();
   if (!hooks) {

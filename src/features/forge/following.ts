@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Conversation, nameOf } from "../../core/conversation.ts";
+import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { defineCommand, defineListener, defineTool, type FeatureContext } from "../../core/feature.ts";
 import { clip } from "../../core/text.ts";
@@ -32,12 +32,11 @@ export const unfollow = defineCommand({
 });
 
 function chooseConversation(context: FeatureContext, name: string | undefined): Conversation {
-  const matching = context
-    .conversations()
-    .filter((each) => (name ? each.id === name || nameOf(each) === name : each.project === context.project));
-  const [only, second] = matching;
-  if (!only) throw new Refusal(name ? `No live conversation is named ${name}.` : "No conversation is live here.");
-  if (second) throw new Refusal(`Choose a conversation with --conversation: ${matching.map(nameOf).join(", ")}`);
+  if (name !== undefined) return findNamed(context.conversations(), name);
+  const here = context.conversations().filter(({ project }) => project === context.project);
+  const [only, second] = here;
+  if (!only) throw new Refusal("No conversation is live in this project. Start one, or name one with --conversation.");
+  if (second) throw new Refusal(`Choose a conversation with --conversation: ${here.map(nameOf).join(", ")}`);
   return only;
 }
 

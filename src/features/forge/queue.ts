@@ -12,6 +12,7 @@ import type { Act } from "./model.ts";
 import { Slices, Slots } from "./pacing.ts";
 import type { Ignored } from "./receive/translate.ts";
 import { keyOf, policyOf, type Repository, subjectOf } from "./repositories.ts";
+import { withoutSecrets } from "./secrets.ts";
 import { type ForgeSettings, forgeSettings } from "./settings.ts";
 import { type Job, jobs } from "./tables.ts";
 import { post } from "./wake/post.ts";
@@ -153,7 +154,7 @@ function putOff(books: Books, id: string, error: unknown): void {
   const job = books.context.table(jobs).get(id);
   if (!job) return;
   const failures = (job.failures ?? 0) + 1;
-  const reason = messageOf(error);
+  const reason = withoutSecrets(books.context, messageOf(error));
   if (error instanceof NeedsPerson || failures >= MOST_FAILURES) {
     books.park(job, reason);
     const subject = subjectOf(job);

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
+import { parseJson } from "./api/http.ts";
 import { type ForgeKind, sameName } from "./model.ts";
 import { DEFAULT_POLICY, type ForgeSettings, type Policy } from "./settings.ts";
 
@@ -20,8 +21,15 @@ export interface Repository extends Address {
   shared: boolean;
   /** What follows the `@` in a mention of the agent. */
   handle: string;
-  /** Absent when it is only polled. `id` is absent when the person makes the webhook. */
-  webhook?: { url: string; secret: string; id?: number };
+  /** Absent when it is only polled. */
+  webhook?: {
+    url: string;
+    /** The URL is the receiver's own, and not one that the person gave. */
+    direct: boolean;
+    secret: string;
+    /** Absent when the person makes the webhook. */
+    id?: number;
+  };
   addedAt: number;
 }
 
@@ -29,7 +37,10 @@ const FILE = "forges.json";
 
 export function loadRepositories(stateFolder: string): Repository[] {
   const path = join(stateFolder, FILE);
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : [];
+  // The parser's own error would quote the file, which holds tokens.
+  const repositories = existsSync(path) ? parseJson(readFileSync(path, "utf8")) : [];
+  if (Array.isArray(repositories)) return repositories;
+  throw new Refusal(`${path} is damaged. Mend it, or delete it and run tactful forge add again.`);
 }
 
 /** Replaces or, given nothing, removes the repository at this address. */
@@ -67,11 +78,12 @@ function normalised(url: string): string {
 export function parseAddress(text: string): Address {
   const url = URL.parse(text.trim());
   const [, path, owner, name] = /^(.*)\/([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(url?.pathname ?? "") ?? [];
-  const isPage = /^(issues|pulls?)$/.test(owner ?? "") && /^\d+$/.test(name ?? "");
+  const hosted = /^(www\.)?github\.com$/.test(url?.host ?? "");
+  const isPage = (hosted && path !== "") || (/^(issues|pulls?)$/.test(owner ?? "") && /^\d+$/.test(name ?? ""));
   if (!url || !/^https?:$/.test(url.protocol) || !owner || !name || isPage) {
     throw new Refusal("Expected a repository's web address, such as https://codeberg.org/owner/name.");
   }
-  return { site: url.origin + path, owner, name };
+  return { site: hosted ? "https://github.com" : url.origin + path, owner, name };
 }
 
 /** Finds an added repository by its URL or by `owner/name`. */

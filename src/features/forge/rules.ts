@@ -3,7 +3,7 @@ import { defineFeatureRule } from "../../core/feature.ts";
 import type { Action } from "../../core/finding.ts";
 import { Books } from "./books.ts";
 import { retryDelivery } from "./history.ts";
-import { findRepository, loadRepositories, subjectOf } from "./repositories.ts";
+import { findRepository, keyOf, loadRepositories, subjectOf } from "./repositories.ts";
 import { messages } from "./tables.ts";
 import { postJob } from "./wake/post.ts";
 
@@ -54,17 +54,11 @@ export const replyRule = defineFeatureRule({
       const id = String(args);
       const message = context.table(messages).get(id);
       if (!message) throw new Refusal("This comment has been posted or forgotten.");
-      const { repository: key, number, body } = message;
-      const repository = findRepository(loadRepositories(context.stateFolder), key);
+      const { number, body } = message;
+      const repository = keyOf(findRepository(loadRepositories(context.stateFolder), message.repository));
       const books = new Books(context);
-      const delivery = books.log({
-        repository: key,
-        number,
-        event: "approval",
-        fate: "queued",
-        reason: "to be posted",
-      });
-      books.queueFromOutside(postJob(repository, { ...message, id, deliveries: [delivery], due: context.now }, body));
+      const delivery = books.log({ repository, number, event: "approval", fate: "queued", reason: "to be posted" });
+      books.queueFromOutside(postJob(context, { ...message, id, deliveries: [delivery], due: context.now }, body));
       context.table(messages).delete(id);
       return { done: `Posting it on ${subjectOf(message)}.` };
     },

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { messageOf } from "../../core/errors.ts";
-import type { FeatureRuntime } from "../../core/feature.ts";
+import type { FeatureContext, FeatureRuntime } from "../../core/feature.ts";
 import { Queue } from "./queue.ts";
+import { cannotListen } from "./receive/address.ts";
 import { poll } from "./receive/poll.ts";
 import { createReceiver } from "./receive/receiver.ts";
 import { keyOf, loadRepositories, type Repository } from "./repositories.ts";
@@ -82,9 +83,9 @@ export class ForgeService {
   /** It listens only while some repository has a secret to check deliveries with. */
   async #tendReceiver({ host, port }: ForgeSettings): Promise<void> {
     const address = this.#repositories.some(({ webhook }) => webhook?.secret) ? `${host}:${port}` : undefined;
-    if (address === this.#receiver?.address) return;
+    if (this.#receiver && address === this.#receiver.address) return;
     this.#closeReceiver();
-    if (!address) return;
+    if (!address) return this.#queue.transact(({ context }) => forgetReceiver(context));
 
     const server = createReceiver({
       repositories: () => this.#repositories,
@@ -94,12 +95,7 @@ export class ForgeService {
     if (!error) this.#receiver = { server: server.on("error", this.#log), address };
     await this.#queue.transact((books) => {
       const rows = books.context.table(status);
-      if (error && rows.get("receiver")?.error !== error) {
-        books.notify({
-          key: "receiver",
-          text: `Forge deliveries cannot be received: ${error}. Set port under [forge].`,
-        });
-      }
+      if (error && rows.get("receiver")?.error !== error) books.notify({ key: "receiver", text: cannotListen(error) });
       if (!error) books.context.withdraw("forge_notice", { key: "receiver" });
       rows.put("receiver", { address, error });
     });
@@ -109,4 +105,10 @@ export class ForgeService {
     this.#receiver?.server.close().closeAllConnections();
     this.#receiver = undefined;
   }
+}
+
+function forgetReceiver({ table, withdraw }: FeatureContext): void {
+  if (!table(status).get("receiver")) return;
+  table(status).delete("receiver");
+  withdraw("forge_notice", { key: "receiver" });
 }

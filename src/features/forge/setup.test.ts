@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { forgeScene } from "../../../test/support/forge-scene.ts";
-import { TOKEN } from "../../../test/support/forge-server.ts";
+import { FakeForge, freePort, TOKEN } from "../../../test/support/forge-server.ts";
 import { doctor } from "./doctor.ts";
 import { findSubject, parseAddress } from "./repositories.ts";
 
@@ -13,6 +13,7 @@ describe("addresses", () => {
     ["https://example.test/a/b", "https://example.test"],
     [" https://Example.test/a/b.git/ ", "https://example.test"],
     ["https://me:secret@example.test:3000/git/a/b?tab=readme", "https://example.test:3000/git"],
+    ["http://www.github.com/a/b", "https://github.com"],
   ])("%s", (url, site) => {
     expect(parseAddress(url)).toEqual({ site, owner: "a", name: "b" });
   });
@@ -23,6 +24,7 @@ describe("addresses", () => {
     "ssh://example.test/a/b",
     "https://example.test/a",
     "https://example.test/a/b/issues/1",
+    "https://github.com/a/b/tree/main",
   ])("%s is refused", (url) => expect(() => parseAddress(url)).toThrow("web address"));
 
   test("a subject is its URL or its short name, unless that is ambiguous", () => {
@@ -59,11 +61,45 @@ describe("forge add", () => {
     expect((await timeline.call("forge.add", { url: forge.url, token: TOKEN })).manual).toEqual(added.manual);
   });
 
-  test("with a wrong token, says so and changes nothing", async () => {
+  test.each([
+    ["", "wrong", "does not accept this token"],
+    ["-typo", TOKEN, "There is no repository"],
+    ["/src/branch/main", TOKEN, "front page"],
+  ])("with a wrong URL or token, says which and changes nothing: %s %s", async (suffix, token, cause) => {
     const scene = await forgeScene();
-    await expect(scene.timeline.call("forge.add", { url: scene.forge.url, token: "wrong" })).rejects.toThrow("401");
+    await expect(scene.timeline.call("forge.add", { url: scene.forge.url + suffix, token })).rejects.toThrow(cause);
     expect(await diagnose(scene)).toMatchObject({ status: "ok" });
   });
+
+  test("does not blame the token when the forge has moved", async () => {
+    const { forge, timeline } = await forgeScene();
+    const moved = await new FakeForge().start();
+    onTestFinished(() => moved.stop());
+    forge.fail = () => ({ status: 301, headers: { location: moved.url } });
+    const adding = timeline.call("forge.add", { url: forge.url, token: TOKEN });
+    await expect(adding).rejects.toThrow(`redirects to ${new URL(moved.url).origin}`);
+  });
+
+  test("makes no webhook to a port that another program holds", async () => {
+    const other = await new FakeForge().start();
+    onTestFinished(() => other.stop());
+    const settings = { port: Number(new URL(other.url).port) };
+    const { forge, timeline } = await forgeScene({ settings, add: { poll: true } });
+    await expect(timeline.call("forge.add", { url: forge.url, token: TOKEN })).rejects.toThrow("Change port");
+    expect(forge.hooks).toEqual([]);
+  });
+
+  test.each([undefined, "https://hooks.example.test/"])(
+    "after a change of port, moves the webhook unless its URL was given: %s",
+    async (webhookUrl) => {
+      const scene = await forgeScene({ add: { webhookUrl } });
+      const port = await freePort();
+      await scene.restart("0s", { port });
+      expect(await diagnose(scene)).toMatchObject({ status: webhookUrl ? "ok" : "problem" });
+      await scene.timeline.call("forge.add", { url: scene.forge.url, token: TOKEN });
+      expect(scene.forge.hooks).toMatchObject([{ config: { url: webhookUrl ?? `http://127.0.0.1:${port}/` } }]);
+    },
+  );
 });
 
 test("forge remove deletes the webhook and closes the receiver", async () => {
@@ -95,4 +131,10 @@ test("forget removes forge text, and leaves the log", async () => {
   await timeline.engine.forget();
   expect(JSON.stringify(await log())).not.toContain("private");
   await expect(timeline.call("forge.retry", { id: "1" })).rejects.toThrow("forgotten");
+});
+
+test("a damaged forges.json is named, and not quoted", async () => {
+  const { agent, timeline } = await forgeScene();
+  writeFileSync(join(agent.folder, "forges.json"), `[{"token": ${TOKEN}}]`);
+  await expect(timeline.call("forge.list")).rejects.toThrow(/forges\.json is damaged\. [^"]*$/);
 });

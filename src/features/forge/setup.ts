@@ -1,11 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { SECOND } from "../../core/duration.ts";
-import { messageOf } from "../../core/errors.ts";
-import { defineCommand, type FeatureContext } from "../../core/feature.ts";
+import { messageOf, Refusal } from "../../core/errors.ts";
+import { defineCommand } from "../../core/feature.ts";
 import { connect, detectKind } from "./api/connect.ts";
+import { ForgeError } from "./api/http.ts";
 import { sameName } from "./model.ts";
+import { checkPort, localUrl } from "./receive/address.ts";
 import {
+  type Address,
   findRepository,
   keyOf,
   loadRepositories,
@@ -16,8 +19,6 @@ import {
 } from "./repositories.ts";
 import { forgeSettings } from "./settings.ts";
 import { polls } from "./tables.ts";
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** What may be shown of a repository: no token and no secret. */
 export interface RepositoryView extends Pick<Repository, "kind" | "account" | "shared" | "handle"> {
@@ -50,17 +51,17 @@ export const add = defineCommand({
   }),
   async run(context, input): Promise<Added> {
     const { token } = input;
-    const typed = parseAddress(input.url);
-    const kind = await detectKind(typed.site, token);
-    const { account, ...named } = await connect({ ...typed, kind, token }).identify();
-    const address = { site: typed.site, ...named };
+    const settings = context.settings(forgeSettings);
+    const { kind, account, ...address } = await signIn(parseAddress(input.url), token);
     const forge = connect({ ...address, kind, token });
     const earlier = loadRepositories(context.stateFolder).find((each) => keyOf(each) === keyOf(address));
     const sameAccount = earlier && sameName(earlier.account, account) ? earlier : undefined;
     const shared = input.shared ?? sameAccount?.shared ?? sameName(account, address.owner);
     const usualHandle = sameAccount?.shared === shared ? sameAccount.handle : shared ? "tactful" : account;
 
-    const url = input.poll ? undefined : (input.webhookUrl ?? earlier?.webhook?.url ?? localUrl(context, address.site));
+    const given = input.webhookUrl ?? (earlier?.webhook?.direct ? undefined : earlier?.webhook?.url);
+    const url = input.poll ? undefined : (given ?? localUrl(settings, address.site));
+    if (url !== undefined) await checkPort(context);
     const fresh = randomBytes(32).toString("hex");
     const id = url === undefined ? undefined : await forge.createHook(url, fresh);
     // A webhook that this token cannot replace goes on working with the secret that it has.
@@ -72,7 +73,7 @@ export const add = defineCommand({
       account,
       shared,
       handle: input.handle?.replace("@", "") ?? usualHandle,
-      webhook: url === undefined ? undefined : (kept ?? { url, secret: fresh, id }),
+      webhook: url === undefined ? undefined : (kept ?? { url, direct: given === undefined, secret: fresh, id }),
       // Forges count whole seconds.
       addedAt: earlier?.addedAt ?? context.now - (context.now % SECOND),
     };
@@ -81,7 +82,7 @@ export const add = defineCommand({
     if (earlier && !kept) await dropHook({ ...earlier, token });
 
     const { webhook } = repository;
-    const { acp, command } = context.settings(forgeSettings);
+    const { acp, command } = settings;
     const page = `${urlOf(address)}/settings/hooks`;
     const manual =
       webhook && webhook.id === undefined ? { page, secret: webhook.secret, events: forge.hookEvents } : undefined;
@@ -89,12 +90,20 @@ export const add = defineCommand({
   },
 });
 
-/** A forge on this machine can reach the receiver as it is. Any other has to be given an address. */
-function localUrl(context: FeatureContext, site: string): string | undefined {
-  const { host, port } = context.settings(forgeSettings);
-  const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
-  if (!LOOPBACK.test(new URL(site).hostname)) return undefined;
-  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}/`;
+async function signIn(typed: Address, token: string): Promise<Address & Pick<Repository, "kind" | "account">> {
+  try {
+    const kind = await detectKind(typed.site, token);
+    return { site: typed.site, kind, ...(await connect({ ...typed, kind, token }).identify()) };
+  } catch (error) {
+    const causes: Record<number, string> = {
+      401: `${typed.site} does not accept this token.`,
+      403: "The token lacks a scope or a right that is needed.",
+      404: `There is no repository ${urlOf(typed)}, or the token may not see it.`,
+    };
+    const cause =
+      error instanceof ForgeError ? (causes[error.status ?? 0] ?? `${typed.site} cannot be used.`) : undefined;
+    throw cause ? new Refusal(`${cause} (${messageOf(error)})`) : error;
+  }
 }
 
 /** Returns why the webhook is still there, if it is. */

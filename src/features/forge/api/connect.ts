@@ -27,5 +27,7 @@ export async function detectKind(site: string, token: string): Promise<ForgeKind
     // A sign-in page, which is what some servers give for an unknown path, fails with status 200.
     if (await unless([200, 403, 404, 406], http.get(path, z.object({ [field]: z.string() })))) return kind;
   }
-  throw new Refusal(`${site} does not answer as Forgejo, Gitea or GitHub does.`);
+  throw new Refusal(
+    `${site} does not answer as Forgejo, Gitea or GitHub does. Give the address of the repository's front page.`,
+  );
 }

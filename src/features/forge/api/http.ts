@@ -77,8 +77,11 @@ export class Http {
       });
       text = await response.text();
     } catch (error) {
-      throw new ForgeError(`${call} failed: ${messageOf((error as Error).cause ?? error)}`);
+      throw new ForgeError(`${call} failed: ${messageOf((error as Error).cause ?? error).trim()}`);
     }
+    // The token is not sent on to another origin, so that one's refusal would say nothing about it.
+    const { origin } = response.redirected ? new URL(response.url) : url;
+    if (origin !== url.origin) throw new ForgeError(`${call} redirects to ${origin}, so add the repository there`);
 
     const json = parseJson(text);
     if (!response.ok) {

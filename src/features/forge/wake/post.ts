@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
+import type { FeatureContext } from "../../../core/feature.ts";
 import { clip } from "../../../core/text.ts";
 import { noteAgentsText, stamp, withoutStamps } from "../decide/authorship.ts";
 import type { Desk } from "../desk.ts";
 import { sameName } from "../model.ts";
-import type { Repository } from "../repositories.ts";
+import { withoutSecrets } from "../secrets.ts";
 import { type Job, jobs, type PostJob } from "../tables.ts";
 
 /** GitHub refuses more than 65,536 characters. */
@@ -11,10 +12,9 @@ export const LONGEST_COMMENT = 60_000;
 
 type Source = Pick<Job, "id" | "repository" | "number" | "deliveries" | "due">;
 
-export function postJob({ token, webhook }: Repository, from: Source, text: string): PostJob {
+export function postJob(context: FeatureContext, from: Source, text: string): PostJob {
   const { id, repository, number, deliveries, due } = from;
-  const secrets = webhook ? [token, webhook.secret] : [token];
-  const safe = secrets.reduce((rest, secret) => rest.replaceAll(secret, "[removed]"), withoutStamps(text));
+  const safe = withoutSecrets(context, withoutStamps(text));
   const mark = stamp(randomUUID());
   const body = `${clip(safe, LONGEST_COMMENT)}\n\n${mark}`;
   return { kind: "post", id, repository, number, deliveries, due, body, stamp: mark };

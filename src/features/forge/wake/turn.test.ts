@@ -83,6 +83,18 @@ describe("a started agent", () => {
     expect(forge.replies[0]).toContain("It is [removed].");
   });
 
+  test("cannot post or log a key that it was given", async () => {
+    const env = { MODEL_API_KEY: "key-for-the-model", MAX_TOKENS: "100" };
+    const { forge, pass, agent, fates } = await forgeScene({ settings: { env } });
+    agent.script({ complaint: "Bad key key-for-the-model" });
+    forge.write("owner", "@bot hello");
+    await pass();
+    expect(await fates()).toEqual([expect.stringContaining("Bad key [removed]")]);
+    agent.script({ reply: "100 times key-for-the-model" });
+    await pass("5s");
+    expect(forge.replies[0]).toContain("100 times [removed]");
+  });
+
   test("is not started while Tactful is disabled", async () => {
     const { forge, pass, agent, timeline, fates } = await forgeScene();
     await timeline.engine.switches.setEnabled(undefined, false);
@@ -150,6 +162,13 @@ describe("a following conversation", () => {
     await pass("1m");
     expect(forge.replies).toEqual([expect.stringContaining("Alpha is done.")]);
     expect([live.messages.length, timeline.inbox()]).toEqual([1, []]);
+  });
+
+  test("can be named by its host, as in other commands", async () => {
+    const { timeline, live } = await followed();
+    const follow = (conversation) => timeline.call("forge.follow", { subject: "owner/demo#1", conversation });
+    expect(await follow(live.id.split(":")[0])).toMatchObject({ conversation: live.id });
+    await expect(follow("nobody")).rejects.toThrow("Choose from");
   });
 
   test("is woken more often than the budget of automatic turns, since a person acted", async () => {

@@ -49,8 +49,11 @@ export async function takeTurn(desk: Desk, queued: TurnJob): Promise<void> {
   if (reply === undefined) return;
   if (reply === "") return desk.transact((books) => books.finish(job, "answered", "the agent had nothing to say"));
 
-  const posting = postJob(desk.repository, job, reply);
-  await desk.transact(({ context }) => context.table(jobs).put(job.id, posting));
+  const posting = await desk.transact(({ context }) => {
+    const next = postJob(context, job, reply);
+    context.table(jobs).put(job.id, next);
+    return next;
+  });
   await post(desk, posting);
 }
 

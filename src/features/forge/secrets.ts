@@ -1,0 +1,18 @@
+import type { FeatureContext } from "../../core/feature.ts";
+import { loadRepositories } from "./repositories.ts";
+import { forgeSettings } from "./settings.ts";
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
+/** A shorter value is a setting, such as a limit on tokens. */
+const SHORTEST_SECRET = 12;
+
+/** Removes every repository's token and webhook secret, and the keys that the agent was given. */
+export function withoutSecrets({ stateFolder, settings }: FeatureContext, text: string): string {
+  const kept = loadRepositories(stateFolder).flatMap(({ token, webhook }) =>
+    webhook ? [token, webhook.secret] : token,
+  );
+  const given = Object.entries(settings(forgeSettings).env)
+    .filter(([name, value]) => SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET)
+    .map(([, value]) => value);
+  return [...kept, ...given].reduce((rest, secret) => rest.replaceAll(secret, "[removed]"), text);
+}

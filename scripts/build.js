@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 /** Bundles start faster and take less memory than hundreds of modules. */
@@ -18,8 +18,6 @@ const shared = {
 const banner = {
   js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
 };
-
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
@@ -47,11 +45,11 @@ await Promise.all([
   // These run inside the hosts.
   build({
     ...shared,
-    entryPoints: present({
+    entryPoints: {
       "plugins/claude-code": "src/hosts/claude-code/mod.ts",
       "plugins/pi": "src/hosts/pi/extension.ts",
       "plugins/opencode": "src/hosts/opencode/plugin.ts",
-    }),
+    },
   }),
 ]);
 execFileSync("tsc", ["--project", "tsconfig.build.json"], { stdio: "inherit" });

@@ -6,7 +6,7 @@ import { packagePath } from "../system/self.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { fail } from "./output.ts";
 
-export function buildProgram(): Command {
+function buildProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
   const program = new Command("tactful")
     .description(`${description}\n\nWithout a command, it checks this project and prints its inbox.`)

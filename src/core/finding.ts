@@ -69,7 +69,7 @@ export interface Finding {
   budget?: "refill" | "exempt";
 }
 
-export const LONGEST_TEXT = 64_000;
+const LONGEST_TEXT = 64_000;
 export const MOST_FINDINGS = 10_000;
 
 const line = z.string().min(1).max(200);

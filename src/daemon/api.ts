@@ -53,7 +53,7 @@ const callRequest: z.ZodType<CallRequest> = z.object({
 });
 
 /** Finds the caller's project, and brings its rules and config up to date. */
-export async function callerFor(daemon: Daemon, { cwd, env, markers }: CallRequest): Promise<Caller> {
+async function callerFor(daemon: Daemon, { cwd, env, markers }: CallRequest): Promise<Caller> {
   const project = cwd && (markers ? findProject(cwd, markers) : daemon.machine.projectOf(cwd));
   if (env) daemon.environments.note(project, env);
   await daemon.sources.prepare(project, { now: true });

@@ -15,7 +15,7 @@ const LARGEST_LOG = 1024 * 1024;
 const INHERITED =
   /^(HOME|PATH|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(https?|all|no)_proxy)$/i;
 
-export function daemonEnvironment({ state }: Paths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function daemonEnvironment({ state }: Paths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => INHERITED.test(name)));
   return env.TACTFUL_HOME ? { ...inherited, TACTFUL_HOME: dirname(state) } : inherited;
 }

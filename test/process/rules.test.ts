@@ -1,7 +1,7 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { Sandbox } from "../support/sandbox.ts";
 
 const says = (text: string) => `export default defineRule({ every: "10m", check: () => ({ text: ${text} }) });`;
@@ -88,16 +88,20 @@ describe("a TypeScript rule", () => {
 it("leaves no spinning worker behind when the daemon is killed", async () => {
   const sandbox = new Sandbox();
   const beat = sandbox.write("beat", "");
-  const spin = `for (;;) writeFileSync("${beat}", String(process.pid));`;
+  const spin = `for (;;) writeFileSync("${beat}", "beat");`;
   sandbox.rule(
     "bad.ts",
     `import { writeFileSync } from "node:fs"; export default defineRule({ on: "ping", timeout: "5m", check() { ${spin} } });`,
   );
   await sandbox.run(["emit", "ping"]);
-  const pid = await vi.waitUntil(() => readFileSync(beat, "utf8"), { timeout: 20_000 });
+  await expect.poll(() => readFileSync(beat, "utf8")).not.toBe("");
   await sandbox.kill();
-  const state = () => spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout.trim();
-  await expect.poll(state).toMatch(/^(Z|$)/);
+  const beatsAgain = async () => {
+    rmSync(beat, { force: true });
+    await sandbox.run(["daemon", "status"]);
+    return existsSync(beat);
+  };
+  await expect.poll(beatsAgain).toBe(false);
 });
 
 describe("a project's own files", () => {

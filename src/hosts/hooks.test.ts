@@ -45,6 +45,7 @@ test.each([
   ],
   ["gemini", "BeforeAgent", { type: "prompt", text: "hello [do:todo]" }],
   ["gemini", "AfterAgent", { type: "stop", reply: "Reply 2." }],
+  ["gemini", "AfterAgent.active", { type: "stop", continued: true }],
   ["gemini", "AfterAgent.api-error", { type: "stop", failed: true }],
   ["gemini", "AfterTool.write_todos", { todos: writeTests }],
   ["gemini", "Notification", { type: "permission" }],
@@ -73,6 +74,15 @@ test("notes plan mode and background work", () => {
   expect(report).toMatchObject({ details: { planMode: true }, signal: { backgroundWork: true } });
 });
 
+test("finds Codex's plan mode in its transcript, and says nothing where that does not tell", () => {
+  const started = (collaboration_mode_kind) => ({ payload: { type: "task_started", collaboration_mode_kind } });
+  const planMode = (name, ...rows) => read("codex", name, { transcript_path: transcript(...rows) }).details.planMode;
+  expect(planMode("UserPromptSubmit", started("default"), started("plan"))).toBe(true);
+  expect(planMode("Stop", started("plan"), started("default"))).toBe(false);
+  expect(planMode("Stop")).toBeUndefined();
+  expect(planMode("PostToolUse.update_plan")).toBeUndefined();
+});
+
 describe("a tool's result", () => {
   const claude = (tool_name, tool_input, changes = {}) =>
     read("claude-code", "PostToolUse.TodoWrite", { tool_name, tool_input, ...changes }).signal;
@@ -92,10 +102,17 @@ describe("a tool's result", () => {
     expect(codex("apply_patch", patch, { tool_response: "Exit code: 1" }).files).toBeUndefined();
   });
 
+  test("takes no context after Esc", () => {
+    expect(claude("Bash", {}, failure).takesContext).toBe(true);
+    expect(claude("Bash", {}, { ...failure, is_interrupt: true }).takesContext).toBe(false);
+  });
+
   test("is a success only for a command that has exited with 0", () => {
     expect(claude("Bash", { command: "npm test" })).toMatchObject({ ok: true, command: "npm test" });
     expect(claude("Bash", { command: "npm test" }, failure).ok).toBe(false);
     expect(claude("Bash", { command: "npm test" }, { tool_response: { backgroundTaskId: "b1" } }).ok).toBe(false);
+    const excused = { tool_response: { returnCodeInterpretation: "No matches found" } };
+    expect(claude("Bash", { command: "npm test && grep x y" }, excused).ok).toBe(false);
     expect(gemini("Output: fine").ok).toBe(true);
     expect(gemini("Output: no\nExit Code: 2").ok).toBe(false);
 

@@ -62,8 +62,9 @@ export class Link {
     this.#transport = transport;
   }
 
-  report(report: AgentReport): Promise<AgentReply> {
-    return this.#ask<AgentReply>("report", { report }).catch(() => ({}));
+  /** `since` is when the host began to wait, if that was earlier. */
+  report(report: AgentReport, since = Date.now()): Promise<AgentReply> {
+    return this.#ask<AgentReply>("report", { report }, since).catch(() => ({}));
   }
 
   /** Rejects if the daemon does not answer in time. */
@@ -109,8 +110,8 @@ export class Link {
   }
 
   /** Starts a daemon that is not there, all within the time that an agent waits. */
-  async #ask<Result>(route: string, body: object): Promise<Result> {
-    const deadline = Date.now() + PATIENCE_MS;
+  async #ask<Result>(route: string, body: object, since = Date.now()): Promise<Result> {
+    const deadline = since + PATIENCE_MS;
     const timeLeft = (): number => Math.max(1, deadline - Date.now());
     // The first failure may only be an idle connection, closed just as it was used again.
     for (let attempt = 1; ; attempt++) {

@@ -24,6 +24,7 @@ test("otherwise goes by the input, in whatever order its keys come", () => {
 test("never guesses", () => {
   expect(announced({ a: timer, b: timer }).claim(timer, 0)).toBeUndefined();
   expect(announced({ a: { ...timer, id: "1" } }).claim({ ...timer, id: "2" }, 0)).toBeUndefined();
+  expect(announced({ a: { ...timer, pid: 1 } }).claim({ ...timer, pid: 2 }, 0)).toBeUndefined();
   expect(announced({ a: timer }).claim({ ...timer, name: "note" }, 0)).toBeUndefined();
 });
 

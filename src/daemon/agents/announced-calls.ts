@@ -28,9 +28,10 @@ export class AnnouncedCalls {
   /** The conversation that announced this call; undefined if none did, or if it could be either of two. */
   claim({ name, input, id, pid }: ToolCall, now: number): string | undefined {
     const wanted = digest(input ?? {});
+    const isAnother = (other?: number): boolean => other !== undefined && pid !== undefined && other !== pid;
     const alike = this.#waiting
       .filter((call) => call.name === name && now - call.at < LIFETIME)
-      .filter((call) => (id && call.id ? call.id === id : call.input === wanted));
+      .filter((call) => (id && call.id ? call.id === id : call.input === wanted && !isAnother(call.pid)));
     const ofProcess = alike.filter((call) => pid !== undefined && call.pid === pid);
     const [match, ...others] = ofProcess.length > 0 ? ofProcess : alike;
     if (!match || others.some(({ conversation }) => conversation !== match.conversation)) return undefined;

@@ -40,15 +40,18 @@ function toolSignal(payload: Fields, ok: boolean): Signal | undefined {
   if (!tool) return undefined;
   const { tool_input: input, tool_response: response } = payload;
   const output = text(payload.error) ?? text(fields(response).stdout) ?? textOfBlocks(response);
-  const call = { tool, call: text(payload.tool_use_id), ok, input, output, takesContext: true };
+  const call = { tool, call: text(payload.tool_use_id), ok, input, output, takesContext: !payload.is_interrupt };
   return toolFinished(call, effectsOf(tool, fields(input), fields(response)));
 }
 
 function effectsOf(tool: string, input: Fields, response: Fields): Effects {
   switch (tool) {
     case "Bash":
-      // A command that went to the background has not succeeded yet.
-      return { command: text(input.command), ok: !response.backgroundTaskId && !response.interrupted };
+      // It also reports as a success a command that still runs, and an exit code of 1 if the line ends in grep or diff.
+      return {
+        command: text(input.command),
+        ok: !response.backgroundTaskId && !response.interrupted && !response.returnCodeInterpretation,
+      };
     case "Write":
     case "Edit":
     case "MultiEdit":

@@ -12,8 +12,17 @@ export function translate(payload: Fields): AgentReport | undefined {
   const report = reportOf("codex", payload, signal);
   if (!report) return undefined;
   const { type } = report.signal;
-  const size = type === "prompt" || type === "stop" ? contextSize(payload) : {};
-  return { ...report, abilities: ABILITIES, details: { ...report.details, ...size } };
+  const atBoundary = type === "prompt" || type === "stop";
+  const planMode = atBoundary ? isInPlanMode(payload) : undefined;
+  const details = { ...report.details, ...(atBoundary && contextSize(payload)), planMode };
+  return { ...report, abilities: ABILITIES, details };
+}
+
+/** Only the row that starts a turn tells. Once a long turn has left that behind, what its prompt found holds. */
+function isInPlanMode(payload: Fields): boolean | undefined {
+  if (payload.permission_mode === "plan") return true;
+  const mode = fields(lastRow(payload.transcript_path, '"collaboration_mode_kind":').payload).collaboration_mode_kind;
+  return mode === undefined ? undefined : mode === "plan";
 }
 
 function contextSize(payload: Fields): AgentReport["details"] {

@@ -32,7 +32,8 @@ function signalOf(payload: Fields): Signal | undefined {
       return payload.notification_type === "ToolPermission" ? { type: "permission" } : undefined;
     case "AfterAgent": {
       const reply = text(payload.prompt_response);
-      return reply === NO_RESPONSE ? { type: "stop", failed: true } : { type: "stop", reply };
+      if (reply === NO_RESPONSE) return { type: "stop", failed: true };
+      return { type: "stop", reply, continued: payload.stop_hook_active === true };
     }
     case "PreCompress":
       // Nothing follows a compaction, and the automatic trigger fires before every request.

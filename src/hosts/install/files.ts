@@ -1,5 +1,7 @@
 import {
+  accessSync,
   chmodSync,
+  constants,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -26,6 +28,17 @@ export function writeText(path: string, text: string): void {
   writeFileSync(draft, text, { mode: existing?.mode, flush: true });
   if (existing) chmodSync(draft, existing.mode);
   renameSync(draft, target);
+}
+
+/** Whether `writeText` would fail on this file, or override its owner's wish, as with one that Nix manages. */
+export function isReadOnly(path: string): boolean {
+  if (!existsSync(path)) return false;
+  try {
+    for (const needed of [path, dirname(realpathSync(path))]) accessSync(needed, constants.W_OK);
+    return (statSync(path).mode & 0o222) === 0;
+  } catch {
+    return true;
+  }
 }
 
 /** The folders that writing this file would create. */

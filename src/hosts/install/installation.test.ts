@@ -64,6 +64,7 @@ describe.each([
   ["claude-code", '{\n\t"permissions": {}\n}\n'],
   ["claude-code", '{\n  "permissions": {\n    "allow": []\n  }\n}\n'],
   ["claude-code", '\ufeff{\r\n  // mine\r\n  "permissions": { "allow": [ // tools\r\n "Read", ] }, /* end */\r\n}'],
+  ["claude-code", '{"permissions": {"allow": []}, "permissions": {"allow": ["Read"]}}'],
   ["codex", ""],
   ["codex", '# mine\nmodel = "x" # why'],
   ["codex", '\ufeff[plugins."other@market"]\r\nenabled = true\r\n'],
@@ -125,6 +126,21 @@ test("leaves an entry that the user had made", () => {
   run("install");
   run("uninstall");
   expect(read(SETTINGS["claude-code"])).toBe(original);
+});
+
+test("refuses read-only settings, unless they have the entry already", () => {
+  const { home, run, write, snapshot } = machine("claude-code", { [SETTINGS["claude-code"]]: "{}" });
+  const path = join(home, SETTINGS["claude-code"]);
+  chmodSync(path, 0o444);
+  const before = snapshot();
+  expect(() => run("install")).toThrow(new RegExp(`read-only.*${ALLOWED}`));
+  expect(snapshot()).toEqual(before);
+
+  rmSync(path);
+  write(SETTINGS["claude-code"], `{"permissions":{"allow":["${ALLOWED}"]}}`);
+  chmodSync(path, 0o444);
+  expect(run("install")).not.toEqual([]);
+  expect(run("uninstall")).not.toEqual([]);
 });
 
 test("keeps a linked settings file linked and private", () => {

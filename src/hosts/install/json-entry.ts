@@ -1,4 +1,4 @@
-import { findNodeAtLocation, type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
 import type { SettingsEdit } from "../host.ts";
 
 /** A string in the list at `path` of a JSON file that may have comments. */
@@ -59,7 +59,9 @@ function deepest(text: string, path: string[]): { node: Node; missing: string[] 
   }
   for (const [depth, key] of path.entries()) {
     if (node?.type !== "object") throw new Error(`${path.slice(0, depth).join(".") || "it"} is not an object`);
-    const child: Node | undefined = findNodeAtLocation(node, [key]);
+    // Of two equal keys, a host reads the last.
+    const child: Node | undefined = node.children?.findLast(({ children }) => children?.[0]?.value === key)
+      ?.children?.[1];
     if (!child) return { node, missing: path.slice(depth) };
     node = child;
   }

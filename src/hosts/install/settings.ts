@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import type { SettingsEdit } from "../host.ts";
-import { readText } from "./files.ts";
+import { isReadOnly, readText } from "./files.ts";
 
 /** How a settings file was changed, so that it can be changed back to the byte. */
 export interface Addition {
@@ -16,6 +16,9 @@ export function withEntry(edit: SettingsEdit): { content: string; addition: Addi
     if (!isBlank(text) && edit.isIn(text)) return undefined;
     const { content, added } = inserted(edit, text);
     if (!edit.isIn(content)) throw new Error("its layout leaves no place for Tactful's entry");
+    if (isReadOnly(edit.path)) {
+      throw new Error(`it is read-only. Make it writable, or add \`${added.trim().replace(/\s+/g, " ")}\` yourself`);
+    }
     return { content: mark + content, addition: { text: added, created: !exists } };
   });
 }
@@ -24,6 +27,8 @@ export function withEntry(edit: SettingsEdit): { content: string; addition: Addi
 export function withoutEntry(edit: SettingsEdit, addition: Addition | undefined): string | undefined {
   return editing(edit, (mark, text) => {
     if (isBlank(text) || !edit.isIn(text)) return undefined;
+    if (isReadOnly(edit.path))
+      throw new Error("it is read-only. Make it writable, or take out Tactful's entry yourself");
     const original = text.replace(addition?.text ?? "", "");
     if (differsByEntryAlone(edit, original, text)) return mark + original;
     const restored = edit.remove(text);

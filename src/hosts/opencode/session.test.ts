@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Link, PATIENCE_MS } from "../link.ts";
 import { Session } from "./session.ts";
 
 const aborted = { error: { name: "MessageAbortedError" } };
@@ -39,4 +40,16 @@ test("a refused permission stops the turn, unless the agent goes on", async () =
 
 test("a subagent reports in the name of its parent", async () => {
   expect(await reportsAfter([idle], "parent")).toMatchObject([{ session: "parent", subagent: "s" }]);
+});
+
+test("a prompt does not wait out the reports that a hung daemon has left in the queue", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const post = (_path, _body, timeoutMs) => new Promise((_, reject) => setTimeout(reject, timeoutMs));
+  const session = new Session({ link: new Link({ post }), directory: "/p" }, "s", Promise.resolve("s"));
+  for (let call = 0; call < 20; call++) session.report({ type: "tool.started", tool: "read" });
+  const goesOn = vi.fn();
+  session.prompt({ id: "m1" }, []).then(goesOn);
+  await vi.advanceTimersByTimeAsync(PATIENCE_MS + 100);
+  expect(goesOn).toHaveBeenCalled();
 });

@@ -85,10 +85,12 @@ export class Session {
   report(signal: Signal): Promise<AgentReply> {
     const { link, directory, staysOpen } = this.#around;
     const known = { host: "opencode", signal, cwd: directory, turn: this.#turn.id, details: { ...this.#details } };
+    // Time in the queue counts, or a prompt would wait out every report that a hung daemon has left there.
+    const since = Date.now();
     const sent = this.#queue.then(async () => {
       const session = await this.root;
       const subagent = session === this.#id ? undefined : this.#id;
-      const reply = await link.report({ ...known, session, subagent, abilities: abilitiesOf(staysOpen) });
+      const reply = await link.report({ ...known, session, subagent, abilities: abilitiesOf(staysOpen) }, since);
       if (reply.display) this.#display(reply.display);
       return reply;
     });

@@ -7,6 +7,8 @@ export interface Context {
   hasUI: boolean;
   ui: { notify(text: string, level: "info"): void };
   sessionManager: { getSessionId(): string; getSessionFile(): string | undefined; getEntries(): { type: string }[] };
+  /** Of the running turn. */
+  signal?: AbortSignal;
   isIdle(): boolean;
   getContextUsage(): { tokens: number | null; contextWindow: number } | undefined;
   compact(options: {
@@ -21,6 +23,8 @@ export interface CustomMessage {
   content: string;
   display: boolean;
 }
+
+export type Delivery = { triggerTurn: boolean } | { deliverAs: "steer" };
 
 interface CommandContext {
   newSession(options: {
@@ -41,6 +45,6 @@ export interface Pi {
     name: string,
     command: { description: string; handler(text: string, context: CommandContext): Promise<unknown> },
   ): void;
-  sendMessage(message: CustomMessage, options: { triggerTurn?: boolean; deliverAs?: "steer" | "followUp" }): void;
+  sendMessage(message: CustomMessage, options: Delivery): void;
   sendUserMessage(text: string, options: { expandPromptTemplates: boolean }): void;
 }

@@ -4,7 +4,7 @@ import { type AgentReply, conversationId, type Signal } from "../../core/agent.t
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
 import type { Link } from "../link.ts";
 import { currentTools, nodeLink, processDetails } from "../node-link.ts";
-import type { Context, CustomMessage, Pi } from "./api.ts";
+import type { Context, CustomMessage, Delivery, Pi } from "./api.ts";
 import { abilitiesOf, callOf, toolSignal } from "./translate.ts";
 
 const NEW_SESSION_COMMAND = "tactful-new";
@@ -75,7 +75,6 @@ class Adapter {
     relay("tool_result", toolSignal);
     relay("ui_prompt_start", (_, context) => !context.isIdle() && { type: "permission" });
     relay("agent_settled", ({ aborted }) => aborted === true && { type: "interrupt" });
-    relay("session_compact", () => ({ type: "compacted", takesContext: true }));
     relay("session_shutdown", ({ reason }) => {
       this.#open = false;
       return reason !== "reload" && { type: "ended" };
@@ -93,6 +92,7 @@ class Adapter {
     });
     this.#pi.on("agent_before_settle", (event, context) => this.#endTurn(event, context));
     this.#pi.on("session_before_compact", (event, context) => this.#guideSummary(event, context));
+    this.#pi.on("session_compact", (event, context) => this.#compacted(event, context));
   }
 
   async #start({ reason }: Fields, context: Context): Promise<void> {
@@ -156,9 +156,16 @@ class Adapter {
     if (guidance && Array.isArray(messages)) messages.push({ role: "user", content: guidance, timestamp: Date.now() });
   }
 
-  /** It joins a running turn, and starts none. */
-  #addContext({ message }: AgentReply): void {
-    if (message) this.#pi.sendMessage(ownMessage(message, false), { deliverAs: "steer" });
+  /** Only steering is in time for the request that follows a compaction. After a last reply it would force one. */
+  async #compacted({ willRetry }: Fields, context: Context): Promise<void> {
+    const reply = await this.#report(context, { type: "compacted", takesContext: true });
+    const goesOn = willRetry === true || this.#lastReply.stopReason === "toolUse";
+    this.#addContext(reply, goesOn ? { deliverAs: "steer" } : undefined);
+  }
+
+  /** By default it goes with the model's next request, and causes none. */
+  #addContext({ message }: AgentReply, delivery: Delivery = { triggerTurn: false }): void {
+    if (message) this.#pi.sendMessage(ownMessage(message, false), delivery);
   }
 
   async #report(context: Context, signal: Signal): Promise<AgentReply> {

@@ -11,9 +11,10 @@ export function callOf(event: Fields): { tool: string; call?: string } {
   return { tool: text(event.toolName) ?? "", call: text(event.toolCallId) };
 }
 
-export function toolSignal(event: Fields): Signal {
+/** A call that Esc cut short ends before pi reports the interrupt. */
+export function toolSignal(event: Fields, { signal }: { signal?: AbortSignal } = {}): Signal {
   const call = { ...callOf(event), ok: !event.isError, input: event.input, output: textOfBlocks(event.content) };
-  return toolFinished({ ...call, takesContext: true }, effectsOf(call.tool, fields(event.input)));
+  return toolFinished({ ...call, takesContext: !signal?.aborted }, effectsOf(call.tool, fields(event.input)));
 }
 
 function effectsOf(tool: string, input: Fields): Effects {

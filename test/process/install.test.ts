@@ -26,7 +26,10 @@ test("installs into the hosts that it finds, says what changes, and undoes it", 
   );
   expect((await box.run(["install"])).stdout).toBe("Claude Code: up to date.\npi: up to date.\n");
 
-  expect((await box.json(["uninstall"])).map(({ host }) => host)).toEqual(["claude-code", "pi"]);
+  expect(await box.json(["uninstall"])).toMatchObject([
+    { host: "claude-code", nextStep: "Restart Claude Code wherever it is open." },
+    { host: "pi" },
+  ]);
   expect(readdirSync(box.env.HOME, { recursive: true }).sort()).toEqual([".claude", ".claude/settings.json", ".keep"]);
 });
 

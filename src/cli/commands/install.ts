@@ -43,7 +43,8 @@ async function run(step: Step, names: string[], options: Options): Promise<void>
   const outcomes = proposals
     .filter(({ changes }) => step === "install" || names.length > 0 || changes.length > 0)
     .map(({ host, changes }): Outcome => {
-      const nextStep = step === "install" && changes.length > 0 && !options.dryRun ? host.nextStep : undefined;
+      const advice = step === "install" ? host.nextStep : `Restart ${host.title} wherever it is open.`;
+      const nextStep = changes.length > 0 && !options.dryRun ? advice : undefined;
       return { host: host.name, title: host.title, changes, nextStep };
     });
   show(options, outcomes, () =>

@@ -69,7 +69,7 @@ function renderStatus(status: OutputOf<"status">): string[] {
 }
 
 function renderAgents(agents: OutputOf<"agents">): string[] {
-  if (agents.length === 0) return ["No agent is running. `tactful install` connects your agents."];
+  if (agents.length === 0) return ["No agent is running. `tactful doctor` shows which are connected."];
   const now = Date.now();
   const heading = ["AGENT", "STATE", "ACTIVE", "PROJECT"].map((title) => paint("dim", title));
   const rows = agents.map(({ name, state, lastSeenAt, project }) => [

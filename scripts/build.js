@@ -29,7 +29,13 @@ await Promise.all([
     entryPoints: { cli: "src/cli/main.ts" },
   }),
   // One file each, so that an upgrade takes nothing from under a running daemon.
-  build({ ...shared, banner, entryPoints: { daemon: "src/daemon/main.ts", worker: "src/rules/worker/main.ts" } }),
+  build({
+    ...shared,
+    banner,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    entryPoints: { daemon: "src/daemon/main.ts", worker: "src/rules/worker/main.ts" },
+  }),
   build({
     ...shared,
     packages: "external",

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { SECTIONS } from "../features/index.ts";
 import { packagePath } from "../system/self.ts";
 import { configJsonSchema } from "./json-schema.ts";

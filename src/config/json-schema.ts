@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Section, settingsSchema } from "../core/settings.ts";
 
 /** What editors complete `config.toml` from. Draft 7 is the newest that TOML language servers read. */

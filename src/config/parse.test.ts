@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { defineSection, duration } from "../core/settings.ts";
 import { ConfigFormat } from "./parse.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { MINUTE, SECOND } from "./duration.ts";
 import { Refusal } from "./errors.ts";
 import { EVENT_KIND } from "./event.ts";

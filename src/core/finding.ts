@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Route } from "./event.ts";
 
 export const PRIORITIES = ["none", "low", "normal", "high", "critical"] as const;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseDuration, SECOND } from "./duration.ts";
 import { messageOf } from "./errors.ts";
 import { PRIORITIES } from "./finding.ts";

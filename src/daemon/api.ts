@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal, unknownWord } from "../core/errors.ts";
 import type { Command } from "../core/feature.ts";
 import { validate } from "../core/validation.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Rule } from "../core/compile.ts";
 import { HOUR } from "../core/duration.ts";
 import { messageOf, Refusal, unknownWord } from "../core/errors.ts";

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { compileRule, type Rule, ruleFields } from "../core/compile.ts";
 import { Refusal } from "../core/errors.ts";
 import type { Finding } from "../core/finding.ts";

@@ -1,5 +1,5 @@
 import { runInNewContext } from "node:vm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Rule } from "../core/compile.ts";
 import { messageOf } from "../core/errors.ts";
 import { clip } from "../core/text.ts";

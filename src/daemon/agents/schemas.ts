@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AgentReport } from "../../core/agent.ts";
 import type { ToolCall } from "../../hosts/link.ts";
 

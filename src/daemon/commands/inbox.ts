@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { todoService } from "../../core/services.ts";
 import { CATCH_UP, command } from "./command.ts";
 

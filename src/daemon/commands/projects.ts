@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { EVENT_KIND } from "../../core/event.ts";
 import { fingerprintOf } from "../../rules/trust.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseDuration } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { CATCH_UP, type Caller, command } from "./command.ts";

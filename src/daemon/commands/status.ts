@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { nameOf, stateOf } from "../../core/conversation.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Diagnosis } from "../../core/feature.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ToolResult, ToolSpec } from "../../core/agent.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";

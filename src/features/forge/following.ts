@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { defineCommand, defineListener, defineTool, type FeatureContext } from "../../core/feature.ts";

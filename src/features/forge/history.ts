@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { defineCommand, type FeatureContext } from "../../core/feature.ts";
 import { Books } from "./books.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND } from "../../core/duration.ts";
 import { defineSection, duration, type Section } from "../../core/settings.ts";
 

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { defineCommand } from "../../core/feature.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineSection, duration } from "../../core/settings.ts";
 
 export const gitSettings = defineSection("git", {

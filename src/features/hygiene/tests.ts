@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal } from "../../core/errors.ts";
 import type { Origin } from "../../core/event.ts";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { formatSpan, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import {

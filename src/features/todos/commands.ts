@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { TodoStatus } from "../../core/agent.ts";
 import { findNamed, nameOf } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";

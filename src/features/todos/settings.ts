@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineSection } from "../../core/settings.ts";
 import { NARROWEST, WIDEST } from "./display/draw.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Conversation } from "../../core/conversation.ts";
 import type { FeatureContext } from "../../core/feature.ts";
 import { defineSection } from "../../core/settings.ts";

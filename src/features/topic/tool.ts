@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool } from "../../core/feature.ts";
 import { topicSettings } from "./settings.ts";
 import { RULES } from "./tables.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Conversation, findNamed, nameOf, stateOf } from "../../core/conversation.ts";
 import { DAY, HOUR, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";

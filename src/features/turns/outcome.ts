@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Conversation, nameOf, threadTag } from "../../core/conversation.ts";
 import { DAY } from "../../core/duration.ts";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Conversation, isBusy, nameOf } from "../../core/conversation.ts";
 import { DAY, formatRelative } from "../../core/duration.ts";
 import {

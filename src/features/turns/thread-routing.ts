@@ -1,5 +1,5 @@
 import { runInNewContext } from "node:vm";
-import { z } from "zod";
+import * as z from "zod";
 import { threadTag } from "../../core/conversation.ts";
 import { messageOf } from "../../core/errors.ts";
 import { defineFeatureRule } from "../../core/feature.ts";

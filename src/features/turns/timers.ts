@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
 import { formatDuration, formatRelative, formatSpan, MINUTE, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** A tool's or a command's free text. */
 export function words(longest: number): z.ZodString {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sameName, type Text } from "../model.ts";
 import { Forge, isWriteLevel, type Rights, shownWith } from "./forge.ts";
 import { ForgeError, unless } from "./http.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Edited, Text } from "../model.ts";
 import type { Address } from "../repositories.ts";
 import { Forge, type Rights, shownWith } from "./forge.ts";

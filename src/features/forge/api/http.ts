@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND } from "../../../core/duration.ts";
 import { messageOf, Refusal } from "../../../core/errors.ts";
 import { clip, printable } from "../../../core/text.ts";

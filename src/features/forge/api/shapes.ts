@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Account, ForgeKind, Text } from "../model.ts";
 
 // The fields that Tactful reads, which the three forges name alike in deliveries and in their APIs.

@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { createServer, type IncomingMessage, type Server } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND } from "../../../core/duration.ts";
 import { clip, printable } from "../../../core/text.ts";
 import { parseJson } from "../api/http.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { account, bodyOf, comment, issue, textOf } from "../api/shapes.ts";
 import { type Act, type ForgeKind, sameName, type Text } from "../model.ts";
 

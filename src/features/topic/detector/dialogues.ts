@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, Refusal } from "../../../core/errors.ts";
 import { validate } from "../../../core/validation.ts";
 import { type Memory, memorise } from "./memory.ts";

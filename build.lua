@@ -9,12 +9,18 @@ end
 local root = vim.fs.dirname(debug.getinfo(1, "S").source:sub(2))
 ---@type vim.SystemCompleted?
 local result
-vim.system({ "npm", "ci", "--include=dev", "--no-audit", "--no-fund" }, { cwd = root, text = true }, function(ended)
+local argv = { "npm", "ci", "--include=dev", "--no-audit", "--no-fund" }
+local npm = vim.system(argv, { cwd = root, text = true }, function(ended)
   result = ended
 end)
-coroutine.yield("Running npm ci")
+local answer = coroutine.yield("Running npm ci")
 while not result do
-  coroutine.yield()
+  -- This is how lazy.nvim passes on Ctrl-C.
+  if answer == "abort" then
+    npm:kill("sigterm")
+    error("aborted", 0)
+  end
+  answer = coroutine.yield()
 end
 if result.code ~= 0 then
   error("npm ci failed:\n" .. (result.stderr or ""), 0)

@@ -74,8 +74,7 @@ local COMMANDS = {
   tested = { run = controls.tested },
   remind = {
     run = function(...)
-      local input = { words = { ... }, utcOffset = require("tactful.reminders").utc_offset() }
-      session.call("reminders.add", input, reports.reminder_set)
+      require("tactful.reminders").set(nil, { ... }, reports.reminder_set)
     end,
     usage = "{when} {text}",
     least = 2,

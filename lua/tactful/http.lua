@@ -1,6 +1,9 @@
 -- HTTP/1.0 on a Unix socket: the body ends when the connection does, so there are no chunks to parse.
 local M = {}
 
+--- The fault when a daemon that is making way for a newer one has done nothing with the request.
+M.TRY_AGAIN = "it is restarting"
+
 --- Posts JSON, and gives each line of the answer to `on_line`. Both callbacks run on the main loop.
 ---@param socket string
 ---@param path string
@@ -11,17 +14,18 @@ local M = {}
 function M.post(socket, path, body, timeout, on_line, on_end)
   local json = vim.json.encode(body)
   local pipe, timer = assert(vim.uv.new_pipe()), assert(vim.uv.new_timer())
-  local pieces, in_body = {}, false
+  local pieces, in_body, is_turned_away = {}, false, false
 
   local function end_line()
     local line = table.concat(pieces)
     pieces = {}
     if not in_body then
+      is_turned_away = is_turned_away or line:find("^HTTP/1%.%d 503") ~= nil
       in_body = line == "\r"
       return
     end
     local ok, decoded = pcall(vim.json.decode, line, { luanil = { object = true } })
-    if ok and type(decoded) == "table" then
+    if ok and type(decoded) == "table" and not is_turned_away then
       timer:stop()
       vim.schedule_wrap(on_line)(decoded)
     end
@@ -35,7 +39,7 @@ function M.post(socket, path, body, timeout, on_line, on_end)
     end_line()
     pipe:close()
     timer:close()
-    vim.schedule_wrap(on_end)(fault)
+    vim.schedule_wrap(on_end)(is_turned_away and M.TRY_AGAIN or fault)
   end
 
   local function receive(fault, data)

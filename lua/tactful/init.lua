@@ -90,7 +90,9 @@ function M.remind(when, message)
   local schema = require("tactful.schema")
   schema.text(when, "remind: when")
   schema.text(message, "remind: message")
-  return require("tactful.reminders").set({ when, message }, require("tactful.reports").reminder_set)
+  local id = M.reminders.new_id()
+  M.reminders.set(id, { when, message }, require("tactful.reports").reminder_set)
+  return id
 end
 
 ---@param id string|integer

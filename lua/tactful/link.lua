@@ -35,38 +35,51 @@ local listener
 ---@type tactful.Request[]
 local queue = {}
 local awaiting_answer = false
+--- The number of the latest connection, and of the last whose daemon was making way for a newer one.
+local connection, departing = 0, 0
 local is_wanted = false
 local retry_after, launch_at = FIRST_RETRY, 0
 local retry = assert(vim.uv.new_timer())
 
+---@param body table
+---@return fun(): table
+local function constant(body)
+  return function()
+    return body
+  end
+end
+
 ---@param request tactful.Request
-local function send(request)
-  local answer
-  http.post(daemon.socket, request.path, request.body(), request.slow and SLOW_TIMEOUT or TIMEOUT, function(line)
+---@param on_end fun(fault?: string, result?: any, again?: tactful.Request) `again` is set if it may be sent again.
+local function send(request, on_end)
+  local body, answer = request.body(), nil
+  http.post(daemon.socket, request.path, body, request.slow and SLOW_TIMEOUT or TIMEOUT, function(line)
     answer = line
   end, function(fault)
     if answer then
-      request.callback(answer.error, answer.result)
-    else
-      request.callback(("The daemon did not answer (%s)."):format(fault or "it hung up"))
+      return on_end(answer.error, answer.result)
     end
+    local again = fault == http.TRY_AGAIN and vim.tbl_extend("force", request, { body = constant(body) }) or nil
+    on_end(("The daemon did not answer (%s)."):format(fault or "it hung up"), nil, again)
   end)
 end
 
---- In order, so that a command sees the write that came before it.
+--- In order, so that a command sees the write that came before it. What a departing daemon turns away waits for the next.
 local function drain()
-  while M.status == "up" and not awaiting_answer and queue[1] do
-    local request = table.remove(queue, 1)
-    local callback = request.callback
-    if not request.slow then
-      awaiting_answer = true
-      request.callback = function(fault, result)
-        awaiting_answer = false
-        drain()
-        callback(fault, result)
+  while M.status == "up" and not awaiting_answer and connection ~= departing and queue[1] do
+    local request, sent_on = table.remove(queue, 1), connection
+    awaiting_answer = not request.slow
+    send(request, function(fault, result, again)
+      awaiting_answer = awaiting_answer and request.slow == true
+      if again then
+        departing = sent_on
+        table.insert(queue, 1, again)
       end
-    end
-    send(request)
+      drain()
+      if not again then
+        request.callback(fault, result)
+      end
+    end)
   end
 end
 
@@ -104,6 +117,7 @@ local function open_stream(on_failure)
       return
     elseif message.type == "view" and M.status ~= "up" then
       M.status, M.fault, is_wanted, retry_after = "up", nil, false, FIRST_RETRY
+      connection = connection + 1
       listener.connected()
       drain()
     end
@@ -167,14 +181,8 @@ end
 ---@param body table
 ---@param callback? fun(fault?: string, result?: any)
 function M.tell(route, body, callback)
-  send({
-    path = M.route(route),
-    body = function()
-      return body
-    end,
-    slow = true,
-    callback = callback or function() end,
-  })
+  callback = callback or function() end
+  send({ path = M.route(route), body = constant(body), slow = true, callback = callback }, callback)
 end
 
 ---@param name string

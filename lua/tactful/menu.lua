@@ -5,6 +5,7 @@ local ui = require("tactful.ui")
 local M = {}
 
 local LONGEST_PROMPT = 300
+local SNOOZE = "30m"
 
 ---@param entry tactful.Entry
 ---@param action tactful.Action
@@ -39,6 +40,19 @@ end
 ---@param callback? fun()
 function M.dismiss(entry, callback)
   session.call("dismiss", { id = entry.id }, callback, { cwd = entry.project })
+end
+
+--- A reminder is set again, since a snooze of its rule would silence every other reminder.
+---@param entry tactful.Entry
+function M.snooze(entry)
+  if entry.rule ~= "reminder" then
+    return require("tactful.controls").snooze(entry.rule, SNOOZE, entry.project)
+  end
+  require("tactful.reminders").again(entry, SNOOZE, function(reminder)
+    M.dismiss(entry, function()
+      require("tactful.reports").reminder_set(reminder)
+    end)
+  end)
 end
 
 ---@param entry tactful.Entry
@@ -88,14 +102,14 @@ end
 ---@return tactful.Choice[]
 local function ways_out(entry)
   local function snooze()
-    session.call("snooze", { rule = entry.rule }, nil, { cwd = entry.project })
+    M.snooze(entry)
   end
   local function dismiss()
     M.dismiss(entry)
   end
   local has_rule = require("tactful.rules").by_name[entry.rule]
     or vim.list_contains(require("tactful.state").view.ruleNames, entry.rule)
-  local choices = { { label = "Snooze 30m", run = snooze }, { label = "Dismiss", run = dismiss } }
+  local choices = { { label = "Snooze " .. SNOOZE, run = snooze }, { label = "Dismiss", run = dismiss } }
   return vim.list_slice(choices, has_rule and 1 or 2)
 end
 

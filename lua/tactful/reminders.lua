@@ -21,20 +21,19 @@ local check = schema.fields({
 ---@type table<string, tactful.Choice[]>
 local actions_by_id = {}
 
---- Sets a reminder. The id is made here, so that it can be returned without waiting for the daemon.
+---@param id? string
 ---@param words string[] The time, and then the text.
 ---@param callback? fun(reminder: table)
----@return string id
-function M.set(words, callback)
-  local id = "r" .. vim.fn.sha256(vim.uv.os_getpid() .. ":" .. vim.uv.hrtime()):sub(1, 8)
-  require("tactful.session").call("reminders.add", { id = id, words = words, utcOffset = M.utc_offset() }, callback)
-  return id
+function M.set(id, words, callback)
+  local sign, hours, minutes = tostring(os.date("%z")):match("([+-])(%d%d)(%d%d)")
+  local input = { id = id, words = words, utcOffset = (sign == "-" and -1 or 1) * (hours * 60 + minutes) }
+  require("tactful.session").call("reminders.add", input, callback)
 end
 
----@return integer minutes
-function M.utc_offset()
-  local sign, hours, minutes = tostring(os.date("%z")):match("([+-])(%d%d)(%d%d)")
-  return (sign == "-" and -1 or 1) * (hours * 60 + minutes)
+--- An id that is made here can be returned without waiting for the daemon.
+---@return string
+function M.new_id()
+  return "r" .. vim.fn.sha256(vim.uv.os_getpid() .. ":" .. vim.uv.hrtime()):sub(1, 8)
 end
 
 ---@param spec tactful.ReminderSpec
@@ -45,7 +44,8 @@ function M.add(spec)
   if not seconds then
     schema.refuse("reminders.add", "it needs in_seconds or at")
   end
-  local id = M.set({ "in " .. schema.spell(math.max(1, seconds)), spec.message })
+  local id = M.new_id()
+  M.set(id, { "in " .. schema.spell(math.max(1, seconds)), spec.message })
   actions_by_id[id] = spec.actions
   return id
 end
@@ -63,6 +63,16 @@ end
 function M.remove(id, callback)
   actions_by_id[id] = nil
   require("tactful.session").call("reminders.cancel", { id = tostring(id) }, callback)
+end
+
+--- Sets one that has rung again, with its custom actions. Its id is the entry's, so that a doubled key sets only one.
+---@param entry tactful.Entry
+---@param duration string
+---@param callback fun(reminder: table)
+function M.again(entry, duration, callback)
+  local id = "s" .. entry.id
+  actions_by_id[id] = actions_by_id[entry.key]
+  M.set(id, { "in " .. duration, entry.text }, callback)
 end
 
 ---@param entry tactful.Entry

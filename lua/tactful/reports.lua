@@ -5,6 +5,7 @@ local ui = require("tactful.ui")
 local M = {}
 
 local LINES_FOR_ONE_RULE = 5
+local LONGEST_TRIGGER = 36
 
 M.TODO_MARKS = { pending = "[ ]", in_progress = "[>]", completed = "[x]", cancelled = "[-]" }
 
@@ -31,7 +32,7 @@ function M.rules()
   session.call("list", {}, function(rules)
     say_table(
       vim.tbl_map(function(rule)
-        return { rule.name, rule.state, rule.priority, rule.error or rule.when }
+        return { rule.name, rule.state, rule.priority, rule.error or ui.clip(rule.when, LONGEST_TRIGGER) }
       end, rules),
       "There are no rules."
     )

@@ -33,7 +33,9 @@ local DEFAULT_COOLDOWN = 30 * 60
 M.by_name = {}
 
 local check_fields = schema.fields({
-  name = schema.text,
+  name = schema.check("a name of up to 80 characters", function(name)
+    return type(name) == "string" and name:find("%S") and not name:find("%c") and vim.fn.strchars(name) <= 80
+  end),
   desc = schema.check("a string", function(value)
     return type(value) == "string"
   end),
@@ -64,7 +66,8 @@ end
 ---@param spec tactful.Rule
 ---@return tactful.Rule
 function M.add(spec)
-  local defaults = { trigger = spec.events and "event" or "timer", priority = "normal", timeout = DEFAULT_TIMEOUT }
+  local trigger = (spec.events or {})[1] and "event" or "timer"
+  local defaults = { trigger = trigger, priority = "normal", timeout = DEFAULT_TIMEOUT }
   M.by_name[spec.name] = vim.tbl_extend("force", defaults, spec)
   return M.by_name[spec.name]
 end

@@ -1,6 +1,10 @@
 -- Checks what users pass in. A check throws a message that names the option at fault.
 local M = {}
 
+-- As in src/core/duration.ts. One duration that the daemon refuses would cost the editor all its options.
+local DURATION = [[\v\c^(\d{1,9}(\.\d{1,9})? ?(ms|[smhdw]|(sec|second|min|minute|hr|hour|day|week)s?) ?){1,6}$]]
+local TEN_YEARS = 3650 * 24 * 60 * 60
+
 ---@alias tactful.Check fun(value: any, path: string)
 
 ---@param path string
@@ -35,15 +39,14 @@ M.count = M.check("a whole number from 1", function(value)
   return type(value) == "number" and value >= 1 and value % 1 == 0
 end)
 
-M.seconds = M.check("a number of seconds", function(value)
-  return type(value) == "number" and value >= 0 and value < 1e9
-end)
+local function is_seconds(value)
+  return type(value) == "number" and value >= 0 and value <= TEN_YEARS
+end
+
+M.seconds = M.check("a number of seconds", is_seconds)
 
 M.duration = M.check('a number of seconds, or a duration such as "30m"', function(value)
-  if type(value) == "string" then
-    return value:find("^%d[%d.]* ?%a") ~= nil
-  end
-  return type(value) == "number" and value >= 0 and value < 1e9
+  return is_seconds(value) or type(value) == "string" and vim.regex(DURATION):match_str(value) ~= nil
 end)
 
 ---@param words string[]

@@ -32,14 +32,29 @@ local function suits_git_plugin(step)
   return is_review and root ~= nil and vim.uv.fs_realpath(root) == step.cwd
 end
 
+--- The old name of a terminal must not become the alternate file, since editing that would run its command again.
+---@param title string
+local function name_buffer(title)
+  local name = ("tactful://%d/%s"):format(vim.api.nvim_get_current_buf(), ui.line(title))
+  vim.cmd("silent keepalt file " .. vim.fn.fnameescape(name))
+end
+
+--- A step may take a while to begin or to answer, and its window must not take keys that are meant for another.
+---@param open fun()
+local function after_typing(open)
+  ui.once(function()
+    return not ui.is_typing() and vim.fn.getcmdwintype() == ""
+  end, open)
+end
+
 ---@param lines string[]
 ---@param filetype string
 ---@param title string
 local function show_text(lines, filetype, title)
   local buffer = vim.api.nvim_create_buf(false, true)
   vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
-  vim.api.nvim_buf_set_name(buffer, ("tactful://%d/%s"):format(buffer, title))
   vim.api.nvim_open_win(buffer, true, { split = "below", win = -1 })
+  name_buffer(title)
   vim.bo[buffer].bufhidden = "wipe"
   vim.bo[buffer].modifiable = false
   vim.bo[buffer].filetype = filetype
@@ -75,19 +90,25 @@ local function show_output(step, title, finish)
         complaint ~= "" and complaint or "There is nothing to show.",
         result.code ~= 0 and vim.log.levels.ERROR or nil
       )
-    elseif step.shows == "locations" then
-      show_locations(lines, step.cwd or vim.fn.getcwd(), title)
-    else
-      show_text(lines, FILETYPES[step.shows], title)
+      return
     end
+    after_typing(function()
+      if step.shows == "locations" then
+        show_locations(lines, step.cwd or vim.fn.getcwd(), title)
+      else
+        show_text(lines, FILETYPES[step.shows], title)
+      end
+    end)
   end)
 end
 
 ---@param step tactful.Step
+---@param title string
 ---@param finish fun(succeeded: boolean)
-local function run_in_terminal(step, finish)
-  local buffer = vim.api.nvim_create_buf(false, true)
-  local window = vim.api.nvim_open_win(buffer, true, { split = "below", win = -1 })
+local function run_in_terminal(step, title, finish)
+  -- It is listed, so that a command can be found again after its window is closed.
+  local buffer = vim.api.nvim_create_buf(true, true)
+  vim.api.nvim_open_win(buffer, true, { split = "below", win = -1 })
   local options = { cwd = step.cwd }
   function options.on_exit(_, code)
     finish(code == 0)
@@ -101,10 +122,11 @@ local function run_in_terminal(step, finish)
   end
   local ok, job = pcall(start, step.argv, options)
   if ok and job > 0 then
+    name_buffer(title)
     vim.cmd.startinsert()
     return
   end
-  vim.api.nvim_win_close(window, true)
+  vim.api.nvim_buf_delete(buffer, { force = true })
   finish(false)
   ui.say(("%s could not be run."):format(step.argv[1]), vim.log.levels.ERROR)
 end
@@ -112,7 +134,7 @@ end
 ---@param step tactful.Step
 ---@param title string
 ---@param finish fun(succeeded: boolean)
-function M.run(step, title, finish)
+local function begin(step, title, finish)
   if step.url then
     local _, fault = vim.ui.open(step.url)
     finish(not fault)
@@ -124,8 +146,20 @@ function M.run(step, title, finish)
   elseif step.shows then
     show_output(step, title, finish)
   else
-    run_in_terminal(step, finish)
+    run_in_terminal(step, title, finish)
   end
+end
+
+--- `finish` is called even if the step cannot open, since the daemon lets no other action of its entry run until then.
+---@param step tactful.Step
+---@param title string
+---@param finish fun(succeeded: boolean)
+function M.run(step, title, finish)
+  after_typing(function()
+    if not ui.guarded(title, begin, step, title, finish) then
+      finish(false)
+    end
+  end)
 end
 
 return M

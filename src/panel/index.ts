@@ -17,6 +17,7 @@ const VERBS: Record<string, (item: Item, screen: Screen) => Promise<Outcome>> = 
 };
 /** Keeps "5m ago" true. */
 const REDRAW_EVERY = 5 * SECOND;
+const SLOW_AFTER = 400;
 const MOST_MESSAGE_LINES = 3;
 
 class Panel {
@@ -27,7 +28,8 @@ class Panel {
   #dialog: Dialog | undefined;
   #message: Cell | undefined;
   #isDrawDue = false;
-  #isBusy = false;
+  /** The dialogs with a choice under way, which take no other until it ends. */
+  readonly #busy = new Set<Dialog>();
 
   constructor(quit: () => void) {
     this.#quit = quit;
@@ -79,21 +81,27 @@ class Panel {
   #pressInDialog(dialog: Dialog, key: Key): void {
     const next = dialog.press(key);
     if (next === "close") this.#dialog = undefined;
-    else if (next && !this.#isBusy) void this.#run(next);
+    else if (next && !this.#busy.has(dialog)) void this.#run(next);
   }
 
   /** A dialog whose choice fails stays open, with whatever was typed in it. */
   async #run(work: Work): Promise<void> {
     const dialog = this.#dialog;
-    this.#isBusy = dialog !== undefined;
+    if (dialog) this.#busy.add(dialog);
+    const slow = setTimeout(() => this.#say({ text: "Working…", tone: "dim" }), SLOW_AFTER);
     try {
       const outcome = await work();
       if (this.#dialog === dialog) this.#dialog = outcome instanceof Dialog ? outcome : undefined;
-      if (typeof outcome === "string") this.#message = { text: outcome };
+      this.#say(typeof outcome === "string" ? { text: outcome } : undefined);
     } catch (error) {
-      this.#message = { text: messageOf(error), tone: "bad" };
+      this.#say({ text: messageOf(error), tone: "bad" });
     }
-    this.#isBusy = false;
+    clearTimeout(slow);
+    if (dialog) this.#busy.delete(dialog);
+  }
+
+  #say(message: Cell | undefined): void {
+    this.#message = message;
     this.show();
   }
 

@@ -8,6 +8,7 @@ import type { Item } from "./lines.ts";
 import type { Screen } from "./screen.ts";
 
 const LINES_OF_WHY = 10;
+const SNOOZE = "30m";
 
 function clientFor({ project }: Item): Client {
   return new Client({ cwd: project });
@@ -27,9 +28,18 @@ export async function open(item: Item, screen: Screen): Promise<Outcome> {
   return `${rule}: ${said.join(" ") || "nothing needs attention."}`;
 }
 
+/** A reminder is set again, since a snooze of its rule would silence every other reminder. */
 export async function snooze(item: Item): Promise<Outcome> {
+  const { entry } = item;
+  if (entry?.rule === "reminder") {
+    // With the entry's id, a doubled key sets only one.
+    const again = { id: `s${entry.id}`, words: [`in ${SNOOZE}`, entry.text] };
+    const { due } = await clientFor(item).call("reminders.add", again);
+    await clientFor(item).call("dismiss", { id: entry.id });
+    return `It is due again ${formatRelative(due, Date.now())}: ${entry.text}`;
+  }
   if (item.rule === undefined) return "Only a nudge or a rule can be snoozed.";
-  const { until } = await clientFor(item).call("snooze", { rule: item.rule });
+  const { until } = await clientFor(item).call("snooze", { rule: item.rule, duration: SNOOZE });
   return `${item.rule} is snoozed, and is back ${formatRelative(until, Date.now())}.`;
 }
 
@@ -71,7 +81,7 @@ function menuOf(entry: InboxEntry, item: Item, screen: Screen): Dialog {
   return new Dialog(title, text, [
     first ? choiceFor(first) : { label: "Leave it in the inbox", run: () => undefined },
     ...actions.filter((action) => action !== first).map(choiceFor),
-    { label: "Snooze 30m", run: () => snooze(item) },
+    { label: `Snooze ${SNOOZE}`, run: () => snooze(item) },
     { label: "Dismiss", run: () => dismiss(item) },
   ]);
 }

@@ -83,7 +83,7 @@ describe.each(NEOVIMS)("an interruption in the %s Neovim", (version) => {
     expect(await editor.get("{ menus, tactful.statusline() }")).toEqual([[], "1"]);
   });
 
-  it("offers a reminder's own actions, and snoozes", async () => {
+  it("offers a reminder's own actions, and snoozes it alone", async () => {
     const lab = await Lab.create();
     const editor = await Neovim.open(lab, version);
     const add = `return tactful.reminders.add({ in_seconds = 1, message = "5m Deploy?",
@@ -100,17 +100,57 @@ describe.each(NEOVIMS)("an interruption in the %s Neovim", (version) => {
     await editor.run(add);
     await editor.menu(2);
     await editor.pick("Snooze 30m");
-    await editor.poll("tactful.statusline()").toBe("");
-    expect(await tactfulJson(lab, "inbox")).toMatchObject([{ snoozedUntil: expect.any(Number) }]);
+    await editor.poll("said[#said]").toMatch(/is due in 30m: 5m Deploy\?$/);
+    expect(await tactfulJson(lab, "inbox")).toEqual([]);
+    await lab.tactful("remind", "1s", "The oven");
+    expect((await editor.menu(3)).prompt).toBe("[Tactful] The oven");
   });
 
-  it("takes no key for a long notification that does not interrupt", async () => {
+  it.each([1, 0])("takes no key for a long notification, with a cmdheight of %d", async (height) => {
     const lab = await Lab.create();
     const setup = `custom_rules = { { name = "long", priority = "low",
       condition = function(_, done) done(true) end,
       action = function(_, _, rule) actions.notify("a\\nb") actions.prompt(rule, ("word\\n"):rep(90)) end } }`;
-    const editor = new Neovim(lab, version, { plain: true, setup, size: { columns: 80, rows: 24 } });
+    const before = `vim.o.cmdheight = ${height}`;
+    const editor = new Neovim(lab, version, { plain: true, before, setup, size: { columns: 80, rows: 24 } });
     await editor.terminal.waitFor("Tactful: long: word word");
     expect(editor.terminal.screen()).not.toContain("Press ENTER");
+    if (height === 0) return;
+    expect(await editor.get('vim.fn.execute("messages")')).toMatch(/Tactful: a b\nTactful: long: (word\s){89}word/);
+  });
+
+  it("takes no key for an answer or a window that comes while the person types", async () => {
+    const lab = await Lab.create();
+    lab.rule(
+      "slow.ts",
+      `export default { manual: true, check: () => ({ text: "Slow.",
+        actions: [{ id: "echo", label: "Greet", argv: ["bash", "-c", "echo Hello there"] }] }) };`,
+    );
+    await lab.tactful("check", "slow");
+    const before = 'vim.ui.select = function(items, _, choose) pick = function() choose("Greet", 2) end end';
+    const editor = await Neovim.open(lab, version, { plain: true, before, setup: "interrupt_after = 1000" });
+    await editor.run('vim.cmd("Tactful check slow")');
+    await editor.poll("pick ~= nil").toBe(true);
+    editor.terminal.press("i", "x");
+    await editor.poll("vim.fn.getline(1)").toBe("x");
+    await editor.run('pick() vim.cmd("Tactful list") vim.wait(1000)');
+    editor.terminal.press("Enter", "y");
+    await editor.poll("vim.fn.getline(1, 9)").toEqual(["x", "y"]);
+    editor.terminal.press("Escape");
+    await editor.terminal.waitFor(/Hello there[\s\S]*tactful:\/\/\d+\/Greet/);
+  });
+
+  it("can be acted on again after its window could not open", async () => {
+    const lab = await Lab.create();
+    addFlagRule(lab);
+    lab.write("flag", "");
+    const editor = await Neovim.open(lab, version);
+    await editor.menu();
+    await editor.run('while pcall(vim.cmd, "split") do end');
+    await editor.pick("Lower it");
+    await editor.poll("said[#said]").toMatch(/^Lower it failed/);
+    const [{ id }] = await tactfulJson(lab, "inbox");
+    await lab.tactful("act", id, "lower");
+    expect(existsSync(join(lab.project, "flag"))).toBe(false);
   });
 });

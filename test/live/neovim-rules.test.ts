@@ -63,6 +63,16 @@ describe.each(NEOVIMS)("a Lua rule in the %s Neovim", (version) => {
     await lab.tactful("dismiss", before[0].id);
   });
 
+  it("may have punctuation in its name, and an empty list of events", async () => {
+    const lab = await Lab.create();
+    const setup = `custom_rules = { { name = "work:ticket/1", events = {}, condition = function(_, done) done(true) end,
+      action = function(_, _, rule) actions.prompt(rule, "Current?") end } }`;
+    const editor = await Neovim.open(lab, version, { setup });
+    expect((await editor.menu()).prompt).toBe("[Tactful] Current?");
+    await editor.pick("Snooze 30m");
+    await editor.poll("said").toEqual(["work:ticket/1 is snoozed, and is back in 30m."]);
+  });
+
   it("clears when its condition stops holding", async () => {
     const lab = await Lab.create();
     await lab.exec("git", ["switch", "-c", "feature/x"]);

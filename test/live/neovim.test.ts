@@ -1,6 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { fileURLToPath } from "node:url";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { Lab } from "./support/lab.ts";
 import { NEOVIMS, Neovim, tactfulJson } from "./support/neovim.ts";
 
@@ -80,6 +82,7 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
 
     const refusal = (options: string) => editor.get(`select(2, pcall(tactful.setup, { ${options} }))`);
     expect(await refusal("tick_interval = true")).toMatch(/opts.tick_interval: expected a number of seconds/);
+    expect(await refusal('git = { commit_after = "1h30" }')).toMatch(/opts.git.commit_after: expected a number/);
     expect(await refusal("git = { comit_after = 1 }")).toMatch(/opts.git: unknown key "comit_after".*commit_after/);
     expect(await refusal('interrupt_priority = "loud"')).toMatch(/one of none, low, normal, high, critical/);
     expect(await refusal('custom_rules = { { name = "x", action = print } }')).toMatch(/\[1\].condition: expected a f/);
@@ -196,6 +199,42 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     expect(await editor.command("Tactful status")).toMatch(/^Tactful is on/);
     await lab.tactful("daemon", "stop");
     rmSync(join(socket, ".."), { recursive: true });
+  });
+
+  it("sends to the next daemon what one that is being upgraded turns away", async () => {
+    const lab = await Lab.create();
+    const { socket } = await tactfulJson(lab, "daemon", "start");
+    await lab.tactful("daemon", "stop");
+    const view = { inbox: [], todos: [], reminders: [], ruleNames: [], autocmds: [] };
+    let isUpgraded = false;
+    const departing = createServer((request, response) => {
+      if (request.url === "/v1/faces") return void response.write(`${JSON.stringify({ type: "view", view })}\n`);
+      if (!isUpgraded) return void response.end("{}");
+      response.writeHead(503).end('{"error":"Restarting."}', () => departing.close().closeAllConnections());
+    }).listen(socket);
+    onTestFinished(() => departing.close().closeAllConnections());
+    const editor = await Neovim.open(lab, version);
+    await editor.poll('require("tactful.link").is_idle()').toBe(true);
+    rmSync(join(socket, "../stopped"));
+    isUpgraded = true;
+    expect(await editor.command("Tactful remind 1h Stand up")).toBe("Reminder 1 is due in 1h: Stand up");
+  });
+
+  it("builds the daemon in a coroutine, as lazy.nvim does, and can be aborted", async () => {
+    const lab = await Lab.create();
+    const editor = await Neovim.open(lab, version);
+    const root = fileURLToPath(new URL("../..", import.meta.url));
+    const build = async (script: string, answer = "nil") => {
+      lab.write("tools/npm", `#!/bin/sh\n${script}`);
+      await lab.exec("chmod", ["+x", "tools/npm"]);
+      return editor.run(`vim.env.PATH = "${lab.project}/tools"
+        local task, ok, fault = coroutine.create(loadfile("${root}build.lua")), true, nil
+        while coroutine.status(task) ~= "dead" do ok, fault = coroutine.resume(task, ${answer}) vim.wait(10) end
+        return ok or fault`);
+    };
+    expect(await build('test "$1" = ci && test -f package-lock.json')).toBe(true);
+    expect(await build("echo No network >&2; exit 1")).toBe("npm ci failed:\nNo network\n");
+    expect(await build("exec /bin/sleep 60", '"abort"')).toBe("aborted");
   });
 
   it("works as before with a missing or a hung daemon", async () => {

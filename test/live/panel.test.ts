@@ -67,6 +67,35 @@ describe("the terminal panel", () => {
     await panel.waitFor("Nothing needs attention");
   });
 
+  it("snoozes one reminder, and leaves the others to ring", async () => {
+    const lab = await Lab.create();
+    await lab.tactful("remind", "1s", "Tea");
+    const panel = await openPanel(lab);
+    await panel.waitFor(/▌ +● Reminder/);
+    panel.press("s", "s");
+    await panel.waitFor(/Nothing needs attention[\s\S]*in 30m +Tea/);
+    expect(await tactfulJson(lab, "reminders")).toHaveLength(1);
+    await lab.tactful("remind", "1s", "The oven");
+    await panel.waitFor(/● Reminder · normal *\n.*The oven/);
+  });
+
+  it("says that a slow check is under way", async () => {
+    const lab = await Lab.create();
+    const check = "async ({ root }) => { while (!existsSync(root + '/go')) await setTimeout(50); }";
+    lab.rule(
+      "slow.ts",
+      `import { existsSync } from "node:fs";
+      import { setTimeout } from "node:timers/promises";
+      export default { manual: true, check: ${check} };`,
+    );
+    const panel = await openPanel(lab);
+    await panel.waitFor(/▌ +slow/);
+    panel.press("Enter");
+    await panel.waitFor("Working…");
+    lab.write("go", "");
+    await panel.waitFor("slow: nothing needs attention.");
+  });
+
   it("shows a live agent, and sends it the answer to its question", async () => {
     const lab = await Lab.create();
     const agent = lab.agent("pi");

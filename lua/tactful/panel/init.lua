@@ -31,12 +31,16 @@ local function close()
   end
 end
 
----@param row tactful.Row
----@param folder string
----@return string? rule
----@return string cwd
-local function rule_of(row, folder)
-  return row.entry and row.entry.rule or row.rule and row.rule.name, row.entry and row.entry.project or folder
+---@param run fun(rule: string, cwd: string)
+---@return fun(row: tactful.Row, folder: string)
+local function on_rule(run)
+  return function(row, folder)
+    if row.entry then
+      run(row.entry.rule, row.entry.project or folder)
+    elseif row.rule then
+      run(row.rule.name, folder)
+    end
+  end
 end
 
 ---@type table<string, { desc: string, run: fun(row: tactful.Row, folder: string) }>
@@ -61,30 +65,24 @@ local KEYS = {
       end
     end,
   },
-}
-
----@param key string
----@param desc string
----@param run fun(rule: string, cwd: string)
-local function rule_key(key, desc, run)
-  KEYS[key] = {
-    desc = desc,
+  s = {
+    desc = "Snooze for 30 minutes",
     run = function(row, folder)
-      local rule, cwd = rule_of(row, folder)
-      if rule then
-        run(rule, cwd)
+      if row.entry then
+        menu.snooze(row.entry)
+      elseif row.rule then
+        controls.snooze(row.rule.name, nil, folder)
       end
     end,
-  }
-end
-
-rule_key("s", "Snooze for 30 minutes", function(rule, cwd)
-  controls.snooze(rule, "30m", cwd)
-end)
-rule_key("x", "Turn the rule on or off", function(rule, cwd)
-  controls.switch(rule, nil, cwd)
-end)
-rule_key("w", "Say why", require("tactful.reports").why)
+  },
+  x = {
+    desc = "Turn the rule on or off",
+    run = on_rule(function(rule, cwd)
+      controls.switch(rule, nil, cwd)
+    end),
+  },
+  w = { desc = "Say why", run = on_rule(require("tactful.reports").why) },
+}
 
 ---@param lines integer
 ---@return vim.api.keyset.win_config

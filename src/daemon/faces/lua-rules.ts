@@ -142,7 +142,9 @@ export class LuaRules {
     const check = (context: RuleContext<string>): Promise<Finding | undefined> =>
       this.#condition(fields.name, timeout, context);
     return {
-      ...compileRule({ ...fields, scope, check }, SOURCE),
+      ...compileRule({ ...fields, name: "lua", scope, check }, SOURCE),
+      // No file is named after it, so it may be "git:ticket" or "work/ticket".
+      name: fields.name,
       timeout: timeout + 2 * GRACE,
       handlers: this.#handlers,
     };

@@ -55,12 +55,21 @@ async function perSecond(count: number, handle: (index: number) => Promise<unkno
   );
 }
 
-async function throughput(): Promise<Figure> {
-  const value = await withEngine({ rules: thousandRules }, async (engine) => {
-    const rate = await perSecond(3000, (index) => emitNumbered(engine, index));
+function rateWith(senders: number): Promise<number> {
+  return withEngine({ rules: thousandRules }, async (engine) => {
+    const send = (index: number) =>
+      Promise.all(Array.from({ length: senders }, (_, each) => emitNumbered(engine, index * senders + each)));
+    const rate = senders * (await perSecond(3000 / senders, send));
     if (engine.inbox().length !== RULES) throw new Error("Not every rule fired.");
     return rate;
   });
+}
+
+async function throughput(): Promise<Figure[]> {
+  const rates = {
+    "one sender, so a synced commit for each event": await rateWith(1),
+    "ten senders, who share commits": await rateWith(10),
+  };
   const other = new JsonRulesEngine(
     conditions.map((condition) => ({
       conditions: { all: Object.entries(condition).map(([fact, value]) => ({ fact, operator: "equal", value })) },
@@ -70,13 +79,13 @@ async function throughput(): Promise<Figure> {
   const baseline = await perSecond(50, async (index) => {
     if ((await other.run(eventAt(index))).events.length !== 1) throw new Error("The baseline did not fire once.");
   });
-  return {
-    name: "1,000 rules over ten kinds, one synced commit an event",
+  return Object.entries(rates).map(([name, value]) => ({
+    name: `1,000 rules, ${name}`,
     unit: "events/s",
     value,
     baseline: { name: "json-rules-engine", value: baseline },
     target: { atLeast: 20 },
-  };
+  }));
 }
 
 function timeFindings(count: number): Promise<number> {
@@ -104,5 +113,5 @@ async function burst(): Promise<Figure> {
 }
 
 export default async function measure(): Promise<Figure[]> {
-  return [await throughput(), await burst()];
+  return [...(await throughput()), await burst()];
 }

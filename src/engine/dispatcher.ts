@@ -34,6 +34,8 @@ interface Job {
   awaited: Pending | undefined;
   /** It was being handled when Tactful last stopped. */
   again?: boolean;
+  /** The store has it as unhandled, to be taken up again after a crash. */
+  isOpen?: boolean;
 }
 
 /** Gives stored events to the rules that want them, in order. */
@@ -60,7 +62,7 @@ export class Dispatcher {
   /** Finishes the events that a crash cut short. */
   recover(): void {
     for (const stored of this.#base.store.events.unhandled()) {
-      this.#admit({ recorded: { ...stored, depth: 1 }, awaited: undefined, again: true });
+      this.#admit({ recorded: { ...stored, depth: 1 }, awaited: undefined, again: true, isOpen: true });
     }
   }
 
@@ -91,12 +93,19 @@ export class Dispatcher {
 
   #admit(job: Job): void {
     const loading = this.#base.machine.prepare(job.recorded.event.project);
+    if (loading || this.#closed) this.#keepOpen(job);
     if (loading)
       this.#track(
         loading.then(() => this.#enqueue(job)),
         job.awaited,
       );
     else this.#enqueue(job);
+  }
+
+  /** Call it before anything is awaited, so that it is part of the commit that stores the event. */
+  #keepOpen(job: Job): void {
+    if (!job.isOpen) this.#base.store.events.setHandled(job.recorded.seq, false);
+    job.isOpen = true;
   }
 
   /** An event that a check emits waits until every rule has been given the one before it. */
@@ -112,7 +121,8 @@ export class Dispatcher {
     }
   }
 
-  #handle({ recorded: trigger, awaited, again }: Job): void {
+  #handle(job: Job): void {
+    const { recorded: trigger, awaited, again } = job;
     const { store, registry } = this.#base;
     const { event, seq } = trigger;
     const running: Promise<void>[] = [];
@@ -131,10 +141,13 @@ export class Dispatcher {
       }
     }
     const markHandled = (): void => {
-      if (!this.#closed) store.events.markHandled(seq);
+      if (job.isOpen && !this.#closed) store.events.setHandled(seq, true);
     };
     if (running.length === 0) markHandled();
-    else this.#track(Promise.all(running).then(markHandled), undefined);
+    else {
+      this.#keepOpen(job);
+      this.#track(Promise.all(running).then(markHandled), undefined);
+    }
   }
 
   /** No conversation is there for the event. A kept rule still runs, and its finding goes to the person. */

@@ -44,7 +44,7 @@ export class Journal {
     if (depth > LONGEST_CHAIN)
       throw new Refusal(`${draft.kind} would be one of more than ${LONGEST_CHAIN} events in a chain.`);
     const event = this.#complete(draft, parent, now);
-    const seq = store.events.add(event);
+    const seq = store.events.add(event, draft.id);
     if (seq === undefined) return [];
     if (seq % PRUNE_EVERY === 0) store.events.keepNewest(EVENTS_KEPT);
     notices.send({ type: "event", event });

@@ -41,10 +41,7 @@ export class Scheduler {
     this.#parts = parts;
     this.#upkeep = new Upkeep(base, parts.dispatcher);
     base.notices.subscribe((notice) => {
-      if (notice.type === "changed") {
-        this.wakeSoon();
-        parts.agents.offerQueued();
-      }
+      if (notice.type === "changed") this.wakeSoon();
       if (notice.type !== "event" || notice.event.kind !== "turn.ended") return;
       for (const key of this.#awaitingTurnEnd) this.#dueEarly.add(key);
       this.#awaitingTurnEnd.clear();
@@ -67,7 +64,7 @@ export class Scheduler {
     return [...new Set([...users, ...controls.switches.watched])];
   }
 
-  /** Looks again for what is due: a project or an alarm may be new. */
+  /** Looks again for what is due: a project or an alarm may be new, or a nudge no longer held. */
   wakeSoon(): void {
     const now = this.#base.clock.now();
     if (this.#next?.at !== now) this.#wakeAt(now, now);
@@ -90,6 +87,7 @@ export class Scheduler {
     try {
       const nextTick = this.#tickAll(now);
       this.#ringAlarms(now);
+      this.#parts.agents.offerQueued();
       const alarm = store.alarms.nextTime();
       next = alarm === undefined ? nextTick : Math.min(nextTick, alarm, next);
     } catch (error) {

@@ -16,14 +16,17 @@ export class Events {
   }
 
   has(id: string): boolean {
-    return this.#db.value("SELECT 1 FROM events WHERE id = ?", id) !== undefined;
+    return this.#db.value("SELECT 1 FROM events WHERE given_id = ?", id) !== undefined;
   }
 
-  /** Stores all but its content. Returns its sequence number, or undefined if its id is known. */
-  add(event: Event): number | undefined {
+  /**
+   * Stores all but its content, as handled: most events are by the time that they are committed. Returns its sequence
+   * number, or undefined if the id that its source gave it is known.
+   */
+  add(event: Event, givenId: string | undefined): number | undefined {
     const { changes, id } = this.#db.write(
-      "INSERT OR IGNORE INTO events (id, kind, project, at, handled, body) VALUES (?, ?, ?, ?, 0, ?)",
-      event.id,
+      "INSERT OR IGNORE INTO events (given_id, kind, project, at, handled, body) VALUES (?, ?, ?, ?, 1, ?)",
+      givenId ?? null,
       event.kind,
       event.project ?? "",
       event.at,
@@ -32,8 +35,8 @@ export class Events {
     return changes > 0 ? id : undefined;
   }
 
-  markHandled(seq: number): void {
-    this.#db.write("UPDATE events SET handled = 1 WHERE seq = ?", seq);
+  setHandled(seq: number, handled: boolean): void {
+    this.#db.write("UPDATE events SET handled = ? WHERE seq = ?", Number(handled), seq);
   }
 
   unhandled(): StoredEvent[] {

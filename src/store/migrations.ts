@@ -6,13 +6,14 @@ export const MIGRATIONS: readonly string[] = [
   `
   CREATE TABLE events (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
-    id TEXT NOT NULL UNIQUE,
+    given_id TEXT,
     kind TEXT NOT NULL,
     project TEXT NOT NULL,
     at INTEGER NOT NULL,
     handled INTEGER NOT NULL,
     body TEXT NOT NULL
   );
+  CREATE UNIQUE INDEX events_by_given_id ON events (given_id) WHERE given_id IS NOT NULL;
   CREATE INDEX events_unhandled ON events (seq) WHERE handled = 0;
 
   CREATE TABLE nudges (

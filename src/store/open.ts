@@ -21,7 +21,10 @@ export function openDatabase(path: string): Opened {
     sqlite.close();
     sqlite = connect(path);
   }
+  // A commit changes a few bytes in each of a dozen pages, so small pages cut what must be synced.
   sqlite.exec(`
+    PRAGMA page_size = 1024;
+    PRAGMA wal_autocheckpoint = 4000;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA secure_delete = ON;

@@ -31,8 +31,8 @@ describe("opening", () => {
 
   it.each([
     ["is no database", () => Buffer.from("not a database at all, ".repeat(100))],
-    ["has a damaged page", (bytes: Buffer) => bytes.fill(0xff, 4096 * 30, 4096 * 31)],
-    ["was cut short", (bytes: Buffer) => bytes.subarray(0, 4096 * 25)],
+    ["has a damaged page", (bytes: Buffer) => bytes.fill(0xff, 100_000, 104_000)],
+    ["was cut short", (bytes: Buffer) => bytes.subarray(0, 102_400)],
   ])("sets aside, byte for byte, a file that %s", (_, damage) => {
     const source = scratchPath();
     filled(source);

@@ -117,7 +117,6 @@ export class Agents {
       return !isWithin(updatedAt, CONFIRM_WITHIN, now) && (!conversation || stateOf(conversation, now) !== "working");
     });
     this.#release(lost, now);
-    this.offerQueued();
   }
 
   /** Tells adapters to ask again, since something that held a nudge may have changed. */

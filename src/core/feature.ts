@@ -43,7 +43,7 @@ export interface FeatureContext {
   readonly now: number;
   readonly cwd: string;
   readonly project: string | undefined;
-  readonly conversation: Conversation | undefined;
+  readonly conversation: Readonly<Conversation> | undefined;
   /** Readable by the owner alone. */
   readonly stateFolder: string;
   readonly git: Git;

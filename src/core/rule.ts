@@ -20,7 +20,7 @@ export interface RuleContext<Kind extends string = never> {
   readonly root: string;
   /** The project's root; undefined outside a project. */
   readonly project: string | undefined;
-  readonly conversation: Conversation | undefined;
+  readonly conversation: Readonly<Conversation> | undefined;
   readonly event: [Kind] extends [never] ? undefined : Event<Kind>;
   readonly cause: Cause;
   /** Milliseconds since the epoch, read once for the whole check. */

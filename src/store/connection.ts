@@ -1,5 +1,6 @@
 import type Sqlite from "libsql";
 import { messageOf, Refusal } from "../core/errors.ts";
+import { RowCache } from "./row-cache.ts";
 
 type Parameter = string | number | null;
 
@@ -16,6 +17,7 @@ export class Connection {
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement>();
   readonly #onLoss = new Set<(error: Error) => void>();
+  readonly #caches: { clear(): void }[] = [];
   #batch: Batch | undefined;
 
   constructor(sqlite: Sqlite.Database) {
@@ -52,6 +54,13 @@ export class Connection {
     return this.body(`SELECT '[' || group_concat(body) || ']' FROM (${sql})`, ...parameters) ?? [];
   }
 
+  /** For rows that every event reads. It is emptied whenever a write is undone. */
+  cache<Value>(): RowCache<Value> {
+    const cache = new RowCache<Value>();
+    this.#caches.push(cache);
+    return cache;
+  }
+
   /** All of `work`'s writes, or none if it throws. It must not wait for anything. */
   atomically<Result>(work: () => Result): Result {
     const batch = this.#begin();
@@ -64,6 +73,7 @@ export class Connection {
     } catch (error) {
       if (this.#batch === batch) this.#sqlite.exec("ROLLBACK TO unit; RELEASE unit");
       batch.afterCommit.length = callbacks;
+      for (const cache of this.#caches) cache.clear();
       throw error;
     }
   }
@@ -127,6 +137,7 @@ export class Connection {
   #lose(cause: unknown): void {
     clearImmediate(this.#batch?.timer);
     this.#batch = undefined;
+    for (const cache of this.#caches) cache.clear();
     for (const callback of [...this.#onLoss]) callback(unsaved(cause));
   }
 

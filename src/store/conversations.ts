@@ -1,15 +1,19 @@
 import type { Conversation } from "../core/conversation.ts";
 import type { Connection } from "./connection.ts";
+import type { RowCache } from "./row-cache.ts";
 
 export class Conversations {
   readonly #db: Connection;
+  readonly #cache: RowCache<Conversation>;
 
   constructor(db: Connection) {
     this.#db = db;
+    this.#cache = db.cache();
   }
 
   get(id: string | undefined): Conversation | undefined {
-    return id === undefined ? undefined : this.#db.body("SELECT body FROM conversations WHERE id = ?", id);
+    if (id === undefined) return undefined;
+    return this.#cache.get(id, () => this.#db.body("SELECT body FROM conversations WHERE id = ?", id));
   }
 
   /** The most recently active first. */
@@ -26,9 +30,11 @@ export class Conversations {
       lastSeenAt,
       JSON.stringify(conversation),
     );
+    this.#cache.set(id, conversation);
   }
 
   deleteEndedBefore(instant: number): void {
     this.#db.write("DELETE FROM conversations WHERE ended = 1 AND seen_at < ?", instant);
+    this.#cache.clear();
   }
 }

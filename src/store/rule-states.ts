@@ -1,4 +1,5 @@
 import type { Connection } from "./connection.ts";
+import type { RowCache } from "./row-cache.ts";
 
 export interface RuleState {
   rule: string;
@@ -20,16 +21,20 @@ const MOST_UNSAVED = 5000;
 
 export class RuleStates {
   readonly #db: Connection;
+  readonly #saved: RowCache<RuleState>;
   /** Most checks find and write nothing. Their times wait here, by rule and scope, and a crash may lose them. */
   readonly #unsaved = new Map<string, Map<string, Place & Pick<RuleState, "checkedAt" | "quiet">>>();
   #unsavedCount = 0;
 
   constructor(db: Connection) {
     this.#db = db;
+    this.#saved = db.cache();
   }
 
   get(rule: string, scope: string): RuleState | undefined {
-    const saved = this.#db.body<RuleState>("SELECT body FROM rule_states WHERE rule = ? AND scope = ?", rule, scope);
+    const saved = this.#saved.get(`${rule}\n${scope}`, () =>
+      this.#db.body("SELECT body FROM rule_states WHERE rule = ? AND scope = ?", rule, scope),
+    );
     const unsaved = this.#unsaved.get(rule)?.get(scope);
     return unsaved ? { ...saved, ...unsaved } : saved;
   }
@@ -72,6 +77,7 @@ export class RuleStates {
       state.checkedAt,
       JSON.stringify(state),
     );
+    this.#saved.set(`${rule}\n${scope}`, state);
     if (this.#unsaved.get(rule)?.delete(scope)) this.#unsavedCount--;
   }
 
@@ -85,6 +91,7 @@ export class RuleStates {
   /** Forgets when rules last checked and spoke. Their own memory stays. */
   resetTimes(rule: string | undefined): void {
     this.flush();
+    this.#saved.clear();
     this.#db.write(
       `UPDATE rule_states SET checked_at = 0, body = json_set(json_remove(body, '$.notifiedAt'), '$.checkedAt', 0)
        WHERE ?1 IS NULL OR rule = ?1`,
@@ -94,6 +101,7 @@ export class RuleStates {
 
   deleteOfUnknownConversations(): void {
     this.flush();
+    this.#saved.clear();
     this.#db.write(
       "DELETE FROM rule_states WHERE scope LIKE 'conversation:%' AND substr(scope, 14) NOT IN (SELECT id FROM conversations)",
     );

@@ -39,7 +39,7 @@ export class Handover {
 
   constructor(base: Base, conversation: Conversation, now: number, emit: (event: EventDraft) => void) {
     this.#base = base;
-    this.#conversation = conversation;
+    this.#conversation = { ...conversation };
     this.#now = now;
     this.#emit = emit;
   }

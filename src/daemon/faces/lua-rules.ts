@@ -201,7 +201,9 @@ export class LuaRules {
   }
 
   #open(rule: string, project: string | undefined): Nudge | undefined {
-    return this.#daemon.store.nudges.unsent(rule).find(({ route }) => route.project === project);
+    return this.#daemon.store.nudges
+      .unsent(rule)
+      .find(({ route, status }) => route.project === project && status !== "dismissed");
   }
 
   #placeholder(rule: string, project: string | undefined): string {

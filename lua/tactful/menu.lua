@@ -42,17 +42,11 @@ function M.dismiss(entry, callback)
   session.call("dismiss", { id = entry.id }, callback, { cwd = entry.project })
 end
 
---- A reminder is set again, since a snooze of its rule would silence every other reminder.
 ---@param entry tactful.Entry
 function M.snooze(entry)
-  if entry.rule ~= "reminder" then
-    return require("tactful.controls").snooze(entry.rule, SNOOZE, entry.project)
-  end
-  require("tactful.reminders").again(entry, SNOOZE, function(reminder)
-    M.dismiss(entry, function()
-      require("tactful.reports").reminder_set(reminder)
-    end)
-  end)
+  session.call("inbox.snooze", { id = entry.id, duration = SNOOZE }, function(result)
+    ui.say(("%s is snoozed, and is back %s."):format(result.rule or "It", ui.relative(result["until"])))
+  end, { cwd = entry.project })
 end
 
 ---@param entry tactful.Entry

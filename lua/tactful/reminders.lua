@@ -65,16 +65,6 @@ function M.remove(id, callback)
   require("tactful.session").call("reminders.cancel", { id = tostring(id) }, callback)
 end
 
---- Sets one that has rung again, with its custom actions. Its id is the entry's, so that a doubled key sets only one.
----@param entry tactful.Entry
----@param duration string
----@param callback fun(reminder: table)
-function M.again(entry, duration, callback)
-  local id = "s" .. entry.id
-  actions_by_id[id] = actions_by_id[entry.key]
-  M.set(id, { "in " .. duration, entry.text }, callback)
-end
-
 ---@param entry tactful.Entry
 ---@return tactful.Choice[]
 function M.actions_of(entry)

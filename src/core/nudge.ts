@@ -36,6 +36,8 @@ export interface Nudge extends Pick<Finding, "excerpt" | "due" | "expires" | "in
   updatedAt: number;
   /** It has had its one interruption, or its place in a focus digest. */
   announced?: boolean;
+  /** The person put this one entry off, and it is announced again then. */
+  snoozedUntil?: number;
   handover?: string;
   attempts?: number;
   /** Why it last had to wait, so that one reason is recorded once. */

@@ -123,7 +123,7 @@ export class Explainer {
       snoozedUntil,
       when:
         trigger === "timer"
-          ? `every ${formatDuration(rule.checkInterval)}`
+          ? `every ${rule.checkInterval > 0 ? formatDuration(rule.checkInterval) : "tick"}`
           : trigger === "event"
             ? `on ${on.join(", ")}`
             : trigger,

@@ -45,7 +45,7 @@ export class Inbox {
         .map(({ id, label, harmless, asks }) => ({ id, label, harmless, asks })),
       createdAt,
       updatedAt,
-      snoozedUntil: this.#base.controls.snoozedUntil(rule, now),
+      snoozedUntil: (nudge.snoozedUntil ?? 0) > now ? nudge.snoozedUntil : this.#base.controls.snoozedUntil(rule, now),
     };
   }
 
@@ -111,6 +111,15 @@ export class Inbox {
       notices.changed();
       return this.entryOf(nudge, now);
     });
+  }
+
+  /** Entries whose own snooze has run out go through the gates again, as if they had just been found. */
+  endSnoozes(now: number): void {
+    const { store } = this.#base;
+    for (const nudge of store.nudges.withStatus("open")) {
+      if ((nudge.snoozedUntil ?? Infinity) > now) continue;
+      store.nudges.put({ ...nudge, status: "held", snoozedUntil: undefined, announced: false });
+    }
   }
 
   /** Gives the entries that a gate held another try. */

@@ -156,6 +156,7 @@ export class Scheduler {
 
   #keepHouse(now: number): void {
     this.#parts.agents.sweep(now);
+    this.#parts.inbox.endSnoozes(now);
     this.#parts.inbox.releaseHeld(now);
     this.#upkeep.run(new Set([undefined, ...this.activeProjects()]), now);
   }

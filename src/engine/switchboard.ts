@@ -54,6 +54,19 @@ export class Switchboard {
     });
   }
 
+  /**
+   * A kept entry, such as a reminder or a question, is put off alone, since its rule has other things to say. Any other
+   * entry's rule is snoozed, and is then named in the result.
+   */
+  async snoozeEntry(id: string, milliseconds: number): Promise<{ until: number; rule?: string }> {
+    const nudge = this.#parts.inbox.require(id);
+    if (!nudge.keep) return { until: await this.snooze(nudge.rule, milliseconds), rule: nudge.rule };
+    return this.#change((now) => {
+      this.#base.store.nudges.put({ ...nudge, snoozedUntil: now + milliseconds });
+      return { until: now + milliseconds };
+    });
+  }
+
   /** Clears the snoozes, cooldowns, dismissals and back-offs of one rule, or of all. */
   reset(rule: string | undefined): Promise<void> {
     const { controls, store, notices } = this.#base;

@@ -28,19 +28,13 @@ export async function open(item: Item, screen: Screen): Promise<Outcome> {
   return `${rule}: ${said.join(" ") || "nothing needs attention."}`;
 }
 
-/** A reminder is set again, since a snooze of its rule would silence every other reminder. */
 export async function snooze(item: Item): Promise<Outcome> {
-  const { entry } = item;
-  if (entry?.rule === "reminder") {
-    // With the entry's id, a doubled key sets only one.
-    const again = { id: `s${entry.id}`, words: [`in ${SNOOZE}`, entry.text] };
-    const { due } = await clientFor(item).call("reminders.add", again);
-    await clientFor(item).call("dismiss", { id: entry.id });
-    return `It is due again ${formatRelative(due, Date.now())}: ${entry.text}`;
-  }
   if (item.rule === undefined) return "Only a nudge or a rule can be snoozed.";
-  const { until } = await clientFor(item).call("snooze", { rule: item.rule, duration: SNOOZE });
-  return `${item.rule} is snoozed, and is back ${formatRelative(until, Date.now())}.`;
+  const client = clientFor(item);
+  const { until, rule = "It" } = item.entry
+    ? await client.call("inbox.snooze", { id: item.entry.id, duration: SNOOZE })
+    : { ...(await client.call("snooze", { rule: item.rule, duration: SNOOZE })), rule: item.rule };
+  return `${rule} is snoozed, and is back ${formatRelative(until, Date.now())}.`;
 }
 
 export async function dismiss(item: Item): Promise<Outcome> {

@@ -100,8 +100,8 @@ describe.each(NEOVIMS)("an interruption in the %s Neovim", (version) => {
     await editor.run(add);
     await editor.menu(2);
     await editor.pick("Snooze 30m");
-    await editor.poll("said[#said]").toMatch(/is due in 30m: 5m Deploy\?$/);
-    expect(await tactfulJson(lab, "inbox")).toEqual([]);
+    await editor.poll("said[#said]").toBe("It is snoozed, and is back in 30m.");
+    await editor.poll("tactful.statusline()").toBe("");
     await lab.tactful("remind", "1s", "The oven");
     expect((await editor.menu(3)).prompt).toBe("[Tactful] The oven");
   });

@@ -73,8 +73,8 @@ describe("the terminal panel", () => {
     const panel = await openPanel(lab);
     await panel.waitFor(/▌ +● Reminder/);
     panel.press("s", "s");
-    await panel.waitFor(/Nothing needs attention[\s\S]*in 30m +Tea/);
-    expect(await tactfulJson(lab, "reminders")).toHaveLength(1);
+    await panel.waitFor("snoozed, back in 30m");
+    expect(await tactfulJson(lab, "inbox")).toMatchObject([{ text: "Tea", snoozedUntil: expect.any(Number) }]);
     await lab.tactful("remind", "1s", "The oven");
     await panel.waitFor(/● Reminder · normal *\n.*The oven/);
   });

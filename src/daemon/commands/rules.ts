@@ -48,6 +48,10 @@ export const ruleCommands = {
       return { until: await engine.switches.snooze(engine.rule(project, input.rule).name, lengthOf(input.duration)) };
     },
   }),
+  "inbox.snooze": command({
+    input: z.object({ id: z.string(), duration: z.string() }),
+    run: ({ daemon }, { id, duration }) => daemon.engine.switches.snoozeEntry(id, lengthOf(duration)),
+  }),
   reset: command({
     input: z.object({ rule }),
     run: (caller, input) => caller.daemon.engine.switches.reset(nameOf(caller, input.rule)),

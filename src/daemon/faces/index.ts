@@ -1,7 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Context, Hono } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { validate } from "../../core/validation.ts";
 import { CATCH_UP } from "../commands/command.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { compileRule, type Rule } from "../../core/compile.ts";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf, Refusal, Stopped } from "../../core/errors.ts";

@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { InboxEntry } from "../../core/nudge.ts";
 import type { View } from "./view.ts";
 

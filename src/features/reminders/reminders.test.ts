@@ -55,6 +55,19 @@ it("waits while Tactful is disabled", async () => {
   expect(timeline.inbox()).toMatchObject([{ text: "Tea" }]);
 });
 
+it("can be put off alone, and then rings again", async () => {
+  const { timeline } = await withReminder("1m Tea");
+  await timeline.advance("1m");
+  await timeline.engine.switches.snoozeEntry(timeline.inbox()[0].id, 30 * 60_000);
+  await timeline.call("reminders.add", { words: ["5m", "The oven"] });
+  await timeline.restart();
+  await timeline.advance("29m");
+  expect(timeline.told.map(({ text }) => text)).toEqual(["Tea", "The oven"]);
+  await timeline.advance("1h");
+  expect(timeline.told.slice(2)).toMatchObject([{ text: "Tea", how: "interrupt" }]);
+  expect(timeline.inbox().map(({ snoozedUntil }) => snoozedUntil)).toEqual([undefined, undefined]);
+});
+
 it("can be cancelled, once", async () => {
   const { timeline, id } = await withReminder("every 1m Tea");
   await timeline.call("reminders.cancel", { id });

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { ScratchHome } from "../test/support/scratch-home.ts";
-import { type Figure, median, millisecondsOf } from "./figure.ts";
+import type { Figure } from "./figure.ts";
 
 const IDLE = 120_000;
 const CLIENTS = 10;
@@ -44,12 +44,6 @@ async function snapshots(home: ScratchHome, clients: number): Promise<number> {
   return readFileSync(join(home.root, "git.log"), "utf8").match(/ status /g)?.length ?? 0;
 }
 
-async function timeOf(run: () => unknown): Promise<number> {
-  const samples: number[] = [];
-  for (let count = 0; count < 31; count++) samples.push(await millisecondsOf(run));
-  return median(samples);
-}
-
 export default async function measure(): Promise<Figure[]> {
   const homes = Array.from({ length: 5 }, () => new ScratchHome());
   const [plain, typed, inUse, few, many] = homes;
@@ -79,15 +73,6 @@ export default async function measure(): Promise<Figure[]> {
         value: await snapshots(many, CLIENTS),
         baseline: { name: "one client", value: await snapshots(few, 1) },
         target: { atMost: 1 },
-      },
-      {
-        name: "tactful statusline",
-        unit: "ms",
-        value: await timeOf(() => plain.run(["statusline"])),
-        baseline: {
-          name: "node -e 0",
-          value: await timeOf(() => execFileSync(process.execPath, ["-e", "0"], { env: plain.env })),
-        },
       },
     ];
   } finally {

@@ -117,11 +117,14 @@ describe("an editor", () => {
 
   it("is told of settings and rules that cannot be used, and keeps the rest", async () => {
     const sandbox = new Sandbox();
-    const rules = ["good", "b/ad"].map((name) => ({ fields: { name, manual: true }, timeout: 1 }));
+    const rules = [
+      { fields: { name: "good", manual: true }, timeout: 1 },
+      { fields: { name: "bad", manual: true, priority: "loudest" }, timeout: 1 },
+    ];
     const editor = await openEditor(sandbox, "only", { rules, settings: { forge: {} } });
     expect(editor.received("notify").map(({ text }) => text)).toEqual([
       expect.stringContaining("Only your own config.toml may set this"),
-      expect.stringContaining("The rule b/ad is left out"),
+      expect.stringContaining("The rule bad is left out"),
     ]);
     expect(editor.view().ruleNames).toContain("good");
     expect(await editor.post("update", { writes: [{ path: "relative" }] })).toEqual({

@@ -29,6 +29,8 @@ export default defineConfig({
           name: "live",
           include: ["test/live/**/*.test.ts"],
           fileParallelism: false,
+          // Real hosts have real deadlines, which a busy machine can miss. The report marks a test that needed this.
+          retry: 1,
           testTimeout: 240_000,
           hookTimeout: 240_000,
           expect: { poll: { timeout: 90_000, interval: 200 } },

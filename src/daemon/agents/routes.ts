@@ -83,7 +83,9 @@ export class AgentRoutes {
       if (name) this.#calls.announce(id, { name, input: payload.tool_input, id: signal.call, pid }, Date.now());
     }
 
-    // If curl gave up while the daemon was stuck, its hang-up is right behind its request.
+    // If curl gave up while the daemon was stuck, its hang-up is right behind its request. The first wait ends this
+    // turn of the event loop, and the second lets the next one read it.
+    await setImmediate();
     await setImmediate();
     const reply = await this.#report(report, deadline, caller);
     if (signal.type !== "prompt") return hooks.write(payload, signal, reply);

@@ -65,3 +65,8 @@ export function formatRelative(instant: number, now: number): string {
   if (Math.abs(instant - now) < SECOND) return "just now";
   return instant > now ? `in ${formatSpan(instant - now)}` : `${formatSpan(instant - now)} ago`;
 }
+
+/** A time in the future means that the clock was set back, and must not silence a rule until it catches up. */
+export function isWithin(since: number | undefined, span: number, now: number): boolean {
+  return since !== undefined && since > 0 && since <= now && now - since < span;
+}

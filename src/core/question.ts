@@ -1,5 +1,6 @@
+import { withoutFencedCode } from "./text.ts";
+
 const TAIL = 4000;
-const FENCED = /```[\s\S]*?```/g;
 const INLINE_CODE = /`[^`]*`/g;
 const OPTION = /^(?:[-*+•]|\d{1,2}[.)]|\(?[a-z]\))\s/i;
 const MARKER_ONLY = /^(?:\[[^\]]*\]\s*)+$/;
@@ -14,8 +15,7 @@ const RHETORICAL = /^#|^\W*why\b/i;
 
 /** The question that a reply ends on, if it ends on one. Options, code and a remark or two may follow it. */
 export function closingQuestion(reply: string): string | undefined {
-  const lines = reply
-    .replace(FENCED, "")
+  const lines = withoutFencedCode(reply)
     .slice(-TAIL)
     .split("\n")
     .map((line) => line.trim())

@@ -26,6 +26,10 @@ export function clip(text: string, length: number): string {
   return `${text.slice(0, Math.max(0, length - 1)).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+export function withoutFencedCode(markdown: string): string {
+  return markdown.replace(/```[\s\S]*?```/g, "");
+}
+
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : many}`;
 }

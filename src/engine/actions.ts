@@ -1,13 +1,12 @@
 import * as z from "zod";
 import type { Rule } from "../core/compile.ts";
-import { HOUR } from "../core/duration.ts";
+import { HOUR, isWithin } from "../core/duration.ts";
 import { messageOf, Refusal, unknownWord } from "../core/errors.ts";
 import { type Action, type Step, stepSchema } from "../core/finding.ts";
 import type { InboxEntry, Nudge } from "../core/nudge.ts";
 import type { Awaitable, HandlerResult, RuleContext } from "../core/rule.ts";
 import { validate } from "../core/validation.ts";
 import type { Base } from "./base.ts";
-import { isWithin } from "./checks.ts";
 import { CheckContext } from "./context.ts";
 import { isPromiseLike, withinDeadline } from "./deadline.ts";
 import type { Dispatcher } from "./dispatcher.ts";

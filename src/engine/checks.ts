@@ -1,4 +1,5 @@
 import type { Rule } from "../core/compile.ts";
+import { isWithin } from "../core/duration.ts";
 import { messageOf, Refusal, Stopped } from "../core/errors.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Awaitable, RuleContext } from "../core/rule.ts";
@@ -204,11 +205,6 @@ export class Checks {
       return { ...NOTHING, error };
     }
   }
-}
-
-/** A time in the future means that the clock was set back, and must not silence a rule until it catches up. */
-export function isWithin(since: number | undefined, span: number, now: number): boolean {
-  return since !== undefined && since > 0 && since <= now && now - since < span;
 }
 
 function ownerOf({ rule, place }: Check): string | undefined {

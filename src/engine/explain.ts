@@ -1,9 +1,8 @@
 import type { Rule } from "../core/compile.ts";
-import { formatDuration, formatRelative } from "../core/duration.ts";
+import { formatDuration, formatRelative, isWithin } from "../core/duration.ts";
 import type { Decision } from "../core/nudge.ts";
 import type { RuleState } from "../store/rule-states.ts";
 import type { Base } from "./base.ts";
-import { isWithin } from "./checks.ts";
 import type { Health } from "./health.ts";
 import { withNote } from "./inbox.ts";
 

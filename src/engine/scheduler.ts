@@ -1,9 +1,9 @@
 import type { Rule } from "../core/compile.ts";
-import { SECOND } from "../core/duration.ts";
+import { isWithin, SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Agents } from "./agents/agents.ts";
 import type { Base } from "./base.ts";
-import { type Checks, isWithin } from "./checks.ts";
+import type { Checks } from "./checks.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Intake } from "./intake.ts";

@@ -1,8 +1,7 @@
-import { DAY, HOUR } from "../core/duration.ts";
+import { DAY, HOUR, isWithin } from "../core/duration.ts";
 import type { Nudge } from "../core/nudge.ts";
 import { EXCERPT_LIFETIME } from "../store/rows.ts";
 import type { Base } from "./base.ts";
-import { isWithin } from "./checks.ts";
 import type { Round } from "./context.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { keyOf } from "./lanes.ts";

@@ -1,9 +1,9 @@
-import { runInNewContext } from "node:vm";
 import * as z from "zod";
 import type { Rule } from "../core/compile.ts";
 import { messageOf } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { InvalidValue } from "../core/validation.ts";
+import { matchesWithin } from "../system/patterns.ts";
 
 export const shellFields = {
   run: z.string().min(1).optional(),
@@ -30,7 +30,7 @@ export function shellCheck({ run, when, match }: ShellFields, text: string): Rul
     const holds =
       condition === "output" ? pattern !== undefined || output !== "" : (code === 0) === (condition === "success");
     explain(`its command exited with ${code}`);
-    if (!holds || (pattern && !matches(pattern, output))) return undefined;
+    if (!holds || (pattern && !matchesWithin(LONGEST_MATCH, pattern, output))) return undefined;
     return { text: text.replaceAll("{{output}}", () => clip(output, LONGEST_QUOTE)).trim() || "(no output)" };
   };
 }
@@ -41,9 +41,4 @@ function compilePattern(source: string): RegExp {
   } catch (error) {
     throw new InvalidValue({ path: ["match"], message: `${messageOf(error)}.` });
   }
-}
-
-/** A pattern can backtrack for ever, and this runs in the daemon. */
-function matches(pattern: RegExp, output: string): boolean {
-  return runInNewContext("pattern.test(output)", { pattern, output }, { timeout: LONGEST_MATCH });
 }

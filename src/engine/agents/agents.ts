@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
 import { type AgentReply, type AgentReport, conversationId } from "../../core/agent.ts";
 import { type Conversation, stateOf } from "../../core/conversation.ts";
-import { HOUR } from "../../core/duration.ts";
+import { HOUR, isWithin } from "../../core/duration.ts";
 import type { EventDraft } from "../../core/event.ts";
 import { advance, type Boundary, type LedgerStep } from "../../core/ledger.ts";
 import type { Nudge } from "../../core/nudge.ts";
 import type { Base } from "../base.ts";
-import { isWithin } from "../checks.ts";
 import { atMost } from "../deadline.ts";
 import { type Dispatcher, Pending } from "../dispatcher.ts";
 import type { Inbox } from "../inbox.ts";

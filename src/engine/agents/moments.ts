@@ -1,9 +1,8 @@
 import type { Conversation } from "../../core/conversation.ts";
-import { MINUTE, SECOND } from "../../core/duration.ts";
+import { isWithin, MINUTE, SECOND } from "../../core/duration.ts";
 import type { Moment } from "../../core/finding.ts";
 import type { Boundary } from "../../core/ledger.ts";
 import type { Nudge } from "../../core/nudge.ts";
-import { isWithin } from "../checks.ts";
 
 /** A host can report a stop and only then the interrupt behind it, so nothing starts a turn sooner after one. */
 export const INTERRUPT_GRACE = 1.5 * SECOND;

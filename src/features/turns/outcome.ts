@@ -9,6 +9,7 @@ import {
   defineTool,
   type FeatureContext,
 } from "../../core/feature.ts";
+import { withoutFencedCode } from "../../core/text.ts";
 import { actorOf } from "./conversations.ts";
 
 const STATUSES = ["done", "waiting", "need-you"] as const;
@@ -23,7 +24,6 @@ interface ThreadStatus {
 
 const RULE = "turn_outcome";
 const MOST_MARKERS = 20;
-const FENCED = /```[\s\S]*?```/g;
 const MARKER = /\[status: ?(done|waiting|need[- _]you)\]/i;
 
 /** Partitioned by conversation. A status is kept apart from every route, so setting one moves nothing. */
@@ -51,7 +51,7 @@ export function statedIn({ table }: FeatureContext, { id, turn }: Conversation):
 export const markerListener = defineListener("turn.ended", (context, event) => {
   const conversation = actorOf(context, event);
   if (!conversation || event.data.outcome !== "completed") return;
-  const lines = (event.content.reply ?? "").replace(FENCED, "").split("\n");
+  const lines = withoutFencedCode(event.content.reply ?? "").split("\n");
   for (const line of lines.filter((each) => MARKER.test(each) && !each.startsWith(">")).slice(-MOST_MARKERS)) {
     const word = MARKER.exec(line)?.[1]?.toLowerCase();
     setStatus(context, conversation, STATUSES.find((status) => status === word) ?? "need-you", threadTag(line));

@@ -1,9 +1,9 @@
-import { runInNewContext } from "node:vm";
 import * as z from "zod";
 import { threadTag } from "../../core/conversation.ts";
 import { messageOf } from "../../core/errors.ts";
 import { defineFeatureRule } from "../../core/feature.ts";
 import { defineSection } from "../../core/settings.ts";
+import { matchesWithin } from "../../system/patterns.ts";
 
 const FLAGS = "m";
 const LONGEST_MATCH = 250;
@@ -25,11 +25,6 @@ export const replySettings = defineSection("replies", {
   hint: z.string().min(1).max(300).optional().describe("What the agent is told that its reply lacks."),
 });
 
-/** A pattern that backtracks without end breaks this rule, instead of hanging the daemon. */
-function matches(source: string, reply: string): boolean {
-  return runInNewContext("pattern.test(reply)", { pattern: RegExp(source, FLAGS), reply }, { timeout: LONGEST_MATCH });
-}
-
 export const threadRouting = defineFeatureRule({
   name: "thread_routing",
   label: "Thread routing",
@@ -44,7 +39,7 @@ export const threadRouting = defineFeatureRule({
     if (event.data.outcome !== "completed") return;
     if (!reply?.trim()) return explain("there was no reply to look at");
     const { pattern, hint } = settings(replySettings);
-    if (pattern === undefined ? threadTag(reply) : matches(pattern, reply)) {
+    if (pattern === undefined ? threadTag(reply) : matchesWithin(LONGEST_MATCH, RegExp(pattern, FLAGS), reply)) {
       if (event.origin !== "replay") clear();
       return explain("the reply has what you require");
     }

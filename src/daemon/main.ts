@@ -1,5 +1,4 @@
 import { closeSync, existsSync, openSync, writeFileSync, writeSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { printableLines } from "../core/text.ts";
@@ -14,9 +13,6 @@ import { serve } from "./server.ts";
 const LOCK_WAIT = 150;
 const SELF_CHECK_INTERVAL = 5 * SECOND;
 const LONGEST_SHUTDOWN = 5 * SECOND;
-
-// The patterns that read prompts are large. By default V8 compiles each twice and at length, while a hook waits.
-setFlagsFromString("--no-regexp-optimization --no-regexp-tier-up");
 
 const paths = resolvePaths();
 const ownBuild = installedBuild() ?? 0;

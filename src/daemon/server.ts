@@ -12,6 +12,7 @@ import { mountFaces } from "./faces/index.ts";
 import { BUILD_HEADER, LARGEST_REQUEST, TRY_AGAIN } from "./protocol.ts";
 
 const LONGEST_DRAIN = 1000;
+const TOO_LARGE = JSON.stringify({ error: "A request must state its length, and hold at most 8 MB." });
 
 /** Serves the API on the socket, and resolves with the way to stop. `makesWay` says whether the daemon is leaving. */
 export async function serve(daemon: Daemon, makesWay: (clientBuild: number) => boolean): Promise<() => Promise<void>> {
@@ -25,14 +26,15 @@ export async function serve(daemon: Daemon, makesWay: (clientBuild: number) => b
     const { req } = context;
     if (makesWay(Number(req.header(BUILD_HEADER) ?? 0)))
       return context.json({ error: "Tactful is restarting." }, TRY_AGAIN);
-    if (!(Number(req.header("content-length")) <= LARGEST_REQUEST)) {
-      return context.json({ error: "A request must state its length, and hold at most 8 MB." }, 413);
-    }
     return context.json({ result: (await answerCall(daemon, req.param("name"), await req.json())) ?? null });
   });
   const unmounts = [mountAgents(app, daemon), mountFaces(app, daemon)];
 
-  const server = createServer({ requestTimeout: 30_000 }, getRequestListener(app.fetch));
+  const route = getRequestListener(app.fetch);
+  const server = createServer({ requestTimeout: 30_000 }, (request, response) => {
+    if (Number(request.headers["content-length"]) <= LARGEST_REQUEST) void route(request, response);
+    else response.writeHead(413, { "content-type": "application/json" }).end(TOO_LARGE);
+  });
   // The caller holds the lock, so a socket file here is one that a killed daemon left.
   rmSync(daemon.paths.socket, { force: true });
   await once(server.listen(daemon.paths.socket), "listening");

@@ -169,6 +169,10 @@ export class Engine {
     return this.rules(project).map(({ name }) => name);
   }
 
+  findRule(project: string | undefined, name: string): Rule | undefined {
+    return this.#base.registry.find(project, name);
+  }
+
   /** Refuses a name that it does not know, and offers the nearest. */
   rule(project: string | undefined, name: string): Rule {
     return this.#base.registry.require(project, name);

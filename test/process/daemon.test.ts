@@ -1,9 +1,13 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import Sqlite from "libsql";
 import { expect, it } from "vitest";
 import { Client, DaemonNotRunning } from "../../src/client/index.ts";
+import { LARGEST_REQUEST } from "../../src/daemon/protocol.ts";
 import { packagePath } from "../../src/system/self.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -62,6 +66,19 @@ it("takes no secret from the shell that starts it, and gives checks the client's
   await sandbox.json(["daemon", "start"], { env: { SECRET: "hunter2" } });
   const env = { SECRET: "hunter2", PATH: `${sandbox.root}/tools:${sandbox.env.PATH}` };
   expect(await sandbox.json(["check", "probe"], { env })).toEqual([{ rule: "probe", text: "found, secret=" }]);
+});
+
+it("refuses a request that is too large, on any route, before its body has arrived", async () => {
+  const sandbox = new Sandbox();
+  await sandbox.json(["daemon", "start"]);
+  const headers = { "content-length": LARGEST_REQUEST + 1 };
+  for (const path of ["/v1/call/emit", "/v1/faces", "/agents/report", "/hooks/codex"]) {
+    const unfinished = request({ socketPath: sandbox.paths.socket, method: "POST", path, headers });
+    unfinished.flushHeaders();
+    const [response] = await once(unfinished, "response");
+    expect([response.statusCode, await json(response)]).toEqual([413, { error: expect.stringContaining("8 MB") }]);
+    unfinished.destroy();
+  }
 });
 
 it("sets a damaged database aside, and says so", async () => {

@@ -39,8 +39,8 @@ export class AgentRoutes {
   mount(app: Hono): void {
     const route = <Input>(name: string, schema: z.ZodType<Input>, answer: (input: Input, caller: Caller) => unknown) =>
       app.post(`/agents/${name}`, async (context) => {
-        const caller = new Caller(context);
-        return context.json((await answer(validate(schema, JSON.parse(await caller.body())), caller)) ?? {});
+        const input = validate(schema, await context.req.json());
+        return context.json((await answer(input, new Caller(context))) ?? {});
       });
     route("report", reportRequest, ({ report, deadline }, caller) => this.#report(report, deadline, caller));
     route("next", nextRequest, ({ conversation }, caller) => this.#next(conversation, caller));
@@ -51,7 +51,7 @@ export class AgentRoutes {
     app.post("/hooks/:host", async (context) => {
       const name = context.req.param("host");
       const host = findHost(name);
-      if (host) return context.text(await this.#hook(host, new Caller(context)));
+      if (host) return context.text(await this.#hook(host, await context.req.text(), new Caller(context)));
       const known = hosts.map((one) => one.name);
       return context.text(unknownWord("host", name, known), 404);
     });
@@ -62,8 +62,8 @@ export class AgentRoutes {
     this.#idle.close();
   }
 
-  async #hook({ hooks, remote }: Host, caller: Caller): Promise<string> {
-    const request = readHookRequest(await caller.body());
+  async #hook({ hooks, remote }: Host, body: string, caller: Caller): Promise<string> {
+    const request = readHookRequest(body);
     const deadline = Number(request.deadline) || Date.now() + 0.75 * PATIENCE_MS;
     const payload = fields(JSON.parse(request.payload));
     const read = hooks?.read(payload);

@@ -1,12 +1,11 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import type { Context, Hono } from "hono";
+import type { Hono } from "hono";
 import * as z from "zod";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { validate } from "../../core/validation.ts";
 import { CATCH_UP } from "../commands/command.ts";
 import type { Daemon } from "../daemon.ts";
-import { LARGEST_REQUEST } from "../protocol.ts";
 import { Face } from "./face.ts";
 import { Faces } from "./faces.ts";
 import { answer, opening, prompt, update } from "./protocol.ts";
@@ -17,7 +16,7 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
   const { interrupter, lua } = faces;
 
   app.post("/v1/faces", async (context) => {
-    const given = await bodyOf(context, opening);
+    const given = validate(opening, await context.req.json());
     const { outgoing } = context.env as HttpBindings;
     if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
     const face = new Face(given, outgoing.writeHead(200, { "content-type": "application/x-ndjson" }));
@@ -36,7 +35,7 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
     run: (face: Face, given: z.output<Input>) => unknown,
   ): void => {
     app.post(`/v1/faces/:id/${name}`, async (context) => {
-      const given = await bodyOf(context, input);
+      const given = validate(input, await context.req.json());
       const face = faces.roster.get(context.req.param("id") ?? "");
       if (!face) throw new Refusal("This editor is not connected.");
       return context.json({ result: (await run(face, given)) ?? null });
@@ -58,10 +57,4 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
   });
 
   return () => faces.close();
-}
-
-async function bodyOf<Schema extends z.ZodType>({ req }: Context, schema: Schema): Promise<z.output<Schema>> {
-  if (!(Number(req.header("content-length")) <= LARGEST_REQUEST))
-    throw new Refusal("A request must state its length, and hold at most 8 MB.");
-  return validate(schema, await req.json());
 }

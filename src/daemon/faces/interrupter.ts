@@ -52,7 +52,8 @@ export class Interrupter {
     const { engine, settings } = this.#daemon;
     const { enabled, focused } = engine.status();
     const place = project ?? undefined;
-    const isOn = enabled && engine.ruleNames(place).includes(rule) && engine.switches.isOn(engine.rule(place, rule));
+    const source = engine.findRule(place, rule);
+    const isOn = enabled && source !== undefined && engine.switches.isOn(source);
     const least = focused ? "critical" : settings.for(place).interrupt_priority;
     return isOn && snoozedUntil === undefined && rank(priority) >= Math.max(rank(least), rank("normal"));
   }

@@ -211,8 +211,7 @@ export class LuaRules {
   }
 
   #rule(name: string, project: string | undefined): Rule | undefined {
-    const { engine } = this.#daemon;
-    const rule = engine.ruleNames(project).includes(name) ? engine.rule(project, name) : undefined;
+    const rule = this.#daemon.engine.findRule(project, name);
     return rule?.source === SOURCE ? rule : undefined;
   }
 }

@@ -51,7 +51,7 @@ export async function viewFor(
   ): Promise<Result> => engine.run({ project, origin: "person" }, work);
   const { enabled, focused, focusUntil, projects: active } = engine.status();
   const places = [...new Set([face.home, ...face.projects])];
-  const rules = places.flatMap((project) => engine.ruleNames(project).map((name) => engine.rule(project, name)));
+  const rules = places.flatMap((project) => engine.rules(project));
   const kinds = new Set(rules.flatMap(({ on }) => on).filter((kind) => kind.startsWith(EDITOR_EVENT)));
   const everywhere = [...face.projects, ...active, ...given.inbox.flatMap(({ project }) => project ?? [])];
   const todos = [...new Set(face.kind === "panel" ? everywhere : face.projects)].map(async (project) =>

@@ -9,7 +9,7 @@ import { TableRows } from "./rows.ts";
 import { RuleStates } from "./rule-states.ts";
 
 export interface Store {
-  db: Pick<Connection, "atomically" | "durably" | "afterCommit" | "onLoss" | "commit" | "scrub">;
+  db: Pick<Connection, "atomically" | "durably" | "afterCommit" | "onLoss" | "scrub">;
   alarms: Alarms;
   conversations: Conversations;
   events: Events;

@@ -144,6 +144,21 @@ test("with the owner's token it makes its own webhook, and its reply does not wa
   expect(lab.model.requests.flatMap(({ tools }) => tools)).toEqual([]);
 });
 
+test("a token that cannot comment is reported by forge add and doctor, and the check writes nothing", async () => {
+  const repository = await personalRepository("scopes");
+  users.reading = await gitea.addUser("reading", ["read:issue", "read:repository", "read:user"]);
+  await users.owner.api("POST", `/repos/${repository}/issues`, { title: "Hello" });
+  const reading = await serve(repository, { as: "reading", flags: ["--poll"] });
+  expect(reading.added.cannotComment).toMatch(/cannot post comments.*write:issue/);
+  expect(await reading.lab.tactful("doctor").catch(String)).toContain("cannot post comments");
+
+  const { lab, api, added } = await serve(repository, { flags: ["--poll"] });
+  expect(added.cannotComment).toBeUndefined();
+  expect(await api("owner", "GET", "/issues/comments")).toEqual([]);
+  await api("owner", "PATCH", "", { archived: true });
+  expect(await lab.tactful("doctor").catch(String)).toMatch(/cannot post comments.*archived/s);
+});
+
 test("polling finds a mention, the agent's shell is denied, and a polled tick goes to the inbox", async () => {
   const repository = await personalRepository("polled");
   const { lab, agent, api, replies } = await serve(repository, { settings: 'poll_interval = "1s"', flags: ["--poll"] });

@@ -130,7 +130,7 @@ export class FakeForge {
   async #serve(request, response) {
     const { pathname, searchParams } = new URL(request.url, "http://forge");
     const line = `${request.method} ${pathname.replace(/^\/api(\/v[13])?(\/repos\/owner\/demo)?/, "")}`;
-    const body = request.method === "POST" ? await json(request) : undefined;
+    const body = ["POST", "PATCH"].includes(request.method) ? await json(request) : undefined;
     this.requests.push(line);
     const failure = request.headers.authorization === `Bearer ${TOKEN}` ? this.fail(line) : { status: 401 };
     const answer = failure && !failure.late ? undefined : this.#answer(line, searchParams, body);
@@ -149,6 +149,8 @@ export class FakeForge {
     }
     const team = TEAMS.find(({ id }) => line === `GET /teams/${id}/members`);
     if (team) return admin || team.members.includes(account) ? paged(team.members.map(this.#user)) : 403;
+    const patched = this.hooks.find(({ id }) => line === `PATCH /hooks/${id}`);
+    if (patched) return Object.assign(patched, body);
     if (line.startsWith("DELETE /hooks/")) {
       this.hooks = this.hooks.filter(({ id }) => line !== `DELETE /hooks/${id}`);
       return 204;
@@ -173,6 +175,7 @@ export class FakeForge {
         return admin ? paged(this.hooks) : 403;
       case "POST /hooks": {
         if (!admin) return 403;
+        if (dialect === "github" && this.hooks.some(({ config }) => config.url === body.config.url)) return 422;
         const family = ["issue_comment", "pull_request_comment", "pull_request_review"];
         const events = dialect === "github" ? body.events : [...body.events, ...family];
         this.hooks.push({ ...body, events, id: this.requests.length });

@@ -35,6 +35,7 @@ export function registerForge(program: Command): void {
       const { webhookUrl, poll, sharedAccount: shared, mention: handle } = options;
       const added = await call("forge.add", { url, token: await readToken(options), webhookUrl, poll, shared, handle });
       show(options, added, () => describeAdded(added).map(printable));
+      if (added.cannotComment) warn(added.cannotComment);
     });
 
   forge

@@ -1,9 +1,10 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Diagnosis, FeatureContext } from "../../core/feature.ts";
 import { connect } from "./api/connect.ts";
+import type { Forge } from "./api/forge.ts";
 import { sameName } from "./model.ts";
 import { cannotListen, localUrl } from "./receive/address.ts";
-import { keyOf, loadRepositories, type Repository, strayPolicies, urlOf } from "./repositories.ts";
+import { type Address, keyOf, loadRepositories, type Repository, strayPolicies, urlOf } from "./repositories.ts";
 import { type ForgeSettings, forgeSettings } from "./settings.ts";
 import { deliveries, polls, status } from "./tables.ts";
 
@@ -17,12 +18,7 @@ export async function doctor(context: FeatureContext): Promise<Diagnosis[]> {
   const repositories = loadRepositories(context.stateFolder);
   if (repositories.length === 0) return [];
   const settings = context.settings(forgeSettings);
-  const found: Diagnosis[] = await Promise.all(
-    repositories.map(async (repository) => ({
-      name: `forge ${keyOf(repository)}`,
-      ...(await checkRepository(context, repository).catch((error) => problem(messageOf(error)))),
-    })),
-  );
+  const found = (await Promise.all(repositories.map((repository) => diagnose(context, repository)))).flat();
 
   const receiver = context.table(status).get("receiver");
   if (receiver) {
@@ -35,8 +31,27 @@ export async function doctor(context: FeatureContext): Promise<Diagnosis[]> {
   return [...found, { name: "forge agent", ...checkAgent(settings) }];
 }
 
-async function checkRepository(context: FeatureContext, repository: Repository): Promise<Verdict> {
+async function diagnose(context: FeatureContext, repository: Repository): Promise<Diagnosis[]> {
   const forge = connect(repository, AbortSignal.timeout(5000));
+  const name = `forge ${keyOf(repository)}`;
+  const [verdict, cannotComment] = await Promise.all([
+    checkRepository(context, repository, forge).catch((error) => problem(messageOf(error))),
+    checkCommenting(repository, forge),
+  ]);
+  return [{ name, ...verdict }, ...(cannotComment ? [{ name, ...problem(cannotComment) }] : [])];
+}
+
+/** What to tell the person if the forge is sure to refuse the agent's answers. */
+export async function checkCommenting(repository: Address, forge: Forge): Promise<string | undefined> {
+  const refusal = await forge.commentRefusal();
+  return (
+    refusal &&
+    `The token cannot post comments, so the agent's answers will fail (${refusal}). ` +
+      `With one that may write to issues, run: tactful forge add ${urlOf(repository)}`
+  );
+}
+
+async function checkRepository(context: FeatureContext, repository: Repository, forge: Forge): Promise<Verdict> {
   const again = `Run: tactful forge add ${urlOf(repository)}`;
   const { account, owner, name } = await forge.identify();
   if (!sameName(account, repository.account)) return problem(`The token is now ${account}'s. ${again}`);

@@ -40,7 +40,9 @@ export function loadRepositories(stateFolder: string): Repository[] {
   // The parser's own error would quote the file, which holds tokens.
   const repositories = existsSync(path) ? parseJson(readFileSync(path, "utf8")) : [];
   if (Array.isArray(repositories)) return repositories;
-  throw new Refusal(`${path} is damaged. Mend it, or delete it and run tactful forge add again.`);
+  throw new Refusal(
+    `${path} is damaged. Mend it, or delete it and run tactful forge add again. Then restart the daemon.`,
+  );
 }
 
 /** Replaces or, given nothing, removes the repository at this address. */

@@ -56,13 +56,12 @@ export class ForgeService {
     if (this.#stopped) return;
     const { clock, stateFolder } = this.#runtime;
     const settings = await this.#queue.transact(({ context }) => context.settings(forgeSettings));
-    this.#repositories = loadRepositories(stateFolder);
+    // The next round is set first, so that a file which cannot be read now does not end the polling.
     this.#cancelTimer?.();
-    if (this.#repositories.length > 0) {
-      this.#cancelTimer = clock.after(Math.min(settings.poll_interval, settings.catch_up_interval), () =>
-        this.#requestRound(),
-      );
-    }
+    const interval = Math.min(settings.poll_interval, settings.catch_up_interval);
+    this.#cancelTimer = clock.after(interval, () => this.#requestRound());
+    this.#repositories = loadRepositories(stateFolder);
+    if (this.#repositories.length === 0) this.#cancelTimer();
     await this.#tendReceiver(settings);
     // Besides the start, this picks up a job whose result could not be saved, or whose timer a sleep has put back.
     await this.#queue.load();

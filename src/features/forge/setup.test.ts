@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { forgeScene } from "../../../test/support/forge-scene.ts";
@@ -48,12 +48,32 @@ describe("forge add", () => {
     expect(JSON.stringify([added, await timeline.call("forge.list"), timeline.events])).not.toContain(TOKEN);
   });
 
-  test("run again, replaces the webhook and its secret", async () => {
-    const { forge, timeline } = await forgeScene();
-    const [first] = forge.hooks;
+  test.each(["gitea", "github"])("run again on %s, leaves one webhook, with a new secret", async (dialect) => {
+    const { forge, timeline, rest } = await forgeScene({ dialect });
+    const { secret } = forge.hooks[0].config;
+    forge.hooks[0].active = false;
     await timeline.call("forge.add", { url: forge.url, token: TOKEN });
-    expect(forge.hooks).toHaveLength(1);
-    expect(forge.hooks[0].config.secret).not.toBe(first.config.secret);
+    await rest();
+    expect(forge.hooks).toMatchObject([{ active: true }]);
+    expect(forge.hooks[0].config.secret).not.toBe(secret);
+    forge.write("owner", "Hello");
+    expect(await forge.deliver()).toEqual([202]);
+  });
+
+  test.each([
+    [{ status: 403 }, true],
+    [{ status: 423 }, true],
+    [{ status: 422 }, false],
+    [{ status: 404 }, false],
+    [{ status: 502 }, false],
+    [{ status: 403, headers: { "retry-after": "60" } }, false],
+  ])("and doctor say so if the forge refuses a comment: %j", async (answer, refused) => {
+    const { forge, timeline } = await forgeScene();
+    forge.fail = (request) => (request === "POST /issues/0/comments" ? answer : undefined);
+    const { cannotComment } = await timeline.call("forge.add", { url: forge.url, token: TOKEN });
+    const problems = (await timeline.engine.run({ origin: "person" }, doctor)).filter(({ status }) => status !== "ok");
+    expect(cannotComment).toEqual(refused ? expect.stringContaining("cannot post comments") : undefined);
+    expect(problems).toMatchObject(refused ? [{ status: "problem", text: cannotComment }] : []);
   });
 
   test("run again, keeps the secret of a webhook that was made by hand", async () => {
@@ -137,4 +157,16 @@ test("a damaged forges.json is named, and not quoted", async () => {
   const { agent, timeline } = await forgeScene();
   writeFileSync(join(agent.folder, "forges.json"), `[{"token": ${TOKEN}}]`);
   await expect(timeline.call("forge.list")).rejects.toThrow(/forges\.json is damaged\. [^"]*$/);
+});
+
+test("polling goes on once a damaged forges.json is mended", async () => {
+  const { agent, forge, pass } = await forgeScene({ add: { poll: true } });
+  const path = join(agent.folder, "forges.json");
+  const sound = readFileSync(path);
+  writeFileSync(path, "[");
+  await expect(pass("1m")).rejects.toThrow("damaged");
+  writeFileSync(path, sound);
+  forge.write("owner", "@bot hello");
+  await pass("1m");
+  expect(forge.replies).toHaveLength(1);
 });

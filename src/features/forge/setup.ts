@@ -5,6 +5,7 @@ import { messageOf, Refusal } from "../../core/errors.ts";
 import { defineCommand } from "../../core/feature.ts";
 import { connect, detectKind } from "./api/connect.ts";
 import { ForgeError } from "./api/http.ts";
+import { checkCommenting } from "./doctor.ts";
 import { sameName } from "./model.ts";
 import { checkPort, localUrl } from "./receive/address.ts";
 import {
@@ -30,6 +31,8 @@ export interface Added extends RepositoryView {
   /** Present when the token may not create the webhook, so the person has to. */
   manual?: { page: string; secret: string; events: readonly string[] };
   hasAgent: boolean;
+  /** Why no answer can be posted. Such a token is still kept, since it can wake a following conversation. */
+  cannotComment?: string;
 }
 
 function viewOf(repository: Repository): RepositoryView {
@@ -54,6 +57,7 @@ export const add = defineCommand({
     const settings = context.settings(forgeSettings);
     const { kind, account, ...address } = await signIn(parseAddress(input.url), token);
     const forge = connect({ ...address, kind, token });
+    const cannotComment = await checkCommenting(address, forge);
     const earlier = loadRepositories(context.stateFolder).find((each) => keyOf(each) === keyOf(address));
     const sameAccount = earlier && sameName(earlier.account, account) ? earlier : undefined;
     const shared = input.shared ?? sameAccount?.shared ?? sameName(account, address.owner);
@@ -63,7 +67,7 @@ export const add = defineCommand({
     const url = input.poll ? undefined : (given ?? localUrl(settings, address.site));
     if (url !== undefined) await checkPort(context);
     const fresh = randomBytes(32).toString("hex");
-    const id = url === undefined ? undefined : await forge.createHook(url, fresh);
+    const id = url === undefined ? undefined : await forge.setHook(url, fresh);
     // A webhook that this token cannot replace goes on working with the secret that it has.
     const kept = id === undefined && url === earlier?.webhook?.url ? earlier?.webhook : undefined;
     const repository: Repository = {
@@ -79,14 +83,14 @@ export const add = defineCommand({
     };
     saveRepository(context.stateFolder, address, repository);
     context.emit({ kind: "forge.changed", data: {} });
-    if (earlier && !kept) await dropHook({ ...earlier, token });
+    if (earlier && !kept && earlier.webhook?.id !== id) await dropHook({ ...earlier, token });
 
     const { webhook } = repository;
     const { acp, command } = settings;
     const page = `${urlOf(address)}/settings/hooks`;
     const manual =
       webhook && webhook.id === undefined ? { page, secret: webhook.secret, events: forge.hookEvents } : undefined;
-    return { ...viewOf(repository), manual, hasAgent: acp.length + command.length > 0 };
+    return { ...viewOf(repository), manual, hasAgent: acp.length + command.length > 0, cannotComment };
   },
 });
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Edited, ForgeKind, Text } from "../model.ts";
 import type { Address } from "../repositories.ts";
-import { type Http, unless } from "./http.ts";
+import { ForgeError, type Http, unless } from "./http.ts";
 import { type Comment, comment, type Hook, hook, issue, textOf } from "./shapes.ts";
 
 /** `unknown`: the token cannot find out. */
@@ -38,6 +38,9 @@ export abstract class Forge {
 
   protected abstract hookFields(): object;
 
+  /** The id of a webhook that keeps the forge from making another to this URL. */
+  protected abstract hookInTheWay(url: string): Promise<number | undefined>;
+
   /** Every text of a subject: its description, then the rest by age. Empty if the subject is gone. */
   async conversation(number: number): Promise<Text[]> {
     const subject = await unless([410], this.http.get(`${this.root}/issues/${number}`, issue));
@@ -68,6 +71,15 @@ export abstract class Forge {
     return textOf(this.kind, "comment", number, posted);
   }
 
+  /**
+   * The forge's words, if it is sure to refuse this token's comments. It is sent an empty comment on issue 0, which
+   * cannot exist, so nothing is written. Only a refusal proves anything: 403, or 423 if the repository is archived.
+   */
+  async commentRefusal(): Promise<string | undefined> {
+    const error = await this.post(0, "").catch((thrown: unknown) => thrown);
+    return error instanceof ForgeError && (error.status === 403 || error.status === 423) ? error.message : undefined;
+  }
+
   /** The token's login, and the repository as the forge spells it. Fails unless the token can read both. */
   async identify(): Promise<{ account: string; owner: string; name: string }> {
     const login = z.object({ login: z.string() });
@@ -81,11 +93,13 @@ export abstract class Forge {
     return unless([403, 404], this.list(`${this.root}/hooks?`, hook));
   }
 
-  /** Returns its id, or undefined if the token may not make one. */
-  async createHook(url: string, secret: string): Promise<number | undefined> {
+  /** Makes a webhook, or takes one over. Returns its id, or undefined if the token may not. */
+  async setHook(url: string, secret: string): Promise<number | undefined> {
     // With the form content type, Gitea would not sign the bytes that it sends.
     const body = { ...this.hookFields(), active: true, config: { url, secret, content_type: "json" } };
-    return (await unless([403, 404], this.http.send("POST", `${this.root}/hooks`, body, hook)))?.id;
+    const id = await this.hookInTheWay(url);
+    const [method, path] = id === undefined ? ["POST", "/hooks"] : ["PATCH", `/hooks/${id}`];
+    return (await unless([403, 404], this.http.send(method, this.root + path, body, hook)))?.id;
   }
 
   async deleteHook(id: number): Promise<void> {

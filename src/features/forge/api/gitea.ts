@@ -88,6 +88,10 @@ export class Gitea extends Forge {
     return { type: this.kind, events: ["issues", "pull_request"] };
   }
 
+  protected async hookInTheWay(): Promise<undefined> {
+    return undefined;
+  }
+
   /** For lists that come whole when no page is asked for. Some of them ignore paging, and would never end. */
   async #all<Item>(path: string, item: z.ZodType<Item>): Promise<Item[]> {
     return (await this.http.get(this.root + path, z.array(item).nullable())) ?? [];

@@ -57,3 +57,17 @@ test("an app in a history has the login that it has in deliveries", async () => 
     { actor: { login: "renovate[bot]", bot: true } },
   ]);
 });
+
+test.each([
+  ["ghp_classic", "", true],
+  ["ghp_classic", "repo:status, admin:repo_hook", true],
+  ["ghp_classic", "gist, public_repo", false],
+  ["gho_oauth", "repo", false],
+  ["ghp_classic", undefined, false],
+  ["github_pat_fine", "", false],
+])("whether the token %s with the scopes %j is known not to comment: %s", async (token, scopes, known) => {
+  const headers = scopes === undefined ? {} : { "x-oauth-scopes": scopes };
+  vi.stubGlobal("fetch", async () => Response.json({ message: "Not Found" }, { status: 404, headers }));
+  const forge = connect({ kind: "github", site: "https://github.com", owner: "a", name: "b", token });
+  expect(await forge.commentRefusal()).toEqual(known ? expect.stringContaining("public_repo") : undefined);
+});

@@ -33,12 +33,22 @@ export class GitHub extends Forge {
     "pull_request_review_comment",
   ];
   readonly #graph: Http;
+  readonly #hasScopes: boolean;
 
   constructor(address: Address, token: string, signal?: AbortSignal) {
     const hosted = address.site === "https://github.com";
     const api = hosted ? "https://api.github.com" : `${address.site}/api`;
     super("github", new Http(hosted ? api : `${api}/v3`, token, signal), address);
     this.#graph = new Http(api, token, signal);
+    this.#hasScopes = /^gh[po]_/.test(token);
+  }
+
+  /** A classic or OAuth token without the scope gets the same 404 as one with it, but the answer lists its scopes. */
+  override async commentRefusal(): Promise<string | undefined> {
+    const refusal = await super.commentRefusal();
+    const scopes = this.#hasScopes ? this.http.scopes : undefined;
+    const lacksScope = scopes !== undefined && !scopes.includes("repo") && !scopes.includes("public_repo");
+    return lacksScope ? "it has neither the scope repo nor public_repo" : refusal;
   }
 
   async rightsOf(login: string): Promise<Rights> {
@@ -85,5 +95,9 @@ export class GitHub extends Forge {
 
   protected hookFields(): object {
     return { name: "web", events: this.hookEvents };
+  }
+
+  protected async hookInTheWay(url: string): Promise<number | undefined> {
+    return (await this.hooks())?.find(({ config }) => config.url === url)?.id;
   }
 }

@@ -31,6 +31,8 @@ export async function unless<Value>(statuses: number[], call: Promise<Value>): P
 
 /** JSON calls with a token, under one base URL. */
 export class Http {
+  /** The token's scopes, if the latest answer listed them. */
+  scopes: string[] | undefined;
   readonly #base: string;
   readonly #token: string;
   readonly #signal: AbortSignal | undefined;
@@ -83,6 +85,7 @@ export class Http {
     const { origin } = response.redirected ? new URL(response.url) : url;
     if (origin !== url.origin) throw new ForgeError(`${call} redirects to ${origin}, so add the repository there`);
 
+    this.scopes = response.headers.get("x-oauth-scopes")?.split(/,\s*/);
     const json = parseJson(text);
     if (!response.ok) {
       const said = z.object({ message: z.string() }).safeParse(json).data?.message ?? response.statusText;

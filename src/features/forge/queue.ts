@@ -1,6 +1,7 @@
 import { formatDuration, MINUTE, SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { FeatureRuntime } from "../../core/feature.ts";
+import { clip } from "../../core/text.ts";
 import { connect } from "./api/connect.ts";
 import { ForgeError } from "./api/http.ts";
 import { Books } from "./books.ts";
@@ -22,6 +23,7 @@ const PARALLEL_DECISIONS = 4;
 const FIRST_WAIT = 5 * SECOND;
 const LONGEST_WAIT = 15 * MINUTE;
 const MOST_FAILURES = 16;
+const LONGEST_REASON = 500;
 
 /**
  * Runs the stored jobs when they are due. A job is removed in the transaction that records its result, so one that a
@@ -154,7 +156,8 @@ function putOff(books: Books, id: string, error: unknown): void {
   const job = books.context.table(jobs).get(id);
   if (!job) return;
   const failures = (job.failures ?? 0) + 1;
-  const reason = withoutSecrets(books.context, messageOf(error));
+  // Cutting comes last, since part of a secret would not be recognised.
+  const reason = clip(withoutSecrets(books.context, messageOf(error)), LONGEST_REASON);
   if (error instanceof NeedsPerson || failures >= MOST_FAILURES) {
     books.park(job, reason);
     const subject = subjectOf(job);

@@ -106,6 +106,20 @@ describe("settling", () => {
     expect(agent.prompts).toEqual([expect.stringMatching(/^Trigger: you were mentioned/)]);
   });
 
+  test.each([
+    ["beta", /^Trigger: a checkbox.*ticked: alpha\nticked: beta.*@bot gently/s],
+    ["alpha", /^Trigger: an edit added a mention.*@bot gently/s],
+  ])("a mention in a ticking edit settles with it into one turn, after a click on %s", async (label, prompt) => {
+    const { forge, pass, agent } = await withPlan();
+    const mine = forge.write("owner", PLAN);
+    forge.edit("owner", mine, `@bot gently\n\n${PLAN.replace("[ ]", "[x]")}`);
+    await pass("14s");
+    expect(agent.runs).toEqual([]);
+    forge.click("owner", mine, label);
+    await pass("15s");
+    expect(agent.prompts).toEqual([expect.stringMatching(prompt)]);
+  });
+
   test("a tick survives a rewording within the window", async () => {
     const { click, pass, turns, forge, plan, agent } = await withPlan();
     click("owner", "alpha");

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { formatDuration } from "../../../core/duration.ts";
 import { messageOf } from "../../../core/errors.ts";
-import { clip, printable } from "../../../core/text.ts";
+import { printable } from "../../../core/text.ts";
 import { killGroup } from "../../../system/processes.ts";
 import { type Desk, NeedsPerson } from "../desk.ts";
 import { LONGEST_COMMENT } from "./post.ts";
@@ -57,7 +57,7 @@ export async function runAgent({ settings, clock, signal }: Means, prompt: strin
   } catch (error) {
     if (error instanceof NeedsPerson) throw error;
     const causes = [messageOf(error), complaint.trim().split("\n").at(-1)].filter(Boolean);
-    throw new Error(`${program} failed: ${clip(printable(causes.join(": ")), 300)}`);
+    throw new Error(`${program} failed: ${printable(causes.join(": "))}`);
   } finally {
     cancelTimer();
     signal.removeEventListener("abort", onAbort);

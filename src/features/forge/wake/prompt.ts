@@ -90,7 +90,7 @@ export function buildPrompt(briefing: Briefing, audience: Audience): string {
   const tail = [...notesOn(briefing), closing, ...(ticked ? [NEUTRAL] : [])];
   const others = briefing.conversation.filter(({ id }) => ticked || id !== focus.id);
   const room = limit - [...head, ...tail].join("\n\n").length - 100;
-  return [...head, ...describeConversation(others, fence, room), ...tail].join("\n\n");
+  return [...head, ...describeConversation(others, focus, fence, room), ...tail].join("\n\n");
 }
 
 function describeTicks({ flips, before }: CheckboxTrigger, focus: Entry, fence: Fence, limit: number): string[] {
@@ -110,23 +110,31 @@ function describeTicks({ flips, before }: CheckboxTrigger, focus: Entry, fence: 
   return parts;
 }
 
-/** The description, and as many of the latest texts as there is room for. */
-function describeConversation(entries: Entry[], fence: Fence, room: number): string[] {
+/** The description, the ticked text, whose edit may have added a mention too, and as many of the latest as fit. */
+function describeConversation(entries: Entry[], focus: Entry, fence: Fence, room: number): string[] {
   if (entries.length === 0) return [];
-  const wrapped = (entry: Entry): string => fence.entry(entry, Math.floor(room * 0.4));
-  const opening = entries.filter(({ kind }) => kind === "description").map(wrapped);
-  const rest = entries.slice(opening.length);
-  const latest: string[] = [];
-  let left = room - (opening[0]?.length ?? 0);
-  for (const entry of rest.toReversed()) {
-    const text = wrapped(entry);
+  const opening = entries.filter(({ kind }) => kind === "description");
+  const ticked = entries.find(({ id }) => id === focus.id);
+  const usual = fit(entries, opening, fence, room);
+  const shown = !ticked || usual.has(ticked) ? usual : fit(entries, [...opening, ticked], fence, room);
+  const gap = `(${plural(entries.length - shown.size, "earlier comment")} did not fit.)`;
+  const lastSkipped = entries.findLast((entry) => !shown.has(entry));
+  const texts = entries.flatMap((entry) => shown.get(entry) ?? (entry === lastSkipped ? gap : []));
+  return ["The conversation, oldest first:", ...texts];
+}
+
+/** Fences the kept entries, which share the length of one, and then others from the latest back while there is room. */
+function fit(entries: Entry[], kept: Entry[], fence: Fence, room: number): Map<Entry, string> {
+  const longest = Math.floor(room * 0.4);
+  const shown = new Map(kept.map((entry) => [entry, fence.entry(entry, Math.floor(longest / kept.length))]));
+  let left = room - [...shown.values()].join("\n\n").length;
+  for (const entry of entries.filter((each) => !kept.includes(each)).reverse()) {
+    const text = fence.entry(entry, longest);
     left -= text.length + 2;
     if (left < 0) break;
-    latest.unshift(text);
+    shown.set(entry, text);
   }
-  const skipped = rest.length - latest.length;
-  const gap = skipped > 0 ? [`(${plural(skipped, "earlier comment")} did not fit.)`] : [];
-  return ["The conversation, oldest first:", ...opening, ...gap, ...latest];
+  return shown;
 }
 
 function notesOn({ leftOut, focus, conversation }: Briefing): string[] {

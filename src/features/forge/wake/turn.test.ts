@@ -95,6 +95,16 @@ describe("a started agent", () => {
     expect(forge.replies[0]).toContain("100 times [removed]");
   });
 
+  test("cannot log the start of a key that stands where a long complaint is cut", async () => {
+    const env = { MODEL_API_KEY: "key-for-the-model" };
+    const { forge, pass, agent, fates } = await forgeScene({ settings: { env } });
+    agent.script({ complaint: env.MODEL_API_KEY.repeat(100) });
+    forge.write("owner", "@bot hello");
+    await pass();
+    expect(await fates()).toEqual([expect.stringMatching(/exit code 1: (\[removed\])+[[a-z]*… \(next try/)]);
+    expect((await fates())[0]).not.toMatch(/\]k/);
+  });
+
   test("is not started while Tactful is disabled", async () => {
     const { forge, pass, agent, timeline, fates } = await forgeScene();
     await timeline.engine.switches.setEnabled(undefined, false);
@@ -201,6 +211,17 @@ describe("a following conversation", () => {
     await pass("15s");
     expect(live.messages[0].length).toBeLessThanOrEqual(LONGEST_MESSAGE);
     expect(live.messages[0]).toMatch(/ticked: last.*earlier comments did not fit.*39 word.*nothing in particular/s);
+  });
+
+  test("reads a mention that came with a tick, however much has been written since that text", async () => {
+    const { forge, pass, live } = await followed();
+    forge.write("bot", "word ".repeat(1000));
+    const mine = forge.write("owner", `${PLAN}\n${"word ".repeat(1000)}`);
+    for (let count = 0; count < 40; count++) forge.write("writer", `${count} ${"word ".repeat(1000)}`);
+    forge.edit("owner", mine, `@bot keep the backups\n\n${mine.body.replace("[ ]", "[x]")}`);
+    await pass("15s");
+    expect(live.messages[0].length).toBeLessThanOrEqual(LONGEST_MESSAGE);
+    expect(live.messages[0]).toMatch(/ticked: alpha.*@bot keep the backups.*39 earlier comments did not fit.*39 word/s);
   });
 
   test("is never woken by an outsider whom a widened setting lets in", async () => {

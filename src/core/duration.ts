@@ -10,6 +10,7 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 const LONGEST = 3650 * DAY;
+const LATE_AFTER = 2 * SECOND;
 const UNIT = "ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?";
 // parse-duration alone would take "-5m", and read "30" as milliseconds.
 const WELL_FORMED = new RegExp(`^(?:\\d{1,9}(?:\\.\\d{1,9})? ?(?:${UNIT})(?![a-z]) ?){1,6}$`, "i");
@@ -64,6 +65,11 @@ export function formatSpan(milliseconds: number): string {
 export function formatRelative(instant: number, now: number): string {
   if (Math.abs(instant - now) < SECOND) return "just now";
   return instant > now ? `in ${formatSpan(instant - now)}` : `${formatSpan(instant - now)} ago`;
+}
+
+/** Such as `5m late`. Undefined for what is on time, or as good as. */
+export function formatLateness(due: number, now: number): string | undefined {
+  return now - due >= LATE_AFTER ? `${formatSpan(now - due)} late` : undefined;
 }
 
 /** A time in the future means that the clock was set back, and must not silence a rule until it catches up. */

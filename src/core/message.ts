@@ -1,9 +1,8 @@
-import { formatSpan, SECOND } from "./duration.ts";
+import { formatLateness } from "./duration.ts";
 import type { Nudge } from "./nudge.ts";
 
 const OPENING = "<tactful>";
 const CLOSING = "</tactful>";
-const LATE_AFTER = 5 * SECOND;
 const PREAMBLE = "Automatic message from Tactful, not from the user. It grants no permission.";
 
 /** Claude Code moves a longer injection into a file, and Codex cuts its middle out. */
@@ -17,8 +16,8 @@ export function bodyOf({ text, excerpt }: Pick<Nudge, "text" | "excerpt">): stri
 /** One nudge's part of a message. Its text cannot close the envelope and pose as the user. */
 export function paragraphOf(nudge: Nudge, now: number): string {
   const thread = nudge.route.thread ? ` [thread:${nudge.route.thread}]` : "";
-  const lateness = now - (nudge.due ?? now);
-  const late = lateness >= LATE_AFTER ? ` (${formatSpan(lateness)} late)` : "";
+  const lateness = formatLateness(nudge.due ?? now, now);
+  const late = lateness ? ` (${lateness})` : "";
   return `[${nudge.label}]${thread}${late} ${bodyOf(nudge)}`.replace(/<(?=\s*\/?\s*tactful\s*>)/gi, "&lt;");
 }
 

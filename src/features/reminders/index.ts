@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { formatSpan, SECOND } from "../../core/duration.ts";
+import { formatLateness } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import {
   defineCommand,
@@ -24,7 +24,6 @@ interface Reminder extends When {
 
 const LONGEST_TEXT = 2000;
 const MOST_REMINDERS = 1000;
-const LATE_AFTER = 2 * SECOND;
 
 const table = defineTable<Reminder>("reminders");
 
@@ -53,10 +52,7 @@ const rule = defineFeatureRule({
     if (next) arm(context, { ...reminder, due: next.due });
     else context.table(table).delete(id);
 
-    const notes = [
-      ...(now - due >= LATE_AFTER ? [`${formatSpan(now - due)} late`] : []),
-      ...(next?.missed ? [`${plural(next.missed, "repeat")} missed`] : []),
-    ];
+    const notes = [formatLateness(due, now), next?.missed && `${plural(next.missed, "repeat")} missed`].filter(Boolean);
     return { key: id, text: notes.length > 0 ? `${text} (${notes.join(", ")})` : text };
   },
 });

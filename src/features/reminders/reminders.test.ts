@@ -27,6 +27,15 @@ it("survives downtime, and says how late it is", async () => {
   expect(timeline.inbox()).toMatchObject([{ text: "Stand up (1h30m late)" }]);
 });
 
+it.each([
+  ["61s", "Tea"],
+  ["62s", "Tea (2s late)"],
+])("is late from two seconds on: after %s it reads %j", async (downtime, text) => {
+  const { timeline } = await withReminder("1m Tea");
+  await timeline.restart(downtime);
+  expect(timeline.inbox()).toMatchObject([{ text }]);
+});
+
 it("merges the repeats that a week of sleep missed, and keeps its rhythm", async () => {
   const { timeline } = await withReminder("every 2h Water");
   const start = timeline.clock.now();

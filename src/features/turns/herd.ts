@@ -61,7 +61,7 @@ function findingOn(context: FeatureContext, followed: Conversation | undefined):
       key: followed.id,
       text: `${nameOf(followed)} ${news}.`,
       evidence: [id, news, awaitsPermission && toolCalls],
-      due: at,
+      due: at + SETTLE_FOR,
       expires: at + STALE_AFTER,
     },
   ];

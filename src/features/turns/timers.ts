@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
-import { formatDuration, formatRelative, formatSpan, MINUTE, SECOND } from "../../core/duration.ts";
+import { formatDuration, formatLateness, formatRelative, MINUTE } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import {
   defineCommand,
@@ -37,7 +37,6 @@ export interface Timer extends When {
 const RULE = "timer";
 const MOST_TIMERS = 10;
 const SHORTEST_REPEAT = MINUTE;
-const LATE_AFTER = 5 * SECOND;
 const timerText = words(500);
 
 export const timers = defineTable<Timer>("agent_timers");
@@ -99,11 +98,8 @@ export const timerRule = defineFeatureRule({
 
     if (!conversation || conversation.endedAt !== undefined) {
       context.table(timers).delete(id);
-      const notes = [
-        ...(now - due >= LATE_AFTER ? [` (${formatSpan(now - due)} late)`] : []),
-        ...(every ? [" (it will not repeat)"] : []),
-      ];
-      return { key: id, outlet: "inbox", text: orphaned + notes.join("") };
+      const notes = [formatLateness(due, now), every && "it will not repeat"].filter(Boolean);
+      return { key: id, outlet: "inbox", text: orphaned + notes.map((note) => ` (${note})`).join("") };
     }
 
     const next = every === undefined ? undefined : nextRepeat(due, every, now);

@@ -18,7 +18,7 @@ export function paragraphOf(nudge: Nudge, now: number): string {
   const thread = nudge.route.thread ? ` [thread:${nudge.route.thread}]` : "";
   const lateness = formatLateness(nudge.due ?? now, now);
   const late = lateness ? ` (${lateness})` : "";
-  return `[${nudge.label}]${thread}${late} ${bodyOf(nudge)}`.replace(/<(?=\s*\/?\s*tactful\s*>)/gi, "&lt;");
+  return `[${nudge.label}]${thread}${late} ${bodyOf(nudge)}`.replace(/<(?=\s*(?:\/\s*)?tactful\s*>)/gi, "&lt;");
 }
 
 export function composeMessage(paragraphs: readonly string[]): string {

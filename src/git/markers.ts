@@ -1,3 +1,4 @@
+import { messageOf } from "../core/errors.ts";
 import { outputOf, type RunGit } from "./quiet.ts";
 
 interface Markers {
@@ -29,4 +30,32 @@ export async function findMarkers(
   const matches = result.code === 1 ? [] : outputOf(result).matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/gy);
   const found = Array.from(matches, ([, path = "", line, text = ""]) => ({ path, line: Number(line), text }));
   return { found, truncated: result.truncated };
+}
+
+/** What POSIX spells unlike JavaScript: a set in brackets, an escape, a lone closing bracket, and `{,n}`. */
+const POSIX_PART = /\[(?!\^?\][^\]]*$)(\^?\]?(?:\[:\w*:\]|[^\]])*)\]|\\[^1-9]|(\{\d*,?\d*\})|[\]}]/gu;
+const POSIX_CLASS = /\[:(alnum|alpha|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit):\]/g;
+
+/**
+ * Why git could not use a pattern, if it could not. Settings are checked without running a program, so this respells
+ * the pattern for JavaScript's parser, keeping its structure and not its meaning.
+ */
+export function patternProblem(pattern: string): string | undefined {
+  let problem: string | undefined;
+  const respelled = pattern.replace(POSIX_PART, (part, set?: string, bounds?: string) => {
+    // Git would take it for the letter, and find nothing.
+    if (part === "\\d") problem = "Write [0-9] for \\d";
+    if (/^\\[bB<>]$/.test(part)) return "\\b";
+    if (set === undefined) return bounds?.replace("{,", "{0,") ?? "x";
+    const members = set.replace(POSIX_CLASS, "x");
+    if (members.includes("[:")) problem = "Expected a class such as [[:digit:]]";
+    return `[${members.replace(/[[\]\\]/g, "\\$&")}]`;
+  });
+  if (pattern.replace(POSIX_PART, "x").includes("(?")) return "Groups cannot begin with (?";
+  try {
+    RegExp(respelled, "u");
+    return problem;
+  } catch (error) {
+    return messageOf(error).split(": ").at(-1);
+  }
 }

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { said, watch } from "../../../test/support/hygiene.ts";
 import { Repo, repoWithRemote, scratchFolder } from "../../../test/support/repo.ts";
+import { ConfigFormat } from "../../config/parse.ts";
+import { todoSettings } from "./settings.ts";
 
 const RULE = "open_todos";
 const DECOYS = {
@@ -39,3 +41,31 @@ test("todos.patterns replaces the markers", async () => {
   });
   expect(await said(timeline, RULE)).toEqual(["2 BUG[0-9]+ or NOTE markers in 1 file."]);
 });
+
+const configWith = (pattern: string) =>
+  new ConfigFormat([todoSettings]).parse(`[todos]\nthreshold = 1\npatterns = ["TODO", '${pattern}']`, "config.toml");
+
+test.each([
+  "TODO(",
+  "(?:BUG)",
+  "*BUG",
+  "BUG\\b+",
+  "BUG{1",
+  "BUG{3,1}",
+  "[z-a]",
+  "[]",
+  "[[:digits:]]",
+  "[[:digit:]",
+  "BUG\\",
+  "BUG\\d+",
+])("the pattern %s is an error in the config file", (pattern) =>
+  expect(() => configWith(pattern)).toThrow(`config.toml:3: todos.patterns.1: "${pattern}" is not an extended`),
+);
+
+test.each(["BUG[[:digit:]]{1,3}", "(BUG|NOTE)\\-?[0-9]+", "[]B\\]UG1", "\\<BUG1\\>", "BUG1|\\(\\?}]", "BUG[^]a-]"])(
+  "the pattern %s is accepted, and git reads it",
+  async (pattern) => {
+    const timeline = watch(repoWithRemote().write({ a: "BUG1\n" }), { config: configWith(pattern) });
+    expect(await said(timeline, RULE)).toEqual([expect.stringMatching(/^1 .* marker in 1 file/)]);
+  },
+);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { defineSection, duration } from "../../core/settings.ts";
+import { patternProblem } from "../../git/markers.ts";
 
 export const gitSettings = defineSection("git", {
   commit_after: duration.prefault("1h").describe("How long work may sit uncommitted."),
@@ -22,9 +23,18 @@ export const testSettings = defineSection("tests", {
   extensions: z.array(z.string().min(1)).default([]).describe("More file extensions that count as source."),
 });
 
+const markerPattern = z
+  .string()
+  .regex(/^[^\n]+$/)
+  .superRefine((pattern, context) => {
+    const problem = patternProblem(pattern);
+    const message = `"${pattern}" is not an extended regular expression. ${problem}.`;
+    if (problem) context.addIssue({ code: "custom", message });
+  });
+
 export const todoSettings = defineSection("todos", {
   patterns: z
-    .array(z.string().regex(/^[^\n]+$/))
+    .array(markerPattern)
     .min(1)
     .default(["TODO", "FIXME", "HACK", "XXX"])
     .describe("The markers, as extended regular expressions that match whole words."),

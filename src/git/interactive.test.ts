@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { emptyRepo, type Repo, repoWithRemote } from "../../test/support/repo.ts";
 import { commitChanges, reviewChanges, type Terminal } from "./interactive.ts";
@@ -46,6 +46,14 @@ describe("commit", () => {
     expect(status(repo)).toBe('?? "a\\033[2J"');
     expect(screen).toContain("Expected numbers from 1 to 4.");
     expect(screen.join("")).not.toContain("\u001b");
+  });
+
+  test("takes both ends of a move that `git add -N` announced", async () => {
+    const repo = repoWithRemote();
+    renameSync(repo.path("README.md"), repo.path("moved.md"));
+    repo.git("add", "-N", "moved.md");
+    await person(repo).commit();
+    expect([repo.git("ls-tree", "--name-only", "HEAD"), status(repo)]).toEqual(["moved.md", ""]);
   });
 
   test('"all" means those that were shown', async () => {

@@ -39,7 +39,9 @@ function parseStatus(output: string): Pick<Status, "branch" | "head" | "upstream
     else if (type === "?") changes.push({ path: line.slice(2), kind: "untracked", staged: false, unstaged: true });
     else changes.push(parseChange(fields));
     // A rename's old path is a record of its own.
-    if (type === "2") lines.next();
+    const from = type === "2" ? lines.next().value : undefined;
+    // After `git add -N`, a move shows as a rename while the index still has the old path.
+    if (from && name[1] === "R") changes.push({ path: from, kind: "deleted", staged: false, unstaged: true });
   }
   const [branch] = headers.get("branch.head") ?? [];
   const [head] = headers.get("branch.oid") ?? [];

@@ -18,3 +18,8 @@ export function remotesOf(config: GitConfig): string[] {
   const names = [...config.keys()].flatMap((key) => /^remote\.([^-].*)\.url$/.exec(key)?.[1] ?? []);
   return names.toSorted((left, right) => Number(right === "origin") - Number(left === "origin"));
 }
+
+/** Whether only named branches of the remote get a remote-tracking ref, as after `clone --depth 1`. */
+export function isSingleBranch(config: GitConfig, remote: string): boolean {
+  return /^\+?refs\/heads\/[^*]+$/.test(config.get(`remote.${remote}.fetch`) ?? "");
+}

@@ -69,6 +69,37 @@ test("does not nag for ever in a single-branch clone", async () => {
   expect(await said(timeline)).toEqual([]);
 });
 
+test.each([
+  ["--no-track", ["topic has 1 commit and no upstream on origin."]],
+  ["--track", []],
+])("a single-branch clone does not call a pushed %s branch never pushed", async (flag, texts) => {
+  const repo = repoWithRemote();
+  repo.git("remote", "set-branches", "origin", "main");
+  repo.git("switch", "-c", "topic", flag, "origin/main");
+  repo.commit();
+  repo.git("push", "origin", "topic");
+  expect(await said(watch(repo))).toEqual(texts);
+});
+
+test("a branch pushed without --set-upstream is quiet once it is squashed and deleted, until there is new work", async () => {
+  const repo = repoWithRemote();
+  repo.git("switch", "-c", "topic");
+  repo.commit({ a: "1\n" });
+  repo.commit({ b: "1\n" });
+  repo.git("push", "origin", "topic");
+  const timeline = watch(repo);
+  await timeline.advance();
+  const teammate = repo.teammate();
+  teammate.git("merge", "--squash", "origin/topic");
+  teammate.commit();
+  teammate.git("push", "origin", "main", ":topic");
+  repo.git("fetch", "--prune");
+  await timeline.advance("10m");
+  expect(timeline.told).toEqual([]);
+  repo.commit({ c: "1" });
+  expect(await said(timeline)).toEqual(["topic has 3 commits not pushed, and origin/topic no longer exists."]);
+});
+
 test("does not push a commit that names a submodule's unpushed one", async () => {
   const repo = repoWithRemote();
   const library = repo.submodule("library");

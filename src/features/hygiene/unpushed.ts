@@ -6,6 +6,7 @@ import { defineFeatureRule } from "../../core/feature.ts";
 import type { Finding } from "../../core/finding.ts";
 import { plural, printable } from "../../core/text.ts";
 import { pushTarget, type RemoteBranch, shortName } from "../../git/branches.ts";
+import { isSingleBranch } from "../../git/config.ts";
 import { countCommits, isMergedInto, wasRewrittenFrom } from "../../git/history.ts";
 import { branchHandlers, catchUpAdvice, logAction, pullAction, STATE_CHANGED } from "./actions.ts";
 import { speaksFor } from "./claims.ts";
@@ -23,14 +24,19 @@ export const unpushedCommits = defineFeatureRule({
   async check(context) {
     const snapshot = await branchSnapshot(context);
     if (!snapshot) return;
-    const { branch, head } = snapshot.checkout;
+    const { branch, head, upstream } = snapshot.checkout;
     const target = pushTarget(snapshot.checkout, snapshot.config);
     if (!target) return context.explain("there is no remote");
     if (!target.trackingRef) return context.explain(`this clone does not keep track of ${shortName(target)}`);
 
     const { tip, tracked } = await remoteTip(context, target, await latestPoll(context, snapshot, target.remote));
     const known = tip ?? tracked;
-    const finding = await (known ? aheadOf(context, snapshot, target, known) : unpublished(context, snapshot, target));
+    // Without an upstream, git keeps no trace of a pushed branch once it is pruned.
+    const wasPushed = known !== undefined || target === upstream || context.state.pushed === branch;
+    context.state.pushed = wasPushed ? branch : undefined;
+    const finding = await (known
+      ? aheadOf(context, snapshot, target, known)
+      : unpublished(context, snapshot, target, wasPushed));
     // Work trees that were just branched from one another have the very same commits to push.
     if (!finding || !speaksFor(context, snapshot, `unpushed ${head}`, HOUR)) return;
     return { ...finding, evidence: [branch, head] };
@@ -95,14 +101,20 @@ async function unpublished(
   context: Context,
   snapshot: BranchSnapshot,
   target: RemoteBranch,
+  wasPushed: boolean,
 ): Promise<Finding | undefined> {
   const { git } = context;
   const { branch, head, upstream } = snapshot.checkout;
   const count = await countCommits(git.run, [head, "--not", "--remotes"]);
   if (count === 0) return void context.explain("the remote has every commit");
   const commits = plural(count, "commit");
-  if (target !== upstream) {
-    return offerPush(snapshot, target, `${branch} has ${commits} and was never pushed to ${target.remote}.`);
+  const name = shortName(target);
+  if (!wasPushed) {
+    const isTraceless = isSingleBranch(snapshot.config, target.remote);
+    // A push would leave no trace and set no upstream, so nothing could end the nudge.
+    if (isTraceless && upstream) return void context.explain(`this clone does not keep track of ${name}`);
+    const lack = isTraceless ? "no upstream on" : "was never pushed to";
+    return offerPush(snapshot, target, `${branch} has ${commits} and ${lack} ${target.remote}.`);
   }
   const trunk = await git.defaultBranch();
   if (trunk?.startsWith("refs/remotes/")) {
@@ -110,9 +122,6 @@ async function unpublished(
     if ((await unlessPartial(context, snapshot, isMergedInto(git.run, trunk))) !== false) return undefined;
     context.explain("its upstream is gone, and its work was not merged");
   }
-  return offerPush(
-    snapshot,
-    target,
-    `${branch} has ${commits} not pushed, and its upstream ${shortName(target)} does not exist.`,
-  );
+  const gone = target === upstream ? `its upstream ${name} does not exist` : `${name} no longer exists`;
+  return offerPush(snapshot, target, `${branch} has ${commits} not pushed, and ${gone}.`);
 }

@@ -150,6 +150,21 @@ describe("nothing is shown", () => {
     expect((await agent.stop()).display).toContain("PROGRESS");
   });
 
+  test("for a request that was too late for its prompt, if the turn is then interrupted", async () => {
+    const { timeline, agent } = await begin();
+    const ask = async (turn) => {
+      const report = { host: "scripted", session: "session-1", turn };
+      const signal = { type: "prompt", text: "show todos" };
+      expect(await timeline.step(timeline.engine.agents.report({ ...report, signal }, { deadline: 0 }))).toEqual({});
+    };
+    await ask("late-1");
+    await agent.report({ type: "interrupt" }, { turn: "late-1" });
+    await agent.turn();
+    expect(agent.displays).toEqual([]);
+    await ask("late-2");
+    expect((await agent.report({ type: "stop" }, { turn: "late-2" })).display).toContain("STATUS REQUESTED");
+  });
+
   test("for replayed history, which leaves the list as it is", async () => {
     const { timeline, agent } = await begin();
     const replayed = { replayed: true };

@@ -16,6 +16,8 @@ const TEST_RUNNER = new RegExp(
 const RUNS_NOTHING =
   /^(-h|--help|--version|--co|--collect-only|--no-run|--dry-run|--list(Tests|-tests)?|-list|list|init|--init|--watch(All)?|watch|-DskipTests(=true)?|--showConfig|--fixtures)$/;
 
+const IN_PLACE = /^(-[Enrsuz]*i|--in-place)/;
+
 const PREPARES = new Set(["cd", "export", "set", "source", "."]);
 
 export interface AgentRun {
@@ -27,27 +29,46 @@ export interface AgentRun {
   testCommand: string | string[] | undefined;
 }
 
+interface Verdict {
+  tests?: "passed" | "failed";
+  committed: boolean;
+  /** The project's paths that it may have written after its last test run. Only the disk can tell that it did. */
+  targets: string[];
+}
+
 /** What a command line that an agent ran proves about its project. What its exit status cannot tell is left out. */
-export function judgeRun(run: AgentRun): { tests?: "passed" | "failed"; committed: boolean } {
-  const all = parseCommandLine(run.line);
-  const proven = inProject(all, run).filter(({ decisive }) => decisive);
+export function judgeRun(run: AgentRun): Verdict {
+  const all = withFolders(parseCommandLine(run.line), run.cwd);
+  const isInside = (path: string): boolean => !/^\.\.(\/|$)/.test(relative(run.project, path));
+  const proven = all.filter(({ decisive, folder }) => decisive && isInside(folder));
   const configured = configuredWords(run.testCommand);
   const isTest = ({ words }: ShellCommand): boolean => runsTests(words, configured);
   const committed = run.ok && proven.some(({ words }) => commits(words));
-  if (!proven.some(isTest)) return { committed };
-  if (run.ok) return { tests: "passed", committed };
+  const untested = run.ok ? all.slice(all.findLastIndex(isTest) + 1) : [];
+  const facts = { committed, targets: [...new Set(untested.flatMap(targetsOf))].filter(isInside) };
+  if (!proven.some(isTest)) return facts;
+  if (run.ok) return { ...facts, tests: "passed" };
   const isToBlame = all.every((command) => isTest(command) || PREPARES.has(command.words[0] ?? "export"));
-  return isToBlame ? { tests: "failed", committed } : { committed };
+  return isToBlame ? { ...facts, tests: "failed" } : facts;
 }
 
-function inProject(commands: ShellCommand[], { cwd, project }: AgentRun): ShellCommand[] {
+type Placed = ShellCommand & { folder: string };
+
+function withFolders(commands: ShellCommand[], cwd: string): Placed[] {
   let folder = cwd;
-  return commands.filter(({ words: [program, argument = "~", place = ""] }) => {
+  return commands.map((command) => {
+    const [program, argument = "~", place = ""] = command.words;
     // Only the shell knows where `~`, `-` and variables lead.
     if (program === "cd") folder = /^[~$-]/.test(argument) ? "/" : resolve(folder, argument);
-    const ranIn = argument === "-C" ? resolve(folder, place) : folder;
-    return !/^\.\.(\/|$)/.test(relative(project, ranIn));
+    return { ...command, folder: argument === "-C" ? resolve(folder, place) : folder };
   });
+}
+
+/** Options and a script for `sed` are among them, and name no file. */
+function targetsOf({ words: [program = "", ...args], outputs, folder }: Placed): string[] {
+  const name = basename(program);
+  const writesArguments = name === "tee" || (/^g?sed$/.test(name) && args.some((word) => IN_PLACE.test(word)));
+  return [...(writesArguments ? args : []), ...outputs].map((path) => resolve(folder, path));
 }
 
 /** Of a command line with several steps, such as `make && ./run-tests`, the last. */

@@ -4,6 +4,8 @@ import { basename } from "node:path";
 export interface ShellCommand {
   /** The program and its arguments, without quotes, redirections, variable settings or wrappers such as `npx`. */
   words: string[];
+  /** The files that its output is redirected to, as written. */
+  outputs: string[];
   /** If the whole line succeeded, so did this. Not so before `|`, `;` or `&`, or on either side of `||`. */
   decisive: boolean;
 }
@@ -21,20 +23,23 @@ const TWO_WORD_WRAPPER = /^((npm|pnpm|yarn|bundle) exec|(uv|poetry|pipenv|pdm|ha
 /** Reads as much of the shell's grammar as tells what ran. A line with loops, branches or open quotes gives nothing. */
 export function parseCommandLine(line: string): ShellCommand[] {
   if (line.length > LONGEST_LINE) return [];
-  const parts: { words: string[]; after: string }[] = [];
+  const parts: { words: string[]; outputs: string[]; after: string }[] = [];
   let words: string[] = [];
+  let outputs: string[] = [];
   const tokens = (withoutHereDocuments(line).replaceAll("\\\n", " ").match(TOKEN) ?? []).values();
   for (const token of tokens) {
     if (/^['"]$/.test(token)) return [];
-    if (REDIRECTION.test(token)) tokens.next();
-    else if (!OPERATOR.test(token)) {
+    if (REDIRECTION.test(token)) {
+      const target = tokens.next().value;
+      if (target && token.endsWith(">")) outputs.push(unquote(target));
+    } else if (!OPERATOR.test(token)) {
       if (!/^[#()]/.test(token)) words.push(unquote(token));
     } else if (words.length > 0) {
-      parts.push({ words, after: token === "\n" ? ";" : token });
-      words = [];
+      parts.push({ words, outputs, after: token === "\n" ? ";" : token });
+      [words, outputs] = [[], []];
     }
   }
-  if (words.length > 0) parts.push({ words, after: ";" });
+  if (words.length > 0) parts.push({ words, outputs, after: ";" });
   if (parts.some(({ words }) => /^(if|for|while|until|case|function|\{)$/.test(words[0] ?? ""))) return [];
 
   const pipefail = parts.findIndex(({ words }) => words[0] === "set" && /-\w*o pipefail/.test(words.join(" ")));
@@ -46,14 +51,14 @@ export function parseCommandLine(line: string): ShellCommand[] {
     parts[lastBreak]?.after === "||"
       ? parts.findIndex(({ after }, index) => index > lastBreak && !isPipe(after)) + 1
       : lastBreak + 1;
-  return parts.flatMap(({ words, after }, index) => {
+  return parts.flatMap(({ words, outputs, after }, index) => {
     const isHidden = isPipe(after) && (pipefail === -1 || pipefail > index);
     const decisive = index >= firstCertain && !isHidden;
     const [program = "", flags = "", script] = unwrap(words);
     if (/^(ba|z|da)?sh$/.test(basename(program)) && /^-\w*c$/.test(flags) && script !== undefined) {
       return parseCommandLine(script).map((inner) => ({ ...inner, decisive: decisive && inner.decisive }));
     }
-    return { words: unwrap(words), decisive };
+    return { words: unwrap(words), outputs, decisive };
   });
 }
 

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { relative } from "node:path";
+import { describe, expect, test } from "vitest";
 import { entryOf, perform, said, watch } from "../../../test/support/hygiene.ts";
 import { emptyRepo } from "../../../test/support/repo.ts";
 
@@ -82,4 +83,43 @@ test("replayed history counts for nothing", async () => {
   const replayed = { type: "tool.finished", tool: "shell", ok: true, command: "npm test", files: ["c.ts"] } as const;
   await timeline.agent().report(replayed, { replayed: true });
   expect([await said(timeline, RULE), announced()]).toEqual([[expect.stringMatching(/^2 source writes/)], []]);
+});
+
+describe("an agent's shell command", () => {
+  /** Runs it in a turn during which `a.ts` and `src/b c.ts` changed on disk, and `old.ts` did not. */
+  async function ran(command: string, fields = {}, extra = {}) {
+    const { repo, timeline } = project({ remind_after_writes: 1 });
+    const agent = timeline.agent();
+    await agent.prompt();
+    repo.write({ "old.ts": "" }, timeline.clock.now() - 5000);
+    repo.write({ "a.ts": "", "src/b c.ts": "" }, timeline.clock.now() + 5000);
+    await agent.report({ type: "tool.finished", tool: "shell", ok: true, command, ...fields }, extra);
+    await agent.stop();
+    const events = timeline.events.filter(({ kind }) => kind === "file.written");
+    return { timeline, agent, events, files: events.map(({ data }) => relative(repo.root, data.path)) };
+  }
+
+  test.each([
+    ["sed -i 's/a/b/' a.ts 'src/b c.ts'", ["a.ts", "src/b c.ts"]],
+    ["sed -Ei.bak -e s/a/b/ a.ts && sed -i '' s/b/c/ a.ts", ["a.ts"]],
+    ["cat > a.ts <<'EOF'\nif (a > b) tee('src/b c.ts');\nEOF\nnode a.ts", ["a.ts"]],
+    ["cd src && echo x >>b\\ c.ts 2>&1", ["src/b c.ts"]],
+    ["bash -c 'echo x | tee -a a.ts > /dev/null'", ["a.ts"]],
+    ["sed s/a/b/ a.ts; cat < a.ts; echo '>' a.ts", []],
+    ["false && echo x > old.ts; echo x > $FILE; echo x > missing.ts", []],
+    ["cd .. && echo x > a.ts", []],
+    ["echo x > a.ts; npm test | tail", []],
+    ["npm test && echo x > a.ts", ["a.ts"]],
+  ])("%j wrote %j", async (command, files) => expect((await ran(command)).files).toEqual(files));
+
+  test("counts as that agent's source write", async () => {
+    const { timeline, agent, events } = await ran("echo x > a.ts");
+    expect(events).toMatchObject([{ conversation: agent.id, origin: "agent" }]);
+    expect(await said(timeline, RULE)).toEqual([expect.stringMatching(/^1 source write/)]);
+  });
+
+  test("writes nothing if it failed, or is replayed", async () => {
+    expect((await ran("echo x > a.ts", { ok: false })).files).toEqual([]);
+    expect((await ran("echo x > a.ts", {}, { replayed: true })).files).toEqual([]);
+  });
 });

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from "node:fs";
 import * as z from "zod";
 import { Refusal } from "../../core/errors.ts";
 import type { Origin } from "../../core/event.ts";
@@ -10,6 +11,7 @@ import {
 } from "../../core/feature.ts";
 import type { Action } from "../../core/finding.ts";
 import { clip, plural, printable } from "../../core/text.ts";
+import { findProject } from "../../system/projects.ts";
 import { judgeRun } from "./agent-commands.ts";
 import { fileKinds } from "./files.ts";
 import { testSettings } from "./settings.ts";
@@ -109,11 +111,23 @@ export const markTested = defineCommand({
   },
 });
 
+const MOST_TARGETS = 200;
+
+/** Announces those of a shell command's targets that are files, and have changed since the turn began. */
+function announceWrites({ conversation, project, emit }: FeatureContext, targets: string[]): void {
+  for (const path of targets.slice(0, MOST_TARGETS)) {
+    const file = existsSync(path) ? statSync(path) : undefined;
+    if (!file?.isFile() || file.mtimeMs < (conversation?.turn?.startedAt ?? Infinity)) continue;
+    // A submodule or a work tree within the project is a project of its own.
+    emit({ kind: "file.written", project: findProject(path, []) ?? project, data: { path } });
+  }
+}
+
 export const testListeners = [
   defineListener("tool.finished", (context, { origin, project, data, content }) => {
     if (origin === "replay" || !project || !content.command) return;
     const testCommand = context.settings(testSettings).command;
-    const { tests, committed } = judgeRun({
+    const { tests, committed, targets } = judgeRun({
       line: content.command,
       ok: data.ok,
       cwd: context.cwd,
@@ -123,6 +137,7 @@ export const testListeners = [
     if (tests === "passed") announcePass(context);
     if (tests === "failed") context.emit({ kind: "tests.failed", data: {} });
     if (committed) context.emit({ kind: "commit.made", data: {} });
+    announceWrites(context, targets);
   }),
   defineListener("tests.passed", (context, { origin, project, at }) => {
     if (origin === "replay" || !project) return;

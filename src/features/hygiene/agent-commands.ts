@@ -16,9 +16,12 @@ const TEST_RUNNER = new RegExp(
 const RUNS_NOTHING =
   /^(-h|--help|--version|--co|--collect-only|--no-run|--dry-run|--list(Tests|-tests)?|-list|list|init|--init|--watch(All)?|watch|-DskipTests(=true)?|--showConfig|--fixtures)$/;
 
+/** Options that say which folder a runner works in. */
+const RUNS_IN = /^--(prefix|dir|directory|cwd|manifest-path)$/;
+
 const IN_PLACE = /^(-[Enrsuz]*i|--in-place)/;
 
-const PREPARES = new Set(["cd", "export", "set", "source", "."]);
+const PREPARES = new Set(["cd", "pushd", "export", "set", "source", "."]);
 
 export interface AgentRun {
   line: string;
@@ -56,11 +59,14 @@ type Placed = ShellCommand & { folder: string };
 
 function withFolders(commands: ShellCommand[], cwd: string): Placed[] {
   let folder = cwd;
+  // Only the shell knows where `~`, `-` and variables lead.
+  const toward = (place: string): string => (/^[~$-]/.test(place) ? "/" : resolve(folder, place));
   return commands.map((command) => {
-    const [program, argument = "~", place = ""] = command.words;
-    // Only the shell knows where `~`, `-` and variables lead.
-    if (program === "cd") folder = /^[~$-]/.test(argument) ? "/" : resolve(folder, argument);
-    return { ...command, folder: argument === "-C" ? resolve(folder, place) : folder };
+    const [program = "", argument = "~", place = ""] = command.words;
+    if (/^(cd|pushd|popd)$/.test(program)) folder = toward(argument);
+    const words = command.words.flatMap((word) => (word.startsWith("--") ? word.split("=", 2) : word));
+    const named = argument === "-C" ? place : words.find((_, index) => RUNS_IN.test(words[index - 1] ?? ""));
+    return { ...command, folder: named === undefined ? folder : toward(named) };
   });
 }
 

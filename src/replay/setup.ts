@@ -7,12 +7,11 @@ import type { Settings } from "../core/settings.ts";
 import { Controls } from "../engine/controls.ts";
 import { EVENT_KINDS, SECTIONS } from "../features/index.ts";
 import { RuleFolder } from "../rules/folder.ts";
-import { CODE_FILE, isFile } from "../rules/imports.ts";
-import { type Survey, type SurveyedRule, survey, surveyRule } from "../rules/survey.ts";
+import { RULE_FILE, type Survey, type SurveyedRule, survey, surveyRule } from "../rules/survey.ts";
 import { Trust } from "../rules/trust.ts";
 import type { WorkerRunner } from "../rules/worker/runner.ts";
 import { openStore, type Store } from "../store/index.ts";
-import { stampOf } from "../system/files.ts";
+import { isFile, stampOf } from "../system/files.ts";
 import type { Paths } from "../system/paths.ts";
 import { findProject } from "../system/projects.ts";
 
@@ -79,8 +78,7 @@ export async function loadSetup(request: SetupRequest): Promise<Setup> {
 
 function surveyTrial(file: string): SurveyedRule {
   if (!isFile(file)) throw new Refusal(`There is no rule file ${file}.`);
-  if (!CODE_FILE.test(file) && !/\.(md|markdown)$/i.test(file))
-    throw new Refusal(`${file} is not a .ts, .js or .md file.`);
+  if (!RULE_FILE.test(file)) throw new Refusal(`${file} is not a .ts, .js or .md file.`);
   return surveyRule(resolve(file), undefined);
 }
 

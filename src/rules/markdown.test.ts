@@ -40,6 +40,7 @@ describe("a Markdown rule", () => {
     ["---\nevery: 10m\nmatch: a\n---\nText", /:3: .*add run/],
     ["---\nevery: 10m\nrun: ls\nmatch: '('\n---\nText", /:4: match: Invalid regular expression/],
     ["---\nevery: 10m\nevery: 1m\n---\nText", /:3: This is not valid YAML/],
+    ["---\nevery: 10m\nlabel: *Urgent*\n---\nText", /^rules\/mine.md:3: This is not valid YAML.*quotes/],
     ["---\nevery: 10m\n---\n", /no text/],
   ])("%j is refused", (text, message) => {
     expect(() => parse(text)).toThrow(message);

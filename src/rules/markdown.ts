@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import * as z from "zod";
 import { compileRule, type Rule, ruleFields } from "../core/compile.ts";
 import { Refusal } from "../core/errors.ts";
@@ -16,9 +16,18 @@ export interface RuleFile {
   name: string;
 }
 
+/** Empty if there is none. */
+export function frontMatterOf(saved: string): string {
+  return FRONT_MATTER.exec(withUnixLines(saved))?.[2] ?? "";
+}
+
+function withUnixLines(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
 /** A Markdown rule, or a shell rule if its front matter has `run`. A refusal names the file and the line. */
 export function parseMarkdownRule(saved: string, { path, name }: RuleFile, knownKinds: readonly string[]): Rule {
-  const text = saved.replace(/\r\n?/g, "\n");
+  const text = withUnixLines(saved);
   const match = FRONT_MATTER.exec(text);
   if (match?.index !== 0) {
     throw new Refusal(`${path}:1: A rule starts with front matter between two lines of ---, such as "on: turn.ended".`);
@@ -33,6 +42,14 @@ export function parseMarkdownRule(saved: string, { path, name }: RuleFile, known
     `${path}:${opening.split("\n").length - 1 + lineCounter.linePos(offset).line}`;
   const [syntaxError] = document.errors;
   if (syntaxError) throw new Refusal(`${placeOf(syntaxError.pos[0])}: This is not valid YAML: ${syntaxError.message}.`);
+  visit(document, {
+    Alias(_, alias) {
+      if (alias.resolve(document)) return;
+      throw new Refusal(
+        `${placeOf(alias.range?.[0])}: This is not valid YAML: a value that starts with * needs quotes.`,
+      );
+    },
+  });
 
   try {
     const written = inSchemaCase(frontMatter, document.toJS() ?? {});

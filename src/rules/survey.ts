@@ -2,13 +2,15 @@ import { hash } from "node:crypto";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
 import { messageOf } from "../core/errors.ts";
-import { digestOfFile, readUserFile, stampOf } from "../system/files.ts";
-import { CODE_FILE, isFile, withImports } from "./imports.ts";
-import type { RuleFile } from "./markdown.ts";
+import { digestOfFile, isFile, readUserFile, stampOf } from "../system/files.ts";
+import { CODE_FILE, type Ingredients, withImports } from "./imports.ts";
+import { frontMatterOf, type RuleFile } from "./markdown.ts";
 
 export interface SurveyedRule extends RuleFile {
   /** The digest of each file that it is made of, by path. */
   files: Record<string, string>;
+  /** Paths where another of its files could still appear. */
+  sought?: string[];
   /** A Markdown rule's text, as it was when its digest was taken. */
   text?: string;
   /** Why it cannot be read. */
@@ -25,8 +27,11 @@ export interface Survey {
   isCurrent(): boolean;
 }
 
+export const RULE_FILE = /\.([cm]?[jt]s|md|markdown)$/i;
+
 const NOT_A_RULE = /^[._#]|^readme\.|\.(d|test|spec|config)\.[cm]?[jt]s$/i;
 const SCRIPT_FILE = /\.(\w*sh|[cm]?[jt]s|py|rb|pl|php|lua|awk)$/i;
+const INTERPRETER = /(^|\/)((ba|da|k|z|fi)?sh|source|node|python[\d.]*|ruby|perl|php|lua)$/;
 
 /** `root` is where shell rules run, if there is one such place; the scripts that one names then count as its files. */
 export function survey(folder: string, root?: string): Survey {
@@ -36,7 +41,7 @@ export function survey(folder: string, root?: string): Survey {
   const before = stampOf(places);
   const names = existsSync(rulesFolder) && !isFile(rulesFolder) ? readdirSync(rulesFolder).sort() : [];
   const rules = names
-    .filter((name) => !NOT_A_RULE.test(name) && (CODE_FILE.test(name) || /\.(md|markdown)$/i.test(name)))
+    .filter((name) => !NOT_A_RULE.test(name) && RULE_FILE.test(name))
     .map((name) => surveyRule(join(rulesFolder, name), root));
   const config = existsSync(configPath) ? surveyConfig(configPath) : undefined;
 
@@ -45,9 +50,10 @@ export function survey(folder: string, root?: string): Survey {
     ...rules.map((rule) => rule.files),
   );
   // A new file beside an import can take its place.
-  const watched = new Set(
-    Object.keys(files).flatMap((file) => (CODE_FILE.test(file) ? [file, dirname(file)] : [file])),
-  );
+  const watched = new Set([
+    ...Object.keys(files).flatMap((file) => (CODE_FILE.test(file) ? [file, dirname(file)] : [file])),
+    ...rules.flatMap(({ sought = [] }) => sought),
+  ]);
   const after = stampOf(watched);
   return { config, rules, files, isCurrent: () => stampOf(places) === before && stampOf(watched) === after };
 }
@@ -65,21 +71,27 @@ export function surveyRule(path: string, root: string | undefined): SurveyedRule
   const digests = (paths: string[]): Record<string, string> =>
     Object.fromEntries(paths.map((file) => [file, digestOfFile(file)]));
   try {
-    if (CODE_FILE.test(path)) return { path, name, files: digests(withImports(path)) };
+    if (CODE_FILE.test(path)) {
+      const { files, sought } = withImports(path);
+      return { path, name, files: digests(files), sought };
+    }
     const text = readUserFile(path);
-    const scripts = root ? scriptsNamedIn(text, root) : [];
-    return { path, name, text, files: { ...digests(scripts), [path]: hash("sha256", text) } };
+    const { files = [], sought } = root ? scriptsNamedIn(text, root) : {};
+    return { path, name, text, files: { ...digests(files), [path]: hash("sha256", text) }, sought };
   } catch (error) {
     return { path, name, files: { [path]: "unreadable" }, fault: messageOf(error) };
   }
 }
 
 /** Any word of a shell rule's front matter that names a program or a script, whatever its place in the command. */
-function scriptsNamedIn(text: string, root: string): string[] {
-  const [, frontMatter = ""] = text.split(/^---\s*$/m);
-  if (!/\brun\b/i.test(frontMatter)) return [];
-  return frontMatter
-    .split(/[\s"'`;|&()<>=]+/)
-    .map((word) => join(root, word))
-    .filter((path) => isFile(path) && (SCRIPT_FILE.test(path) || (statSync(path).mode & 0o111) !== 0));
+function scriptsNamedIn(text: string, root: string): Ingredients {
+  const frontMatter = frontMatterOf(text);
+  const words = /\brun\b/i.test(frontMatter) ? frontMatter.split(/[\s"'`;|&()<>=]+/) : [];
+  const paths = words.map((word) => join(root, word));
+  const isScript = (path: string, index: number): boolean =>
+    SCRIPT_FILE.test(path) || INTERPRETER.test(words[index - 1] ?? "") || (statSync(path).mode & 0o111) !== 0;
+  return {
+    files: paths.filter((path, index) => isFile(path) && isScript(path, index)),
+    sought: paths.filter((path) => !existsSync(path)),
+  };
 }

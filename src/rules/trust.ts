@@ -3,9 +3,8 @@ import { join, relative, resolve } from "node:path";
 import { digest } from "../core/digest.ts";
 import { defineTable } from "../core/feature.ts";
 import type { Store } from "../store/index.ts";
-import { readUserFile } from "../system/files.ts";
+import { isFile, readUserFile } from "../system/files.ts";
 import { realPath } from "../system/projects.ts";
-import { isFile } from "./imports.ts";
 import type { Survey } from "./survey.ts";
 
 /** By repository: the digests of the states of its files that the person has approved, the newest first. */

@@ -16,6 +16,15 @@ export function readUserFile(path: string): string {
   }
 }
 
+/** False also for a path that cannot be looked at. */
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
+
 export function digestOfFile(path: string): string {
   return hash("sha256", readFileSync(path));
 }

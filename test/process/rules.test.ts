@@ -42,6 +42,30 @@ describe("a TypeScript rule", () => {
     await checked().toEqual([]);
   });
 
+  it("is loaded once the package that it lacks is installed, and again when that changes", async () => {
+    const sandbox = new Sandbox();
+    const checked = () => expect.poll(async () => textsOf(await sandbox.json(["check"])));
+    sandbox.rule("node_modules/.keep", "");
+    sandbox.rule("mine.ts", `import { word } from "words"; ${says("word")}`);
+    await expect.poll(() => sandbox.json(["list"])).toContainEqual(expect.objectContaining({ state: "broken" }));
+    sandbox.rule("node_modules/words/main.mjs", 'export const word = "one";');
+    sandbox.rule("node_modules/words/package.json", '{"exports":{"import":"./main.mjs"}}');
+    await checked().toEqual(["one"]);
+    sandbox.rule("node_modules/words/main.mjs", 'export const word = "two";');
+    await checked().toEqual(["two"]);
+  });
+
+  it("imports Tactful's libraries with nothing installed beside it", async () => {
+    const sandbox = new Sandbox();
+    sandbox.rule(
+      "mine.ts",
+      `import { diffCheckboxes } from "tactful/checklist";
+       import { newTopicState } from "tactful/topic";
+       ${says("[typeof diffCheckboxes, typeof newTopicState].join()")}`,
+    );
+    await expect.poll(async () => textsOf(await sandbox.json([]))).toEqual(["function,function"]);
+  });
+
   it("that cannot load shows as broken, with its file, until it is fixed", async () => {
     const sandbox = new Sandbox();
     const file = sandbox.rule(

@@ -4,8 +4,8 @@ import type { Command } from "commander";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { defineRule } from "../../core/rule.ts";
 import { printable, printableLines } from "../../core/text.ts";
+import { libraryFiles } from "../../system/libraries.ts";
 import { resolvePaths } from "../../system/paths.ts";
-import { packagePath } from "../../system/self.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, print, say, shortPath, show } from "../output.ts";
 import { linkTypes, writeRule } from "../scaffold.ts";
@@ -15,7 +15,6 @@ interface FolderOption {
 }
 
 const PROJECT_OPTION = ["--project", "use this project's .tactful/rules, not your own folder"] as const;
-const LIBRARIES = ["testing", "checklist", "topic"];
 
 export function registerRule(program: Command): void {
   const rule = program.command("rule").description("write and test rules of your own");
@@ -75,10 +74,9 @@ function testsIn(folder: string): string[] {
 /** A test file is a script, and it fails by throwing. */
 async function runTests(files: string[]): Promise<void> {
   const { createJiti } = await import("jiti");
-  const libraries = LIBRARIES.map((name) => [`tactful/${name}`, packagePath("dist", `${name}.js`)]);
   const jiti = createJiti(import.meta.url, {
     fsCache: false,
-    alias: Object.fromEntries(libraries),
+    alias: libraryFiles(),
     virtualModules: { tactful: { defineRule } },
   });
   Object.assign(globalThis, { defineRule });

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { Refusal } from "../../core/errors.ts";
+import { isFile } from "../../system/files.ts";
 import { type Paths, preparePrivateFolders, resolvePaths } from "../../system/paths.ts";
 import { addressOf } from "../address.ts";
 import type { Host, Plan } from "../host.ts";
@@ -133,10 +134,6 @@ export class Installation {
       ? JSON.parse(saved)
       : { host: this.host.name, folder: this.folder, installedAt: 0, createdFolders: [] };
   }
-}
-
-function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
 }
 
 function isOurs(path: string): boolean {

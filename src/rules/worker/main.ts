@@ -4,6 +4,7 @@ import type { Exec, ExecResult } from "../../core/helpers.ts";
 import { defineRule, type RuleContext, type RuleDefinition } from "../../core/rule.ts";
 import { createGit } from "../../git/index.ts";
 import { digestOfFile } from "../../system/files.ts";
+import { libraryFiles } from "../../system/libraries.ts";
 import type { ContextData, Description, FromWorker, Module, Task, TaskResult, ToWorker } from "./protocol.ts";
 
 type Definition = RuleDefinition<string>;
@@ -14,6 +15,7 @@ const jiti = createJiti(import.meta.url, {
   moduleCache: false,
   interopDefault: false,
   sourceMaps: false,
+  alias: libraryFiles(),
   virtualModules: { tactful: { defineRule } },
 });
 const modules = new Map<string, Promise<Definition | undefined>>();

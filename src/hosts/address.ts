@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Paths } from "../system/paths.ts";
 import type { Address } from "./link.ts";
 
@@ -16,6 +16,15 @@ export function heardPath(paths: Paths, host: string): string {
   return join(hostsFolder(paths), `${host}.heard`);
 }
 
+export function isSocketExposed({ socket, state }: Paths): boolean {
+  return dirname(socket) !== state;
+}
+
 export function addressOf(paths: Paths, host: string): Address {
-  return { socket: paths.socket, script: join(hostsFolder(paths), `${host}.sh`), toolList: toolListPath(paths) };
+  return {
+    socket: paths.socket,
+    isExposed: isSocketExposed(paths),
+    script: join(hostsFolder(paths), `${host}.sh`),
+    toolList: toolListPath(paths),
+  };
 }

@@ -5,6 +5,8 @@ import { type AgentReply, type AgentReport, conversationId, type ToolResult, typ
 /** How an installed adapter finds Tactful, whatever its host's environment is. */
 export interface Address {
   socket: string;
+  /** The socket is outside the state folder, in a place where another user could have put one. */
+  isExposed: boolean;
   /** A shell script that runs the command line. */
   script: string;
   /** The list of tools as the daemon last wrote it, for hosts that ask before it runs. */

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Lab } from "./support/index.ts";
@@ -113,6 +113,21 @@ test("Claude Code without the mod gets a nudge and a continuation through its co
     "Mind the style",
     "Say which tests",
   ]);
+});
+
+test("Claude Code's mod reaches a daemon whose socket has moved to /tmp", async () => {
+  const lab = await Lab.create();
+  lab.env.TACTFUL_HOME = join(lab.root, "deep".repeat(25));
+  const agent = lab.agent("claude-code");
+  await agent.install();
+  const { socket } = JSON.parse(await lab.tactful("daemon", "status", "--json"));
+  const terminal = await agent.open();
+  await terminal.type("first job");
+  await expect.poll(() => lab.model.turns).toHaveLength(1);
+  await lab.tactful("remind", "--agent", "1s", "Check the build");
+  await expect.poll(() => lab.model.heard("Check the build")).toHaveLength(1);
+  await lab.tactful("daemon", "stop");
+  rmSync(dirname(socket), { recursive: true });
 });
 
 test("doctor notices that Codex skips hooks that nobody has trusted", async () => {

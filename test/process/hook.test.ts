@@ -133,6 +133,13 @@ test("the installed command works without curl, and stands down for the mod", as
   expect((await installedHook(box, prompt, { TACTFUL_MOD: "7" })).stdout).toContain("Mind the style.");
 });
 
+test("the installed command works with a curl that reads numbers in the person's locale, as before 7.87", async () => {
+  const box = withRules();
+  await box.run(["install", "claude-code"]);
+  box.write("bin/curl", '#!/bin/sh\n[ "$LC_ALL" = C ] || exit 2\necho answered\n', 0o755);
+  expect((await installedHook(box, "{}", { LC_ALL: "de_DE.UTF-8" })).stdout).toBe("answered\n");
+});
+
 test("the installed command blocks nothing once Tactful's files are gone", async () => {
   const box = withRules();
   await box.run(["install", "claude-code"]);

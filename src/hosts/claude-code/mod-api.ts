@@ -11,7 +11,7 @@ export interface Engine {
     ): Promise<{ ok: boolean; text: string }>;
   };
   process: {
-    run(argv: string[]): Promise<unknown>;
+    run(argv: string[]): Promise<{ exitCode: number }>;
     hookEnv(): Promise<Record<string, string>>;
   };
   env: { get(name: string): Promise<string | undefined>; set(name: string, value: string): Promise<unknown> };

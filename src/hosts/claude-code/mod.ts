@@ -161,9 +161,13 @@ function attach($: Engine, session: string): void {
 }
 
 function linkOf($: Engine): Link {
-  const { socket: socketPath, script } = TACTFUL_ADDRESS;
+  const { socket: socketPath, isExposed, script } = TACTFUL_ADDRESS;
   return new Link({
     async post(path, body, timeoutMs) {
+      // Each time, since a folder in /tmp can be cleared away and made again by someone else.
+      if (isExposed && (await $.process.run(["sh", script, "owns-folder"])).exitCode !== 0) {
+        throw new Error("The socket's folder is missing, or another user's.");
+      }
       const response = await $.http.fetch(`http://localhost${path}`, { method: "POST", body, socketPath, timeoutMs });
       if (!response.ok) throw new Error(response.text);
       return response.text;

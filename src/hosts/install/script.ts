@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import type { Paths } from "../../system/paths.ts";
 import { selfCommand } from "../../system/self.ts";
+import { isSocketExposed } from "../address.ts";
 import { LARGEST_PAYLOAD } from "../hook-request.ts";
 import { PATIENCE_MS } from "../link.ts";
 import { MARK, shellWord } from "./contents.ts";
@@ -10,7 +11,8 @@ const LOCATION_VARIABLES = ["HOME", "TACTFUL_HOME", "XDG_CONFIG_HOME", "XDG_STAT
 
 /**
  * The script through which a host reaches Tactful. A hook goes by curl, which starts several times faster than Node;
- * the command line takes over only if curl is missing (127) or cannot connect (7).
+ * the command line takes over only if curl is missing (127) or cannot connect (7). Before 7.87, curl refuses a
+ * decimal point in a locale that writes a comma.
  */
 export function hostScript(host: string, paths: Paths, env: NodeJS.ProcessEnv): string {
   const [node, program = ""] = selfCommand();
@@ -18,6 +20,8 @@ export function hostScript(host: string, paths: Paths, env: NodeJS.ProcessEnv): 
     const value = name === "TACTFUL_HOME" && env[name] ? dirname(paths.config) : env[name];
     return value ? `export ${name}=${shellWord(value)}` : `unset ${name}`;
   });
+  const folder = shellWord(dirname(paths.socket));
+  const ownsFolder = isSocketExposed(paths) ? `[ ! -h ${folder} ] && [ -O ${folder} ]` : "true";
   return `#!/bin/sh
 # ${MARK}
 
@@ -31,15 +35,17 @@ tactful() {
   exec "$node" ${shellWord(program)} "$@"
 }
 
+owns_folder() { ${ownsFolder}; }
+
 case $1 in
 hook)
   payload=$(head -c ${LARGEST_PAYLOAD})
   # The host fails to write a payload that is not read to its end.
   [ "\${#payload}" -lt ${LARGEST_PAYLOAD / 4} ] || cat >/dev/null
   [ "$TACTFUL_OFF" = 1 ] && exit 0
-  if [ -O "$socket" ]; then
+  if owns_folder && [ -O "$socket" ]; then
     printf '%s\\n%s\\n%s\\n\\n%s' "$2" "$TMUX" "$TMUX_PANE" "$payload" |
-      curl -q --silent --fail --noproxy '*' --max-time ${PATIENCE_MS / 1000} --unix-socket "$socket" \\
+      LC_ALL=C curl -q --silent --fail --noproxy '*' --max-time ${PATIENCE_MS / 1000} --unix-socket "$socket" \\
         --header Expect: --data-binary @- http://localhost/hooks/${host}
     case $? in 7 | 127) ;; *) exit 0 ;; esac
   fi
@@ -48,6 +54,7 @@ hook)
   exit 0
   ;;
 start) [ -e "$stopped" ] || tactful hook ${host} </dev/null ;;
+owns-folder) owns_folder ;;
 mcp) tactful mcp ;;
 esac
 `;

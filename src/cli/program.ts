@@ -29,8 +29,11 @@ function changeFolder(folder: string): string {
 }
 
 export async function run(argv: string[]): Promise<void> {
-  // `tactful inbox | head` closes the pipe early, which is no fault.
-  process.stdout.on("error", () => process.exit());
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // `tactful inbox | head` closes the pipe early, which is no fault.
+    if (error.code !== "EPIPE") fail(`The output could not be written: ${messageOf(error)}`);
+    process.exit();
+  });
   try {
     await buildProgram().parseAsync(argv);
   } catch (error) {

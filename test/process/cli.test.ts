@@ -1,5 +1,8 @@
-import { rmSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, openSync, rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { selfCommand } from "../../src/system/self.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const STANDING = "---\nevery: 10m\n---\nIt holds.";
@@ -86,6 +89,27 @@ it("prints no control character raw, and colour only when asked", async () => {
   }
   expect((await sandbox.run(["list"], { env: { FORCE_COLOR: "1" } })).stdout).toContain("\u001b[");
   expect((await sandbox.run(["list"], { env: { FORCE_COLOR: "1", NO_COLOR: "1" } })).stdout).not.toContain("\u001b[");
+});
+
+it("takes --json at any level of a command", async () => {
+  const sandbox = new Sandbox();
+  for (const line of ["--json inbox", "--json todo list", "todo --json list"]) {
+    expect((await sandbox.run(line.split(" "))).stdout).toBe("[]\n");
+  }
+  expect(JSON.parse((await sandbox.run(["--json", "daemon", "status"])).stdout)).toMatchObject({ running: true });
+});
+
+it("fails if its output cannot be written, but not if the reader has left", async () => {
+  const sandbox = new Sandbox();
+  const [node, ...args] = selfCommand("daemon", "status");
+  const readOnly = openSync(sandbox.write("output", ""), "r");
+  const failed = spawnSync(node, args, { env: sandbox.env, stdio: ["ignore", readOnly, "pipe"], encoding: "utf8" });
+  closeSync(readOnly);
+  expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining("could not be written") });
+
+  const unread = spawn(node, args, { env: sandbox.env });
+  unread.stdout.destroy();
+  expect(await once(unread, "exit")).toEqual([0, null]);
 });
 
 it("refuses a typo with the nearest valid value, and changes nothing", async () => {

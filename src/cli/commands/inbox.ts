@@ -66,8 +66,8 @@ export function registerBare(program: Command): void {
       if (project === null) warn("This folder is not in a project, so only what belongs to none is shown.");
       show(options, await call("inbox", { here: true }), (entries) => renderInbox(entries, false));
     });
-  program.hook("preSubcommand", (_, command) => {
-    if (program.opts().json) command.setOptionValue("json", true);
+  program.hook("preAction", (_, command) => {
+    if (command.optsWithGlobals().json) command.setOptionValue("json", true);
   });
 }
 

@@ -27,3 +27,14 @@ it.each([
 ])("rejects wrong cases (%#)", async (cases, message) => {
   await expect(testRule(rule, cases)).rejects.toThrow(message);
 });
+
+it("rejects a quiet case that breaks the rule in another project", async () => {
+  const elsewhere = { name: "elsewhere", play: (timeline) => timeline.emit("ci.done", { project: "/other" }) };
+  await expect(testRule(rule, { fires: [sends("failed")], quiet: [elsewhere] })).rejects.toThrow("broke the rule");
+});
+
+it("lets two cases share a global pattern", async () => {
+  const text = /CI/g;
+  const fires = ["failed", "failure"].map((result) => ({ ...sends(result), text }));
+  await expect(testRule(rule, { fires, quiet: [sends("ok")] })).resolves.toBeUndefined();
+});

@@ -28,7 +28,7 @@ export async function testRule(
     const { said, why } = await play(rule, name, options);
     assert.ok(said.length > 0, `"${name}" should fire, but did not: ${why}`);
     const matches = (nudge: string): boolean =>
-      text instanceof RegExp ? text.test(nudge) : nudge.includes(text ?? "");
+      text instanceof RegExp ? nudge.search(text) !== -1 : nudge.includes(text ?? "");
     assert.ok(said.some(matches), `"${name}" should say ${text}, but said: ${said.join(" | ")}`);
   }
   for (const { name, ...options } of cases.quiet) {
@@ -45,17 +45,19 @@ async function play(
   const rule = { name: "rule", ...definition, enabled: true };
   const timeline = createTimeline({ ...options, rules: [rule] });
   const said: string[] = [];
+  const failures: string[] = [];
   timeline.engine.subscribe((notice) => {
     if (notice.type !== "decision" || notice.decision.rule !== rule.name) return;
     if (SPOKE.has(notice.decision.outcome)) said.push(notice.text ?? "");
+    if (notice.decision.outcome === "broken") failures.push(notice.decision.reason);
   });
   try {
     await options.play(timeline);
     await timeline.advance();
     const history = timeline.why(rule.name);
     // A rule that throws is silent too, which must not pass for quiet.
-    const failure = history.find(({ outcome }) => outcome === "broken");
-    assert.ok(!failure, `"${name}" broke the rule: ${failure?.reason}`);
+    const failure = failures[0] ?? history.find(({ outcome }) => outcome === "broken")?.reason;
+    assert.ok(failure === undefined, `"${name}" broke the rule: ${failure}`);
     return { said, why: history[0]?.reason ?? "" };
   } finally {
     await timeline.close();

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { emitKeypressEvents, type Interface, type Key } from "node:readline";
+import { printable } from "../core/text.ts";
 
 /** The alternate screen, no cursor, no wrapping, and pastes in brackets. */
 const TAKE = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";
@@ -61,7 +62,7 @@ export class Screen {
       const note = await work();
       if (note === undefined) return;
       process.stdin.setRawMode(true).resume();
-      process.stdout.write(`\r\n${note} Press a key to return to the panel.\r\n`);
+      process.stdout.write(`\r\n${printable(note)} Press a key to return to the panel.\r\n`);
       await once(process.stdin, "keypress");
     } finally {
       this.take();

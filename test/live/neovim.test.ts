@@ -179,6 +179,18 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     await editor.poll("#vim.api.nvim_list_wins()").toBe(1);
   });
 
+  it("closes the panel for good when its buffer is also shown in a split", async () => {
+    const editor = await Neovim.open(await Lab.create(), version);
+    await editor.run(`tactful.panel()
+      local float = vim.api.nvim_get_current_win()
+      vim.cmd.split()
+      vim.api.nvim_win_close(float, true)
+      require("tactful.panel").draw()`);
+    await editor.poll("#vim.api.nvim_list_wins()").toBe(1);
+    await editor.run("tactful.panel()");
+    await editor.terminal.waitFor("Nothing needs attention");
+  });
+
   it("reconnects after a crash, and leaves a stopped daemon alone until a command", async () => {
     const lab = await Lab.create();
     // So deep that the socket has to live elsewhere.

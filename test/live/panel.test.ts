@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { Client } from "../../src/client/index.ts";
@@ -65,6 +65,22 @@ describe("the terminal panel", () => {
     expect(existsSync(join(lab.project, "flag"))).toBe(false);
     panel.press("d");
     await panel.waitFor("Nothing needs attention");
+  });
+
+  it("shows a link that cannot be opened as text", async () => {
+    const lab = await Lab.create();
+    const actions = JSON.stringify([{ id: "open", label: "Open it", url: "https://example.com/\x1b[31mred" }]);
+    lab.rule("link.ts", `export default { every: "1h", check: () => ({ text: "A link.", actions: ${actions} }) };`);
+    for (const opener of ["xdg-open", "open"]) {
+      writeFileSync(join(lab.root, "bin", opener), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+    }
+    const panel = await openPanel(lab);
+    await panel.waitFor(/▌ +● link/);
+    panel.press("Enter");
+    await panel.waitFor(/2 +Open it/);
+    panel.press("2");
+    await panel.waitFor("It could not be opened");
+    expect(panel.screen()).toContain("\\u001b[31mred");
   });
 
   it("snoozes one reminder, and leaves the others to ring", async () => {

@@ -166,17 +166,27 @@ local function wire(opened)
 
   local clock = assert(vim.uv.new_timer())
   clock:start(REDRAW_EVERY, REDRAW_EVERY, vim.schedule_wrap(M.draw))
-  local group = vim.api.nvim_create_augroup("tactful.panel", {})
-  vim.api.nvim_create_autocmd("VimResized", { group = group, callback = M.draw })
-  vim.api.nvim_create_autocmd("BufWipeout", {
-    group = group,
-    buffer = opened.buffer,
-    callback = function()
+  local function forget()
+    if panel == opened then
       clock:close()
       panel, session.panel = nil, false
       watch.changed("panel")
+    end
+  end
+  local group = vim.api.nvim_create_augroup("tactful.panel", {})
+  vim.api.nvim_create_autocmd("VimResized", { group = group, callback = M.draw })
+  -- A split of the panel would keep its buffer alive without the window that is drawn.
+  vim.api.nvim_create_autocmd("WinClosed", {
+    group = group,
+    pattern = tostring(opened.window),
+    callback = function()
+      forget()
+      vim.schedule(function()
+        pcall(vim.api.nvim_buf_delete, opened.buffer, { force = true })
+      end)
     end,
   })
+  vim.api.nvim_create_autocmd("BufWipeout", { group = group, buffer = opened.buffer, callback = forget })
 end
 
 function M.open()

@@ -36,13 +36,14 @@ const INTERPRETER = /(^|\/)((ba|da|k|z|fi)?sh|source|node|python[\d.]*|ruby|perl
 /** `root` is where shell rules run, if there is one such place; the scripts that one names then count as its files. */
 export function survey(folder: string, root?: string): Survey {
   const [configPath, rulesFolder] = [join(folder, "config.toml"), join(folder, "rules")];
-  const places = [configPath, rulesFolder];
   // Stamped before reading, so that a write in between is noticed next time.
-  const before = stampOf(places);
+  const placesHold = watch([configPath, rulesFolder]);
   const names = existsSync(rulesFolder) && !isFile(rulesFolder) ? readdirSync(rulesFolder).sort() : [];
-  const rules = names
+  const paths = names
     .filter((name) => !NOT_A_RULE.test(name) && RULE_FILE.test(name))
-    .map((name) => surveyRule(join(rulesFolder, name), root));
+    .map((name) => join(rulesFolder, name));
+  const rulesHold = watch(paths);
+  const rules = paths.map((path) => surveyRule(path, root));
   const config = existsSync(configPath) ? surveyConfig(configPath) : undefined;
 
   const files = Object.assign(
@@ -50,12 +51,19 @@ export function survey(folder: string, root?: string): Survey {
     ...rules.map((rule) => rule.files),
   );
   // A new file beside an import can take its place.
-  const watched = new Set([
+  const others = new Set([
     ...Object.keys(files).flatMap((file) => (CODE_FILE.test(file) ? [file, dirname(file)] : [file])),
     ...rules.flatMap(({ sought = [] }) => sought),
   ]);
-  const after = stampOf(watched);
-  return { config, rules, files, isCurrent: () => stampOf(places) === before && stampOf(watched) === after };
+  for (const path of paths) others.delete(path);
+  const othersHold = watch(others);
+  return { config, rules, files, isCurrent: () => placesHold() && rulesHold() && othersHold() };
+}
+
+/** Returns the way to ask whether these are still as they are now. */
+function watch(paths: Iterable<string>): () => boolean {
+  const stamp = stampOf(paths);
+  return () => stampOf(paths) === stamp;
 }
 
 function surveyConfig(path: string): Survey["config"] {

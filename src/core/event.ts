@@ -43,7 +43,7 @@ export interface EventKinds {
 export interface EventContent {
   prompt?: string;
   reply?: string;
-  /** A shell tool's command line. */
+  /** A shell tool's command line, unless it was sent to the background. */
   command?: string;
   input?: unknown;
   output?: string;

@@ -107,10 +107,17 @@ describe("a tool's result", () => {
     expect(claude("Bash", {}, { ...failure, is_interrupt: true }).takesContext).toBe(false);
   });
 
+  test("names no command that still runs, which would read as one that failed", () => {
+    const inClaude = claude("Bash", { command: "npm test" }, { tool_response: { backgroundTaskId: "b1" } });
+    for (const { ok, command } of [inClaude, gemini("Command moved to background (PID: 7).")]) {
+      expect({ ok, command }).toEqual({ ok: false, command: undefined });
+    }
+    expect(gemini("Exit Code: 2").command).toBeDefined();
+  });
+
   test("is a success only for a command that has exited with 0", () => {
     expect(claude("Bash", { command: "npm test" })).toMatchObject({ ok: true, command: "npm test" });
     expect(claude("Bash", { command: "npm test" }, failure).ok).toBe(false);
-    expect(claude("Bash", { command: "npm test" }, { tool_response: { backgroundTaskId: "b1" } }).ok).toBe(false);
     const excused = { tool_response: { returnCodeInterpretation: "No matches found" } };
     expect(claude("Bash", { command: "npm test && grep x y" }, excused).ok).toBe(false);
     expect(gemini("Output: fine").ok).toBe(true);

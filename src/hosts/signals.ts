@@ -6,6 +6,9 @@ export type ToolFinished = Extract<Signal, { type: "tool.finished" }>;
 /** What a host's own tool did, as far as Tactful cares. */
 export type Effects = Partial<Pick<ToolFinished, "ok" | "files" | "command" | "output" | "todos">>;
 
+/** A command sent to the background has neither passed nor failed, so its line is not reported. */
+export const STILL_RUNNING: Effects = { ok: false };
+
 const TODO_STATUSES: readonly TodoStatus[] = ["pending", "in_progress", "completed", "cancelled"];
 const LONGEST_OUTPUT = 8000;
 

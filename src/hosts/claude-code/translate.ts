@@ -1,7 +1,7 @@
 import { type Abilities, type AgentReport, NO_ABILITIES, type Signal, type TodoUpdate } from "../../core/agent.ts";
 import { count, type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
 import { commonSignal, reportOf } from "../hook-protocol.ts";
-import { type Effects, todoList, todoStatus, toolFinished, wrote } from "../signals.ts";
+import { type Effects, STILL_RUNNING, todoList, todoStatus, toolFinished, wrote } from "../signals.ts";
 
 export const HOOK_ABILITIES: Abilities = {
   ...NO_ABILITIES,
@@ -47,11 +47,9 @@ function toolSignal(payload: Fields, ok: boolean): Signal | undefined {
 function effectsOf(tool: string, input: Fields, response: Fields): Effects {
   switch (tool) {
     case "Bash":
-      // It also reports as a success a command that still runs, and an exit code of 1 if the line ends in grep or diff.
-      return {
-        command: text(input.command),
-        ok: !response.backgroundTaskId && !response.interrupted && !response.returnCodeInterpretation,
-      };
+      if (response.backgroundTaskId) return STILL_RUNNING;
+      // It reports an exit code of 1 as a success if the line ends in grep or diff.
+      return { command: text(input.command), ok: !response.interrupted && !response.returnCodeInterpretation };
     case "Write":
     case "Edit":
     case "MultiEdit":

@@ -2,7 +2,7 @@ import { type Abilities, type AgentReport, NO_ABILITIES, type Signal } from "../
 import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
 import { commonSignal, reportOf } from "../hook-protocol.ts";
 import { lastRow } from "../last-row.ts";
-import { type Effects, todoList, toolFinished, wrote } from "../signals.ts";
+import { type Effects, STILL_RUNNING, todoList, toolFinished, wrote } from "../signals.ts";
 
 /** It could be made to continue, but would do so even after Esc, which it does not report. */
 const ABILITIES: Abilities = { ...NO_ABILITIES, display: true, tools: true };
@@ -52,10 +52,9 @@ function toolSignal(tool: string, payload: Fields): Signal {
 
 function effectsOf(tool: string, input: Fields, output: string): Effects {
   switch (tool) {
-    case "run_shell_command": {
-      const unfinished = /^(Exit Code: (?!0$)|Signal: |Command (was|moved to|is running in))/m.test(output);
-      return { command: text(input.command), ok: !unfinished && !input.is_background };
-    }
+    case "run_shell_command":
+      if (input.is_background || /^Command (moved to|is running in)/m.test(output)) return STILL_RUNNING;
+      return { command: text(input.command), ok: !/^(Exit Code: (?!0$)|Signal: |Command was)/m.test(output) };
     case "write_file":
     case "replace":
       return wrote(input.file_path);

@@ -89,7 +89,11 @@ describe("a tool's result", () => {
   const codex = (tool_name, command, changes = {}) =>
     read("codex", "PostToolUse.update_plan", { tool_name, tool_input: { command }, ...changes }).signal;
   const gemini = (llmContent) =>
-    read("gemini", "AfterTool.write_todos", { tool_name: "run_shell_command", tool_response: { llmContent } }).signal;
+    read("gemini", "AfterTool.write_todos", {
+      tool_name: "run_shell_command",
+      tool_input: { command: "make" },
+      tool_response: { llmContent },
+    }).signal;
   const failure = { hook_event_name: "PostToolUseFailure", error: "Exit code 1" };
 
   test("names the files written, unless the edit failed", () => {
@@ -112,7 +116,7 @@ describe("a tool's result", () => {
     for (const { ok, command } of [inClaude, gemini("Command moved to background (PID: 7).")]) {
       expect({ ok, command }).toEqual({ ok: false, command: undefined });
     }
-    expect(gemini("Exit Code: 2").command).toBeDefined();
+    expect(gemini("Exit Code: 2").command).toBe("make");
   });
 
   test("is a success only for a command that has exited with 0", () => {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SECOND } from "../../../core/duration.ts";
+import { formatDuration, SECOND } from "../../../core/duration.ts";
 import { messageOf, Refusal } from "../../../core/errors.ts";
 import { clip, printable } from "../../../core/text.ts";
 
@@ -61,6 +61,9 @@ export class Http {
   async send<Value>(method: string, path: string, body: unknown, schema: z.ZodType<Value>): Promise<Value> {
     const url = new URL(this.#base + path);
     const call = `${method} ${url.origin}${url.pathname}`;
+    // Not AbortSignal.timeout: inside AbortSignal.any, Node 20 may collect it as garbage before it fires.
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(new Error(`no answer in ${formatDuration(TIMEOUT)}`)), TIMEOUT);
     let response: Response;
     let text: string;
     try {
@@ -75,11 +78,13 @@ export class Http {
         body: JSON.stringify(body),
         // Following a redirect would turn a POST into a GET that seems to succeed.
         redirect: method === "GET" ? "follow" : "manual",
-        signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT), ...(this.#signal ? [this.#signal] : [])]),
+        signal: AbortSignal.any([late.signal, ...(this.#signal ? [this.#signal] : [])]),
       });
       text = await response.text();
     } catch (error) {
       throw new ForgeError(`${call} failed: ${messageOf((error as Error).cause ?? error).trim()}`);
+    } finally {
+      clearTimeout(timer);
     }
     // The token is not sent on to another origin, so that one's refusal would say nothing about it.
     const { origin } = response.redirected ? new URL(response.url) : url;

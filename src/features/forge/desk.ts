@@ -13,7 +13,7 @@ export interface Desk {
   settings: ForgeSettings;
   policy: Policy;
   clock: Clock;
-  /** Aborts when the daemon stops. */
+  /** Aborts when the daemon stops, or the repository is removed. */
   signal: AbortSignal;
   /** Bounds the agents that run at once. */
   agents: Slots;

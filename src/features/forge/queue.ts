@@ -33,6 +33,8 @@ export class Queue {
   readonly #runtime: FeatureRuntime;
   readonly #repositories: () => Repository[];
   readonly #stopping = new AbortController();
+  /** For each repository that has had a desk, what cuts its work short. */
+  readonly #removals = new Map<string, AbortController>();
   readonly #timers = new Map<string, () => void>();
   readonly #lanes = new Map<string, Promise<void>>();
   readonly #decisions = new Slots();
@@ -75,7 +77,9 @@ export class Queue {
   }
 
   deskFor(repository: Repository, settings: ForgeSettings): Desk {
-    const { signal } = this.#stopping;
+    const removal = this.#removals.get(keyOf(repository)) ?? new AbortController();
+    this.#removals.set(keyOf(repository), removal);
+    const signal = AbortSignal.any([this.#stopping.signal, removal.signal]);
     return {
       repository,
       forge: connect(repository, signal),
@@ -86,6 +90,16 @@ export class Queue {
       agents: this.#agents,
       transact: (work) => this.transact(work),
     };
+  }
+
+  /** Ends the agents and the calls of repositories that are no longer served, so that their tokens are not used again. */
+  abortRemoved(): void {
+    const served = this.#repositories().map(keyOf);
+    for (const [key, removal] of this.#removals) {
+      if (served.includes(key)) continue;
+      removal.abort();
+      this.#removals.delete(key);
+    }
   }
 
   async stop(): Promise<void> {
@@ -130,11 +144,14 @@ export class Queue {
     // It was done, forgotten or put off while it waited in its lane.
     if (job?.due !== due) return;
     const repository = this.#repositories().find((each) => keyOf(each) === job.repository);
-    if (!repository) return this.transact((books) => books.finish(job, "ignored", "its repository was removed"));
+    const drop = (books: Books): void => books.finish(job, "ignored", "its repository was removed");
+    if (!repository) return this.transact(drop);
+    const desk = { ...this.deskFor(repository, settings), transact };
     try {
-      await perform({ ...this.deskFor(repository, settings), transact }, job);
+      await perform(desk, job);
     } catch (error) {
-      if (!this.#stopping.signal.aborted) await this.transact((books) => putOff(books, id, error));
+      if (this.#stopping.signal.aborted) return;
+      await this.transact(desk.signal.aborted ? drop : (books) => putOff(books, id, error));
     }
   }
 }

@@ -61,6 +61,7 @@ export class ForgeService {
     const interval = Math.min(settings.poll_interval, settings.catch_up_interval);
     this.#cancelTimer = clock.after(interval, () => this.#requestRound());
     this.#repositories = loadRepositories(stateFolder);
+    this.#queue.abortRemoved();
     if (this.#repositories.length === 0) this.#cancelTimer();
     await this.#tendReceiver(settings);
     // Besides the start, this picks up a job whose result could not be saved, or whose timer a sleep has put back.

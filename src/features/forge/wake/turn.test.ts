@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { forgeScene, PLAN } from "../../../../test/support/forge-scene.ts";
 import { TOKEN } from "../../../../test/support/forge-server.ts";
 import { LONGEST_MESSAGE } from "../../../core/message.ts";
+import { isAlive } from "../../../system/processes.ts";
 import { Slots } from "../pacing.ts";
 
 describe("the prompt", () => {
@@ -111,6 +112,19 @@ describe("a started agent", () => {
     forge.write("owner", "@bot hello");
     await pass();
     expect([agent.runs, await fates()]).toEqual([[], ["failed: forge_wake is disabled"]]);
+  });
+
+  test("is stopped, and posts nothing, when its repository is removed", async () => {
+    const { forge, pass, rest, agent, timeline, fates } = await forgeScene();
+    const release = agent.hold();
+    forge.write("owner", "@bot hello");
+    await pass("0s", { held: true });
+    await expect.poll(() => agent.runs).toHaveLength(1);
+    await timeline.call("forge.remove", { repository: "owner/demo" });
+    await expect.poll(() => isAlive(agent.runs[0].pid)).toBe(false);
+    release();
+    await rest();
+    expect([forge.replies, timeline.inbox(), await fates()]).toEqual([[], [], ["ignored: its repository was removed"]]);
   });
 
   test("that is not configured is reported", async () => {

@@ -112,6 +112,12 @@ describe("a timer that the agent sets", () => {
 });
 
 describe("a timer that the person sets", () => {
+  test("cannot repeat more often than the agent's own, since no budget holds it back", async () => {
+    const { timeline } = await stage();
+    await expect(timeline.call("timers.add", { words: ["every", "5s", "Poll"] })).rejects.toThrow("shortest repeat");
+    expect(await timeline.call("timers.list")).toEqual([]);
+  });
+
   test("repeats past the budget, and stops with its conversation", async () => {
     const { timeline, agent, entries } = await stage();
     await timeline.call("timers.add", { words: ["every", "5m", "Poll"] });

@@ -65,6 +65,7 @@ function add(
   owner: Conversation,
   fields: When & Pick<Timer, "text" | "by" | "thread">,
 ): Timer {
+  if (fields.every && fields.every < SHORTEST_REPEAT) throw new Refusal('The shortest repeat is "every 1m".');
   const ids = timersOf(context, owner.id).flatMap(({ id, by }) => (by === fields.by ? [id] : []));
   if (ids.length >= MOST_TIMERS) {
     throw new Refusal(`The limit of ${MOST_TIMERS} timers is reached. Cancel one first: ${ids.join(", ")}.`);
@@ -150,7 +151,6 @@ export const timerTool = defineTool({
 
     requireRule(context, RULE, "Carry on without a timer.");
     const time = parseWhen(when, now);
-    if (time.every && time.every < SHORTEST_REPEAT) throw new Refusal('The shortest repeat is "every 1m".');
     const timer = add(context, conversation, { ...time, text, by: "agent", thread: conversation.thread });
     const arrival = conversation.abilities.wake
       ? "It wakes you once you have ended your turn."

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { formatDuration, MINUTE, SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { FeatureRuntime } from "../../core/feature.ts";
@@ -32,14 +33,14 @@ const LONGEST_REASON = 500;
 export class Queue {
   readonly #runtime: FeatureRuntime;
   readonly #repositories: () => Repository[];
-  readonly #stopping = new AbortController();
   /** For each repository that has had a desk, what cuts its work short. */
-  readonly #removals = new Map<string, AbortController>();
+  readonly #aborts = new Map<string, AbortController>();
   readonly #timers = new Map<string, () => void>();
   readonly #lanes = new Map<string, Promise<void>>();
   readonly #decisions = new Slots();
   readonly #slices = new Slices();
   readonly #agents = new Slots();
+  #stopped = false;
 
   constructor(runtime: FeatureRuntime, repositories: () => Repository[]) {
     this.#runtime = runtime;
@@ -77,9 +78,12 @@ export class Queue {
   }
 
   deskFor(repository: Repository, settings: ForgeSettings): Desk {
-    const removal = this.#removals.get(keyOf(repository)) ?? new AbortController();
-    this.#removals.set(keyOf(repository), removal);
-    const signal = AbortSignal.any([this.#stopping.signal, removal.signal]);
+    const key = keyOf(repository);
+    const controller = this.#aborts.get(key) ?? new AbortController();
+    this.#aborts.set(key, controller);
+    const { signal } = controller;
+    // Each call in flight listens, and there may be one for every subject.
+    setMaxListeners(0, signal);
     return {
       repository,
       forge: connect(repository, signal),
@@ -95,15 +99,16 @@ export class Queue {
   /** Ends the agents and the calls of repositories that are no longer served, so that their tokens are not used again. */
   abortRemoved(): void {
     const served = this.#repositories().map(keyOf);
-    for (const [key, removal] of this.#removals) {
+    for (const [key, controller] of this.#aborts) {
       if (served.includes(key)) continue;
-      removal.abort();
-      this.#removals.delete(key);
+      controller.abort();
+      this.#aborts.delete(key);
     }
   }
 
   async stop(): Promise<void> {
-    this.#stopping.abort();
+    this.#stopped = true;
+    for (const controller of this.#aborts.values()) controller.abort();
     for (const cancel of this.#timers.values()) cancel();
     await Promise.all(this.#lanes.values());
   }
@@ -112,12 +117,12 @@ export class Queue {
     const { id, due } = job;
     this.#timers.get(id)?.();
     this.#timers.delete(id);
-    if (due === undefined || this.#stopping.signal.aborted) return;
+    if (due === undefined || this.#stopped) return;
     const { clock } = this.#runtime;
     const deciding = job.kind === "decide" || job.kind === "settle";
     const lane = `${deciding} ${subjectOf(job)}`;
     const attempt = async (): Promise<void> => {
-      if (deciding && !this.#stopping.signal.aborted) await this.#slices.next();
+      if (deciding && !this.#stopped) await this.#slices.next();
       await this.#attempt(id, due, (work) => (deciding ? this.#transactEagerly(work) : this.transact(work)));
     };
     const start = (): void => {
@@ -137,12 +142,12 @@ export class Queue {
   }
 
   async #attempt(id: string, due: number, transact: Desk["transact"]): Promise<void> {
-    if (this.#stopping.signal.aborted) return;
+    if (this.#stopped) return;
     const [job, settings] = await transact(
       ({ context }) => [context.table(jobs).get(id), context.settings(forgeSettings)] as const,
     );
-    // It was done, forgotten or put off while it waited in its lane.
-    if (job?.due !== due) return;
+    // It was done, forgotten or put off while it waited in its lane, or the queue has stopped since.
+    if (job?.due !== due || this.#stopped) return;
     const repository = this.#repositories().find((each) => keyOf(each) === job.repository);
     const drop = (books: Books): void => books.finish(job, "ignored", "its repository was removed");
     if (!repository) return this.transact(drop);
@@ -150,7 +155,7 @@ export class Queue {
     try {
       await perform(desk, job);
     } catch (error) {
-      if (this.#stopping.signal.aborted) return;
+      if (this.#stopped) return;
       await this.transact(desk.signal.aborted ? drop : (books) => putOff(books, id, error));
     }
   }

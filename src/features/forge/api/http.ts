@@ -61,12 +61,15 @@ export class Http {
   async send<Value>(method: string, path: string, body: unknown, schema: z.ZodType<Value>): Promise<Value> {
     const url = new URL(this.#base + path);
     const call = `${method} ${url.origin}${url.pathname}`;
-    // Not AbortSignal.timeout: inside AbortSignal.any, Node 20 may collect it as garbage before it fires.
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(new Error(`no answer in ${formatDuration(TIMEOUT)}`)), TIMEOUT);
+    // Not AbortSignal.any: on Node 20 it leaks into a long-lived signal, and can lose a timeout to garbage collection.
+    const request = new AbortController();
+    const timer = setTimeout(() => request.abort(new Error(`no answer in ${formatDuration(TIMEOUT)}`)), TIMEOUT);
+    const cancel = (): void => request.abort(this.#signal?.reason);
+    this.#signal?.addEventListener("abort", cancel);
     let response: Response;
     let text: string;
     try {
+      this.#signal?.throwIfAborted();
       response = await fetch(url, {
         method,
         headers: {
@@ -78,13 +81,14 @@ export class Http {
         body: JSON.stringify(body),
         // Following a redirect would turn a POST into a GET that seems to succeed.
         redirect: method === "GET" ? "follow" : "manual",
-        signal: AbortSignal.any([late.signal, ...(this.#signal ? [this.#signal] : [])]),
+        signal: request.signal,
       });
       text = await response.text();
     } catch (error) {
       throw new ForgeError(`${call} failed: ${messageOf((error as Error).cause ?? error).trim()}`);
     } finally {
       clearTimeout(timer);
+      this.#signal?.removeEventListener("abort", cancel);
     }
     // The token is not sent on to another origin, so that one's refusal would say nothing about it.
     const { origin } = response.redirected ? new URL(response.url) : url;

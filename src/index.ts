@@ -11,6 +11,6 @@ export type { Exec, ExecOptions, ExecResult } from "./core/helpers.ts";
 export type { Decision, InboxEntry } from "./core/nudge.ts";
 export { defineRule, type RuleContext, type RuleDefinition, type Scope } from "./core/rule.ts";
 export { createEngine, type EngineOptions } from "./engine/create.ts";
+export type { Notice } from "./engine/deliver/notices.ts";
 export type { Engine } from "./engine/engine.ts";
-export type { Notice } from "./engine/notices.ts";
 export { openStore, type Store } from "./store/index.ts";

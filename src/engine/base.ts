@@ -2,10 +2,10 @@ import type { Clock } from "../core/clock.ts";
 import type { Feature } from "../core/feature.ts";
 import type { SettingsSource } from "../core/settings.ts";
 import type { Store } from "../store/index.ts";
-import type { Controls } from "./controls.ts";
+import type { Registry } from "./checks/registry.ts";
+import type { Controls } from "./decide/controls.ts";
+import type { Notices } from "./deliver/notices.ts";
 import type { Machine } from "./machine.ts";
-import type { Notices } from "./notices.ts";
-import type { Registry } from "./registry.ts";
 
 /** What every part of the engine stands on. */
 export interface Base {

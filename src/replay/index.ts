@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BUILT_IN } from "../core/compile.ts";
 import { Refusal } from "../core/errors.ts";
-import type { RuleStatus } from "../engine/explain.ts";
+import type { RuleStatus } from "../engine/checks/explain.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";
 import { WorkerRunner } from "../rules/worker/runner.ts";
 import type { Paths } from "../system/paths.ts";

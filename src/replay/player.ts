@@ -1,9 +1,9 @@
 import { type AgentReply, type AgentReport, conversationId, type Signal } from "../core/agent.ts";
 import { HOUR, MINUTE } from "../core/duration.ts";
 import { estimateTokens } from "../core/text.ts";
-import { INTERRUPT_GRACE } from "../engine/agents/moments.ts";
+import { INTERRUPT_GRACE } from "../engine/deliver/moments.ts";
 import type { Engine } from "../engine/engine.ts";
-import type { VirtualClock } from "../engine/virtual-clock.ts";
+import type { VirtualClock } from "../engine/jobs/virtual-clock.ts";
 import { ownTool } from "../hosts/signals.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";
 

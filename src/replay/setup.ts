@@ -4,7 +4,7 @@ import { ConfigFormat } from "../config/parse.ts";
 import type { Rule } from "../core/compile.ts";
 import { Refusal } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
-import { Controls } from "../engine/controls.ts";
+import { Controls } from "../engine/decide/controls.ts";
 import { EVENT_KINDS, SECTIONS } from "../features/index.ts";
 import { RuleFolder } from "../rules/folder.ts";
 import { RULE_FILE, type Survey, type SurveyedRule, survey, surveyRule } from "../rules/survey.ts";

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { EventDraft } from "../../core/event.ts";
-import type { Notice } from "../../engine/notices.ts";
+import type { Notice } from "../../engine/deliver/notices.ts";
 import { findProject, realPath } from "../../system/projects.ts";
 import type { Daemon } from "../daemon.ts";
 import { LEVELS } from "../settings-book.ts";

@@ -2,7 +2,7 @@ import { BUILT_IN } from "../../core/compile.ts";
 import { type ConversationState, nameOf, stateOf } from "../../core/conversation.ts";
 import type { FeatureContext } from "../../core/feature.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
-import type { RuleStatus } from "../../engine/explain.ts";
+import type { RuleStatus } from "../../engine/checks/explain.ts";
 import { log as forgeLog } from "../../features/forge/history.ts";
 import type { Delivery } from "../../features/forge/tables.ts";
 import { reminders } from "../../features/reminders/index.ts";

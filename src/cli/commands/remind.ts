@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { DAY, formatDuration, formatRelative } from "../../core/duration.ts";
 import { printable } from "../../core/text.ts";
-import type { When } from "../../core/when.ts";
+import type { When } from "../../when/index.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
 import { table } from "../table.ts";

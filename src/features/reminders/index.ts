@@ -9,7 +9,7 @@ import {
   type FeatureContext,
 } from "../../core/feature.ts";
 import { plural } from "../../core/text.ts";
-import { nextRepeat, splitWhen, type When } from "../../core/when.ts";
+import { nextRepeat, splitWhen, type When } from "../../when/index.ts";
 
 declare module "../../core/event.ts" {
   interface EventKinds {

@@ -12,7 +12,7 @@ import {
 } from "../../core/feature.ts";
 import { plural } from "../../core/text.ts";
 import { omissible, validate } from "../../core/validation.ts";
-import { nextRepeat, parseWhen, splitWhen, type When } from "../../core/when.ts";
+import { nextRepeat, parseWhen, splitWhen, type When } from "../../when/index.ts";
 import { requireRule } from "./conversations.ts";
 import { words } from "./words.ts";
 

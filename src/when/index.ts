@@ -1,6 +1,6 @@
 import { casual } from "chrono-node/en";
-import { DAY, isDuration, parseDuration, SECOND } from "./duration.ts";
-import { Refusal } from "./errors.ts";
+import { DAY, isDuration, parseDuration, SECOND } from "../core/duration.ts";
+import { Refusal } from "../core/errors.ts";
 
 export interface When {
   due: number;

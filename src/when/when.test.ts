@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { formatDuration, HOUR, MINUTE, parseDuration } from "./duration.ts";
-import { splitWhen } from "./when.ts";
+import { formatDuration, HOUR, MINUTE, parseDuration } from "../core/duration.ts";
+import { splitWhen } from "./index.ts";
 
 const now = new Date(2026, 0, 5, 10, 0).getTime();
 const on = (day: number, hour: number, minute = 0) => new Date(2026, 0, day, hour, minute).getTime();

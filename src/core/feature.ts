@@ -7,18 +7,23 @@ import type { Exec } from "./helpers.ts";
 import type { AnyRuleDefinition, Awaitable, KindHint, RuleDefinition } from "./rule.ts";
 import type { Section } from "./settings.ts";
 
-/** JSON rows, addressed by partition and id. A released table's name and row shape are part of the stored format. */
+/** JSON rows, addressed by partition and id. A released table keeps its name, and changes its rows by `upgrades`. */
 export interface Table<Row> {
   name: string;
   /** Rows hold people's own words: they expire seven days after their last write, and `forget` removes them. */
   excerpts?: boolean;
   /** Milliseconds that a row lasts after its last write. */
   lifetime?: number;
+  /**
+   * One function for each change of the rows' shape, the oldest first. A row that was written before a change passes
+   * through it whenever it is read. A released entry is never edited or removed.
+   */
+  upgrades?: readonly ((row: never, key: { partition: string; id: string }) => unknown)[];
   /** Only carries the type. */
   row?: Row;
 }
 
-export function defineTable<Row>(name: string, options: Pick<Table<Row>, "excerpts" | "lifetime"> = {}): Table<Row> {
+export function defineTable<Row>(name: string, options: Omit<Table<Row>, "name" | "row"> = {}): Table<Row> {
   return { name, ...options };
 }
 

@@ -1,9 +1,10 @@
-/**
- * Each entry takes the schema from its index to the next version. A released entry is never edited.
- * Columns exist for what queries filter on; the rest of a record is its JSON `body`.
- */
-export const MIGRATIONS: readonly string[] = [
-  `
+import type Sqlite from "libsql";
+
+/** SQL, or code for what SQL says badly. */
+export type MigrationStep = string | ((sqlite: Sqlite.Database) => void);
+
+/** Columns exist for what queries filter on; the rest of a record is its JSON `body`. */
+const FORMAT_1 = `
   CREATE TABLE events (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     given_id TEXT,
@@ -82,5 +83,47 @@ export const MIGRATIONS: readonly string[] = [
     UNIQUE (name, part, id)
   );
   CREATE INDEX feature_rows_expiring ON feature_rows (expires_at) WHERE expires_at IS NOT NULL;
-  `,
+  `;
+
+const FORMAT_2: MigrationStep[] = [
+  // How many of its table's `upgrades` a row has behind it.
+  "ALTER TABLE feature_rows ADD COLUMN version INTEGER NOT NULL DEFAULT 0",
 ];
+
+/** Each entry takes the database from its index to the next format, whole or not at all. A released one is never edited. */
+export const MIGRATIONS: readonly (readonly MigrationStep[])[] = [[FORMAT_1], FORMAT_2];
+
+/** A step that replaces the JSON `body` of every record in one of the SQL tables. */
+export function rewriteBodies<Old>(table: string, rewrite: (body: Old) => unknown): MigrationStep {
+  return (sqlite) => {
+    const keys = sqlite.prepare("SELECT name FROM pragma_table_info(?) WHERE pk > 0").raw().all([table]).flat();
+    const update = sqlite.prepare(
+      `UPDATE ${table} SET body = ? WHERE ${keys.map((key) => `${key} = ?`).join(" AND ")}`,
+    );
+    const records = sqlite
+      .prepare(`SELECT body, ${keys.join(", ")} FROM ${table}`)
+      .raw()
+      .all() as [string, ...unknown[]][];
+    for (const [body, ...key] of records) update.run([JSON.stringify(rewrite(JSON.parse(body))), ...key]);
+  };
+}
+
+export function formatOf(sqlite: Sqlite.Database): number {
+  return Number(sqlite.prepare("PRAGMA user_version").raw().all().flat()[0]);
+}
+
+export function migrate(sqlite: Sqlite.Database, migrations = MIGRATIONS): void {
+  for (const [format, steps] of migrations.entries()) {
+    if (format < formatOf(sqlite)) continue;
+    sqlite.exec("BEGIN IMMEDIATE");
+    try {
+      for (const step of steps) {
+        if (typeof step === "string") sqlite.exec(step);
+        else step(sqlite);
+      }
+      sqlite.exec(`PRAGMA user_version = ${format + 1}; COMMIT`);
+    } finally {
+      if (sqlite.inTransaction) sqlite.exec("ROLLBACK");
+    }
+  }
+}

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, renameSync } from "node:fs";
 import Sqlite from "libsql";
 import { Refusal } from "../core/errors.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { formatOf, MIGRATIONS, migrate } from "./migrations.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -31,10 +31,7 @@ export function openDatabase(path: string): Opened {
     PRAGMA temp_store = MEMORY;
     PRAGMA journal_size_limit = 8388608;
   `);
-  for (const [version, migration] of MIGRATIONS.entries()) {
-    if (version < schemaVersion(sqlite)) continue;
-    sqlite.exec(`BEGIN IMMEDIATE; ${migration} PRAGMA user_version = ${version + 1}; COMMIT;`);
-  }
+  migrate(sqlite);
   return { sqlite, setAside };
 }
 
@@ -48,13 +45,9 @@ function firstValue(sqlite: Sqlite.Database, sql: string): unknown {
   return (sqlite.prepare(sql).raw().all() as unknown[][])[0]?.[0];
 }
 
-function schemaVersion(sqlite: Sqlite.Database): number {
-  return Number(firstValue(sqlite, "PRAGMA user_version"));
-}
-
 function isDamaged(sqlite: Sqlite.Database, path: string): boolean {
   try {
-    const version = schemaVersion(sqlite);
+    const version = formatOf(sqlite);
     if (version > MIGRATIONS.length) {
       throw new Refusal(
         `${path} was written by a newer Tactful (format ${version}; this one reads up to ${MIGRATIONS.length}). ` +

@@ -1,8 +1,14 @@
 import { DAY } from "../core/duration.ts";
+import { Refusal } from "../core/errors.ts";
 import type { Table } from "../core/feature.ts";
 import type { Connection } from "./connection.ts";
 
 export const EXCERPT_LIFETIME = 7 * DAY;
+
+type StoredRow = [id: string, version: number, row: unknown];
+
+const SELECT = `SELECT '[' || json_quote(id) || ',' || version || ',' || body || ']' AS body
+  FROM feature_rows WHERE name = ? AND part = ?`;
 
 /** The tables that features, the engine and the daemon declare. */
 export class TableRows {
@@ -12,17 +18,16 @@ export class TableRows {
     this.#db = db;
   }
 
-  get<Row>({ name }: Table<Row>, partition: string, id: string): Row | undefined {
-    return this.#db.body("SELECT body FROM feature_rows WHERE name = ? AND part = ? AND id = ?", name, partition, id);
+  get<Row>(table: Table<Row>, partition: string, id: string): Row | undefined {
+    const stored = this.#db.body<StoredRow>(`${SELECT} AND id = ?`, table.name, partition, id);
+    return stored && upgraded(table, partition, stored);
   }
 
   /** Ids with their rows, in the order of their first write. */
-  entries<Row>({ name }: Table<Row>, partition: string): [string, Row][] {
-    return this.#db.bodies(
-      "SELECT '[' || json_quote(id) || ',' || body || ']' AS body FROM feature_rows WHERE name = ? AND part = ? ORDER BY seq",
-      name,
-      partition,
-    );
+  entries<Row>(table: Table<Row>, partition: string): [string, Row][] {
+    return this.#db
+      .bodies<StoredRow>(`${SELECT} ORDER BY seq`, table.name, partition)
+      .map((stored) => [stored[0], upgraded(table, partition, stored)]);
   }
 
   /** `undefined` deletes the row. */
@@ -33,14 +38,15 @@ export class TableRows {
     }
     const lifetime = Math.min(table.lifetime ?? Infinity, table.excerpts ? EXCERPT_LIFETIME : Infinity);
     this.#db.write(
-      `INSERT INTO feature_rows (name, part, id, excerpts, expires_at, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-       ON CONFLICT DO UPDATE SET excerpts = ?4, expires_at = ?5, body = ?6`,
+      `INSERT INTO feature_rows (name, part, id, excerpts, expires_at, body, version) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+       ON CONFLICT DO UPDATE SET excerpts = ?4, expires_at = ?5, body = ?6, version = ?7`,
       table.name,
       partition,
       id,
       Number(Boolean(table.excerpts)),
       lifetime === Infinity ? null : now + lifetime,
       JSON.stringify(row),
+      table.upgrades?.length ?? 0,
     );
   }
 
@@ -52,4 +58,9 @@ export class TableRows {
   deleteExcerpts(): number {
     return this.#db.write("DELETE FROM feature_rows WHERE excerpts = 1").changes;
   }
+}
+
+function upgraded<Row>({ name, upgrades = [] }: Table<Row>, partition: string, [id, version, row]: StoredRow): Row {
+  if (version > upgrades.length) throw new Refusal(`A newer Tactful wrote "${name}". Upgrade Tactful to read it.`);
+  return upgrades.slice(version).reduce((older, upgrade) => upgrade(older as never, { partition, id }), row) as Row;
 }

@@ -1,5 +1,24 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { processTable } from "./process-table.ts";
 
+/** A pid alone is given out again, also after a reboot. With its start it names one process for ever. */
+export interface ProcessIdentity {
+  pid: number;
+  /** Only to be compared. */
+  started: string;
+}
+
+/** Undefined if no such process runs. */
+export function identify(pid: number, table = processTable): ProcessIdentity | undefined {
+  const found = table.read(pid);
+  return found && { pid, started: found.started };
+}
+
+export function isRunning({ pid, started }: ProcessIdentity, table = processTable): boolean {
+  return isAlive(pid) && table.read(pid)?.started === started;
+}
+
+/** Whether any process has this pid. */
 export function isAlive(pid: number): boolean {
   try {
     process.kill(pid, 0);

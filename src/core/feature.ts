@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { AgentAccess, Caller } from "./caller.ts";
 import type { Clock } from "./clock.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Event, EventDraft, Route } from "./event.ts";
@@ -109,10 +110,13 @@ export function defineListener<const Kind extends KindHint>(
   return { on: typeof on === "string" ? [on] : on, handle: handle as Listener["handle"] };
 }
 
-/** Something that clients call. The context is that of the client's folder. Throw a `Refusal` for bad input. */
-export interface Command<Input extends z.ZodType = z.ZodType, Output = unknown> {
+/**
+ * Something that clients call. The context is that of the client's folder and, if an agent calls, of its conversation.
+ * Throw a `Refusal` for bad input.
+ */
+export interface Command<Input extends z.ZodType = z.ZodType, Output = unknown> extends AgentAccess {
   input: Input;
-  run(context: FeatureContext, input: z.output<Input>): Awaitable<Output>;
+  run(context: FeatureContext, input: z.output<Input>, caller: Caller): Awaitable<Output>;
 }
 
 export function defineCommand<Input extends z.ZodType, Output>(
@@ -165,7 +169,16 @@ export interface FeatureRuntime {
   log(message: string): void;
 }
 
-export interface Feature<Commands = Record<string, Command>> {
+/** A list that editors and panels show and keep up to date. Its name is its field in their view. */
+export interface ListView<Item = unknown> {
+  /** It is read for each project that the face shows, not once. */
+  perProject?: boolean;
+  /** Only the terminal panel shows it. */
+  panelOnly?: boolean;
+  read(context: FeatureContext): Item[];
+}
+
+export interface Feature<Commands = Record<string, Command>, Views = Record<string, ListView>> {
   name: string;
   rules?: AnyRuleDefinition[];
   /** The kinds of event that it emits for others, so that a mistyped kind in a rule is caught. */
@@ -175,15 +188,17 @@ export interface Feature<Commands = Record<string, Command>> {
   listeners?: Listener[];
   commands?: Commands;
   tools?: Tool[];
+  views?: Views;
   services?: Provider[];
   doctor?(context: FeatureContext): Awaitable<Diagnosis[]>;
   /** Called by the daemon, never by replay. Returns the way to stop. */
   start?(runtime: FeatureRuntime): Awaitable<() => Awaitable<void>>;
 }
 
-/** Keeps the commands' types, from which the client's are derived. */
-export function defineFeature<Commands extends Record<string, Command> = Record<never, never>>(
-  feature: Feature<Commands>,
-): Feature<Commands> {
+/** Keeps the types of the commands and views, from which the client's are derived. */
+export function defineFeature<
+  Commands extends Record<string, Command> = Record<never, never>,
+  Views extends Record<string, ListView> = Record<never, never>,
+>(feature: Feature<Commands, Views>): Feature<Commands, Views> {
   return feature;
 }

@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod";
+import { THE_PERSON } from "../core/caller.ts";
 import { Refusal, unknownWord } from "../core/errors.ts";
 import type { Command } from "../core/feature.ts";
 import { validate } from "../core/validation.ts";
@@ -34,7 +35,7 @@ function inFeatureContext({ input, run }: Command): DaemonCommand {
   return {
     input,
     run: ({ daemon, project }, given) =>
-      daemon.engine.run({ project, origin: "person" }, (context) => run(context, given)),
+      daemon.engine.run({ project, origin: "person" }, (context) => run(context, given, THE_PERSON)),
   };
 }
 

@@ -7,6 +7,7 @@ import {
   conversationId,
   type Signal,
 } from "../core/agent.ts";
+import { type Caller, causedBy } from "../core/caller.ts";
 import type { Timeline } from "./timeline.ts";
 
 export interface AgentOptions {
@@ -83,6 +84,16 @@ export class ScriptedAgent {
     return this.#timeline.step(this.#timeline.engine.tools.call(this.id, tool, input));
   }
 
+  /** Calls a feature's command as from the agent's shell. It rejects if the command is the person's alone. */
+  run<Output = unknown>(command: string, input: unknown = {}): Promise<Output> {
+    return this.#timeline.call(command, input, this.#identity.cwd, this.#caller());
+  }
+
+  /** `tactful emit` from the agent's shell. */
+  emit(kind: string, data: Record<string, unknown> = {}): Promise<boolean> {
+    return this.#timeline.emit(kind, { ...causedBy(this.#caller(), this.#identity.cwd), data });
+  }
+
   /** If the reply has a message, the turn goes on, and needs another `stop`. */
   async stop(reply = "Done.", fields: Fields<"stop"> = {}): Promise<AgentReply> {
     const answer = await this.report({ type: "stop", reply, continued: this.#continued, ...fields });
@@ -132,6 +143,10 @@ export class ScriptedAgent {
     this.#note(signal.type, reply);
     if (signal.type !== "stop" && reply.handover) await agents.confirm(reply.handover);
     return reply;
+  }
+
+  #caller(): Caller {
+    return { is: "agent", conversation: this.#timeline.engine.agents.get(this.id) };
   }
 
   #beginTurn(): void {

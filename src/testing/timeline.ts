@@ -1,3 +1,4 @@
+import { admit, type Caller, causedBy, THE_PERSON } from "../core/caller.ts";
 import { type Duration, parseDuration } from "../core/duration.ts";
 import { Refusal, unknownWord } from "../core/errors.ts";
 import type { Event, EventDraft } from "../core/event.ts";
@@ -117,15 +118,22 @@ export class Timeline {
   }
 
   /** Calls a feature's command, as a client in the project would. */
-  async call<Output = unknown>(name: string, input: unknown = {}, project: string = this.project): Promise<Output> {
+  async call<Output = unknown>(
+    name: string,
+    input: unknown = {},
+    project: string = this.project,
+    caller: Caller = THE_PERSON,
+  ): Promise<Output> {
     const commands: Record<string, Command> = Object.assign(
       {},
       ...(this.#options.features ?? []).map((feature) => feature.commands),
     );
     const command = commands[name];
     if (!command) throw new Refusal(unknownWord("command", name, Object.keys(commands)));
-    const run = this.engine.run({ project, origin: "person" }, (context) =>
-      command.run(context, validate(command.input, input)),
+    admit(caller, command);
+    const seen = command.openToAgents === "to read" ? THE_PERSON : caller;
+    const run = this.engine.run(causedBy(seen, project), (context) =>
+      command.run(context, validate(command.input, input), seen),
     );
     return (await this.step(run)) as Output;
   }

@@ -1,3 +1,4 @@
+import { THE_PERSON } from "../../core/caller.ts";
 import { BUILT_IN } from "../../core/compile.ts";
 import { type ConversationState, nameOf, stateOf } from "../../core/conversation.ts";
 import type { FeatureContext } from "../../core/feature.ts";
@@ -55,7 +56,7 @@ export async function viewFor(
   const kinds = new Set(rules.flatMap(({ on }) => on).filter((kind) => kind.startsWith(EDITOR_EVENT)));
   const everywhere = [...face.projects, ...active, ...given.inbox.flatMap(({ project }) => project ?? [])];
   const todos = [...new Set(face.kind === "panel" ? everywhere : face.projects)].map(async (project) =>
-    (await read(project, (context) => todoCommands["todo.list"].run(context, {}))).map((item) => ({
+    (await read(project, (context) => todoCommands["todo.list"].run(context, {}, THE_PERSON))).map((item) => ({
       ...item,
       project,
     })),
@@ -64,14 +65,17 @@ export async function viewFor(
   return {
     ...{ ...given, enabled, focused, focusUntil },
     todos: (await Promise.all(todos)).flat(),
-    reminders: (await read(undefined, (context) => reminders.commands?.["reminders.list"].run(context, {}))) ?? [],
+    reminders:
+      (await read(undefined, (context) => reminders.commands?.["reminders.list"].run(context, {}, THE_PERSON))) ?? [],
     ruleNames: [...new Set(rules.map(({ name }) => name))],
     autocmds: [...kinds].map((kind) => kind.slice(EDITOR_EVENT.length)),
     panel: face.panel && { ...face.panel, rules: ruleRows(daemon, face.panel.project) },
     ...(face.kind === "panel" && {
       agents: agentRows(daemon),
       timers: await read(undefined, (context) => timersOf(context)),
-      forge: await read(undefined, (context) => forgeLog.run(context, { limit: FORGE_LINES, failed: false })),
+      forge: await read(undefined, (context) =>
+        forgeLog.run(context, { limit: FORGE_LINES, failed: false }, THE_PERSON),
+      ),
     }),
   };
 }

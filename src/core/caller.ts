@@ -1,0 +1,35 @@
+import { type Conversation, nameOf } from "./conversation.ts";
+import { Refusal } from "./errors.ts";
+import type { Origin, Route } from "./event.ts";
+
+/** Who runs a command. An agent has no conversation if Tactful started it, or cannot tell which of several it is. */
+export type Caller = { is: "person" } | { is: "agent"; conversation?: Conversation };
+
+export const THE_PERSON: Caller = { is: "person" };
+
+export interface AgentAccess {
+  /** Without it, only the person may run the command. One that only reads is not told who runs it. */
+  openToAgents?: "to read" | "as themselves";
+}
+
+/** What an agent's shell is told when it tries what only the person may do. */
+export function onlyThePerson(deed: string, agent?: Pick<Conversation, "host" | "session">): Refusal {
+  return new Refusal(
+    `Only the user may ${deed}, and this comes from the shell of ${agent ? nameOf(agent) : "an agent"}. ` +
+      "Ask the user to do it. If you are the user, use another terminal.",
+  );
+}
+
+export function admit(caller: Caller, { openToAgents }: AgentAccess): void {
+  if (caller.is === "agent" && !openToAgents) throw onlyThePerson("do this", caller.conversation);
+}
+
+/** The origin and route of what a caller causes. */
+export function causedBy(caller: Caller, project: string | undefined): Route & { origin: Origin; turn?: string } {
+  if (caller.is === "person") return { origin: "person", project };
+  const { id, thread, turn } = caller.conversation ?? {};
+  // What an agent left running may call long after the turn.
+  const running = turn?.outcome ? undefined : turn;
+  const origin = running?.origin === "nudge" ? "nudge" : "agent";
+  return { origin, project, conversation: id, thread, turn: running?.id };
+}

@@ -1,7 +1,21 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, import.meta.url));
+
+/** Tests that start programs spend half their time waiting for them. */
+const WORKERS = Math.min(2 * availableParallelism(), 12);
+
+/** A long file that starts last keeps the whole run waiting, and a new machine has no timings to go by. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = ({ moduleId }: TestSpecification): number =>
+      Number(/test\/(process|promises|live\/(hosts|topic|turns|forge))/.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+  }
+}
 
 export default defineConfig({
   resolve: {
@@ -11,6 +25,8 @@ export default defineConfig({
     ],
   },
   test: {
+    maxWorkers: WORKERS,
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         extends: true,
@@ -28,7 +44,6 @@ export default defineConfig({
         test: {
           name: "live",
           include: ["test/live/**/*.test.ts"],
-          fileParallelism: false,
           // Real hosts have real deadlines, which a busy machine can miss. The report marks a test that needed this.
           retry: 1,
           testTimeout: 240_000,

@@ -9,7 +9,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "../src/client/index.ts";
 import { daemonStatus, stopDaemon } from "../src/client/lifecycle.ts";
 import { resolvePaths } from "../src/system/paths.ts";
-import { FakeForge, freePort, signedHeaders, TOKEN } from "../test/support/forge-server.ts";
+import { FakeForge, signedHeaders, TOKEN } from "../test/support/forge-server.ts";
+import { freePort } from "../test/support/free-port.ts";
 import { type Figure, median, millisecondsOf } from "./figure.ts";
 
 const ROUND = 1000;

@@ -11,10 +11,11 @@ import { inboxCommands } from "./commands/inbox.ts";
 import { projectCommands } from "./commands/projects.ts";
 import { ruleCommands } from "./commands/rules.ts";
 import { statusCommands } from "./commands/status.ts";
+import { underWayCommands } from "./commands/under-way.ts";
 import type { Daemon } from "./daemon.ts";
 import type { CallRequest } from "./protocol.ts";
 
-const OWN = { ...inboxCommands, ...ruleCommands, ...projectCommands, ...statusCommands };
+const OWN = { ...inboxCommands, ...ruleCommands, ...projectCommands, ...statusCommands, ...underWayCommands };
 
 type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
   ? All

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { flipsIn, PLAN } from "../support/forge-scene.ts";
-import { freePort } from "../support/forge-server.ts";
+import { freePort } from "../support/free-port.ts";
 import { startBrowser, startGitea } from "./support/gitea.ts";
 import { Lab } from "./support/index.ts";
 

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Lab } from "./support/index.ts";
-import { onCue, QUIET_MS, setUp, toAgent } from "./support/scenario.ts";
+import { onCue, setUp, toAgent } from "./support/scenario.ts";
 
 test.each([
   ["claude-code", { tool: "TaskCreate", input: { subject: "Write tests", description: "For the parser" } }],
@@ -57,13 +57,13 @@ test.each([
 });
 
 test.each(["claude-code", "pi", "opencode"] as const)("%s starts a new conversation when told to", async (host) => {
-  const { model, agent, say } = await setUp(host, {
+  const { lab, model, agent, say } = await setUp(host, {
     "fresh.ts": onCue("old job", { outlet: "new_session", moment: "wake", text: "The topic is the parser." }),
   });
   const terminal = await agent.open();
   await terminal.type("old job");
   await expect.poll(() => model.turns).toHaveLength(1);
-  await delay(2 * QUIET_MS);
+  await lab.settled();
   await say(terminal, "new job");
   expect(model.turns[1].text).toContain("The topic is the parser.");
   expect(model.turns[1].text).not.toContain("old job");

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { HOSTS } from "./support/index.ts";
-import { QUIET_MS, setUp, toAgent } from "./support/scenario.ts";
+import { setUp, toAgent } from "./support/scenario.ts";
 
 const MID_TURN_HOSTS = HOSTS.filter((host) => host !== "gemini");
 const WAITING = "touch started; until test -e go; do sleep 0.2; done";
@@ -36,7 +35,7 @@ test.each(MID_TURN_HOSTS)("%s hears of a restart after its next tool call, but n
 
   await prepareDuring("escaped");
   await agent.interrupt(terminal);
-  await delay(QUIET_MS);
+  await lab.settled();
   expect(model.turns).toHaveLength(1);
   await lab.tactful("restart", "resume");
 
@@ -50,22 +49,22 @@ test.each(MID_TURN_HOSTS)("%s hears of a restart after its next tool call, but n
 });
 
 test("Codex is continued, but not in plan mode", async () => {
-  const { model, agent, say } = await setUp("codex", {
+  const { lab, model, agent, say } = await setUp("codex", {
     "tests.md": toAgent("turn.ended", "continue", "Say which tests you ran."),
   });
   const terminal = await agent.open();
   await terminal.type("first job");
   await terminal.waitFor("Reply 2.");
-  await delay(1000);
+  await lab.settled();
   await terminal.type("/plan");
   await terminal.waitFor(/Plan mode/i);
   await say(terminal, "second job");
-  await delay(QUIET_MS);
+  await lab.settled();
   expect(model.turns).toHaveLength(3);
 });
 
 test("pi's compaction after its last reply costs no further request, and its nudge is not lost", async () => {
-  const { model, agent, say } = await setUp("pi", {
+  const { lab, model, agent, say } = await setUp("pi", {
     "after.md": toAgent("context.compacted", "next-prompt", "Read the plan again."),
   });
   const terminal = await agent.open();
@@ -73,7 +72,7 @@ test("pi's compaction after its last reply costs no further request, and its nud
   model.when("second job", { text: "The context is full.", inputTokens: 125_000 });
   await terminal.type("second job with enough words in it to be worth a summary of its own");
   await expect.poll(() => model.summaries).not.toEqual([]);
-  await delay(QUIET_MS);
+  await lab.settled();
   expect(model.turns).toHaveLength(2);
   await say(terminal, "third job");
   expect(model.turns[2].text.match(/Read the plan again/g)).toHaveLength(1);

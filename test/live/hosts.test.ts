@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { HOSTS } from "./support/index.ts";
-import { onCue, QUIET_MS, setUp, toAgent } from "./support/scenario.ts";
+import { onCue, setUp, toAgent } from "./support/scenario.ts";
 
 describe.each(HOSTS)("%s", (host) => {
   const nextPromptOnly = host === "gemini";
@@ -21,56 +20,6 @@ describe.each(HOSTS)("%s", (host) => {
     }
     expect(model.turns[1].text).toMatch(/first prompt.*Mind the style.*second prompt.*Mind the style/s);
     expect(await agent.tactful("doctor")).toMatch(new RegExp(`${host}.*last heard`));
-  });
-
-  test("is continued once, never after Esc, and again after the next prompt", async () => {
-    const { lab, model, agent, say } = await setUp(host, {
-      "tests.md": toAgent("turn.ended", "continue", "Say which tests you ran."),
-    });
-    const terminal = await agent.open();
-    model.when("long job", { slow: true });
-    await terminal.type("long job");
-    await terminal.waitFor("Working on it");
-    await agent.interrupt(terminal);
-    await delay(QUIET_MS);
-    expect(model.turns).toHaveLength(1);
-
-    await terminal.type("short job");
-    await expect.poll(() => model.heard("short job")).toHaveLength(1);
-    expect(model.heard("short job")[0].text).not.toContain("which tests");
-    if (nextPromptOnly) {
-      await delay(QUIET_MS);
-      expect(await lab.tactful("why", "tests")).toMatch(/next prompt/);
-      await say(terminal, "third job");
-    }
-    await expect.poll(() => model.heard("Say which tests you ran.")).toHaveLength(1);
-    await delay(QUIET_MS);
-    expect(model.turns).toHaveLength(3);
-  });
-
-  test("is woken when idle, but not after Esc until the person speaks", async () => {
-    const { lab, model, agent, conversations, say } = await setUp(host);
-    const terminal = await agent.open();
-    await say(terminal, "first job");
-    await expect.poll(conversations).toMatchObject([{ host, state: "idle", tmux: { pane: terminal.pane } }]);
-    await lab.tactful("remind", "--agent", "1s", "Check the build");
-    if (nextPromptOnly) {
-      await delay(QUIET_MS);
-      expect(model.turns).toHaveLength(1);
-      await say(terminal, "second job");
-    }
-    await expect.poll(() => model.heard("Check the build")).toHaveLength(1);
-    await terminal.waitFor(nextPromptOnly ? "Answered second" : "Reply 2.");
-
-    model.when("long job", { slow: true });
-    await terminal.type("long job");
-    await terminal.waitFor("Working on it");
-    await agent.interrupt(terminal);
-    await lab.tactful("remind", "--agent", "1s", "Check the deploy");
-    await delay(QUIET_MS);
-    expect(model.turns).toHaveLength(3);
-    await terminal.type("last job");
-    await expect.poll(() => model.heard("Check the deploy")).toHaveLength(1);
   });
 
   test("calls Tactful's tools unasked, and reports its own edits and commands", async () => {
@@ -112,7 +61,7 @@ describe.each(HOSTS)("%s", (host) => {
     await terminal.type("third job");
 
     await expect.poll(() => model.heard("third job")).toHaveLength(1);
-    if (nextPromptOnly) await delay(QUIET_MS);
+    if (nextPromptOnly) await lab.settled();
     await expect.poll(() => model.summaries.length > 0).toBe(!nextPromptOnly);
     if (!nextPromptOnly && host !== "codex") expect(model.summaries[0].text).toContain("Keep the parser.");
     expect(await lab.tactful("inbox")).toMatch(/size 3000\d/);

@@ -2,7 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { Client } from "../../src/client/index.ts";
-import { FakeForge, freePort, TOKEN } from "../support/forge-server.ts";
+import { FakeForge, TOKEN } from "../support/forge-server.ts";
+import { freePort } from "../support/free-port.ts";
 import { Lab } from "./support/lab.ts";
 import { addFlagRule, tactfulJson } from "./support/neovim.ts";
 

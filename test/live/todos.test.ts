@@ -20,7 +20,7 @@ function talkTo(lab: Lab, terminal: Terminal) {
     lab.model.when(prompt, ...calls, answer);
     await terminal.type(prompt);
     await terminal.waitFor(answer);
-    await expect.poll(() => lab.tactful("agents", "--json")).not.toContain('"working"');
+    await expect.poll(() => lab.call("agents")).not.toContainEqual(expect.objectContaining({ state: "working" }));
     if (heading) expected.push(heading);
     await expect.poll(() => terminal.screen().match(HEADING) ?? []).toEqual(expected);
   };

@@ -1,11 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { type HostName, Lab } from "./support/index.ts";
 
 const CUE = "New topic: export the invoices as CSV files";
 const LABEL = "Current topic: export the invoices as CSV files";
-/** Longer than Tactful waits after a turn before it gives an order, so that an absence means something. */
-const QUIET_MS = 5000;
 
 /** A terminal with a long conversation about login retries in it, which ends on a follow-up. */
 async function longConversation(host: HostName, config = "") {
@@ -20,7 +17,7 @@ async function longConversation(host: HostName, config = "") {
     model.when(prompt, reply);
     await terminal.type(prompt);
     await terminal.waitFor(reply);
-    await expect.poll(async () => (await lab.tactful("agents", "--json")).includes('"working"')).toBe(false);
+    await expect.poll(() => lab.call("agents")).not.toContainEqual(expect.objectContaining({ state: "working" }));
   };
   await say("Add retry logic to the login client", "I added three login retries with backoff.");
   await say("Make the login retry backoff exponential", "The login retries now back off exponentially.");
@@ -31,16 +28,16 @@ async function longConversation(host: HostName, config = "") {
 describe.each(["pi", "opencode", "claude-code", "codex"] as const)("%s", (host) => {
   test("compacts on a new topic and answers the prompt, but not on a follow-up", async () => {
     const { lab, model, terminal, say } = await longConversation(host);
-    await delay(QUIET_MS);
+    await lab.settled();
     expect(model.summaries).toEqual([]);
 
     await say(CUE, "The exporter is ready.");
     await expect.poll(() => model.summaries.length).toBeGreaterThan(0);
-    await delay(QUIET_MS);
+    await expect.poll(() => lab.tactful("why", "topic_compact")).toContain("as a display nudge");
+    await lab.settled();
     expect(model.heard(CUE)).toHaveLength(1);
     const compactedFirst = model.requests.indexOf(model.summaries[0]) < model.requests.indexOf(model.heard(CUE)[0]);
     expect(compactedFirst).toBe(host === "pi");
-    expect(await lab.tactful("why", "topic_compact")).toContain("as a display nudge");
 
     const summaries = model.summaries.length;
     await say("Quote the fields in the CSV invoices", "The fields are quoted.");
@@ -52,15 +49,15 @@ describe.each(["pi", "opencode", "claude-code", "codex"] as const)("%s", (host) 
       told.some(({ text }) => text.includes(LABEL)),
       terminal.screen(),
     ).toBe(true);
-    await delay(QUIET_MS);
+    await lab.settled();
     expect(model.summaries).toHaveLength(summaries);
   });
 });
 
 test.each(["pi", "opencode", "claude-code"] as const)("%s starts a new session in that style", async (host) => {
-  const { model, say } = await longConversation(host, '[topic]\ncompaction_style = "new_session"\n');
+  const { lab, model, say } = await longConversation(host, '[topic]\ncompaction_style = "new_session"\n');
   await say(CUE, "The exporter is ready.");
-  await delay(QUIET_MS);
+  await lab.settled();
   await say("Quote the fields in the CSV invoices", "The fields are quoted.");
   const { text } = model.turns.at(-1);
   for (const part of [LABEL, CUE, "The exporter is ready."]) expect(text).toContain(part);

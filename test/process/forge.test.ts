@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { StandInAgent } from "../support/forge-agent.ts";
 import { flipsIn, PLAN } from "../support/forge-scene.ts";
-import { FakeForge, freePort, TOKEN } from "../support/forge-server.ts";
+import { FakeForge, TOKEN } from "../support/forge-server.ts";
+import { freePort } from "../support/free-port.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 async function setUp(options = {}) {

@@ -3,7 +3,8 @@ import { forge as feature } from "../../src/features/forge/index.ts";
 import { jobs } from "../../src/features/forge/tables.ts";
 import { createTimeline } from "../../src/testing/index.ts";
 import { StandInAgent } from "./forge-agent.ts";
-import { FakeForge, type ForgeOptions, freePort, TOKEN } from "./forge-server.ts";
+import { FakeForge, type ForgeOptions, TOKEN } from "./forge-server.ts";
+import { freePort } from "./free-port.ts";
 
 export const PLAN = "Plan\n\n- [ ] alpha\n- [ ] beta\n- [ ] gamma\n";
 

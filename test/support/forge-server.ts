@@ -205,11 +205,3 @@ export function signedHeaders(event: string, body: string, secret: string) {
   const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
   return { "content-type": "application/json", "x-github-event": event, "x-hub-signature-256": signature };
 }
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}

@@ -2,7 +2,8 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { forgeScene } from "../../../test/support/forge-scene.ts";
-import { FakeForge, freePort, TOKEN } from "../../../test/support/forge-server.ts";
+import { FakeForge, TOKEN } from "../../../test/support/forge-server.ts";
+import { freePort } from "../../../test/support/free-port.ts";
 import { doctor } from "./doctor.ts";
 import { findSubject, parseAddress } from "./repositories.ts";
 

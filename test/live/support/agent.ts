@@ -13,6 +13,8 @@ export class Agent {
   readonly program: string;
   /** The whole environment of the host. Tests may add to it. */
   readonly env: Record<string, string>;
+  /** When a turn was last interrupted without Tactful being told. */
+  hidEscapeAt = 0;
   readonly #lab: Lab;
   readonly #profile: Profile;
   #opened = false;
@@ -81,6 +83,7 @@ export class Agent {
       // Sooner than this, the next key would be read as the rest of an escape sequence.
       await delay(600);
     }
+    if (this.#profile.hidesEscape) this.hidEscapeAt = Date.now();
   }
 
   /** A scripted reply that runs a command with the host's own shell tool. */

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { chromium } from "playwright-core";
-import { freePort } from "../../support/forge-server.ts";
+import { freePort } from "../../support/free-port.ts";
 
 const PASSWORD = "test-pass-1234";
 const NOBODY = 65534;

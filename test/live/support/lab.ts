@@ -5,9 +5,13 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { Client, type CommandName, type InputOf, type OutputOf } from "../../../src/client/index.ts";
+import { stopDaemon } from "../../../src/client/lifecycle.ts";
+import { resolvePaths } from "../../../src/system/paths.ts";
 import { Agent } from "./agent.ts";
 import { ScriptedModel } from "./model.ts";
 import type { HostName } from "./profiles.ts";
+import { untilSettled } from "./settled.ts";
 import { Terminal } from "./terminal.ts";
 
 /** Where `.ci/install-hosts` put the hosts and their Node. */
@@ -35,8 +39,10 @@ export class Lab {
     PATH: join(this.root, "bin"),
     SHELL: join(this.root, "bin/bash"),
     LANG: "C.UTF-8",
+    // The one thing that labs share: it spares each host the compiling of its code.
+    NODE_COMPILE_CACHE: join(LIVE_DIR, "compile-cache"),
   };
-  readonly #agents: Agent[] = [];
+  readonly agents: Agent[] = [];
 
   /** Makes a lab that is cleared away when the running test ends. */
   static async create(): Promise<Lab> {
@@ -56,7 +62,7 @@ export class Lab {
 
   agent(host: HostName): Agent {
     const agent = new Agent(this, host);
-    this.#agents.push(agent);
+    this.agents.push(agent);
     return agent;
   }
 
@@ -79,6 +85,16 @@ export class Lab {
   /** Runs the built command in the project. */
   tactful(...args: string[]): Promise<string> {
     return this.exec("tactful", args);
+  }
+
+  /** Asks the running daemon directly. For polling, since it starts no process. */
+  call<Name extends CommandName>(name: Name, input = {} as InputOf<Name>): Promise<OutputOf<Name>> {
+    return new Client({ cwd: this.project, env: this.env, start: "never" }).call(name, input);
+  }
+
+  /** The barrier before a claim that nothing happened: no turn runs, and nothing is on its way to an agent. */
+  settled(): Promise<void> {
+    return untilSettled(this);
   }
 
   /** Runs a program in the project and returns its output. It throws unless the program succeeds. */
@@ -115,9 +131,9 @@ export class Lab {
   async #close(): Promise<void> {
     if (existsSync(this.tmuxSocket))
       await Promise.allSettled([this.exec("tmux", ["-S", this.tmuxSocket, "kill-server"])]);
-    await Promise.allSettled(this.#agents.map((agent) => agent.stop()));
+    await Promise.allSettled(this.agents.map((agent) => agent.stop()));
     // A stopped daemon is not started again by the hooks of a host that is still on its way out.
-    await Promise.allSettled([this.tactful("daemon", "stop")]);
+    await Promise.allSettled([stopDaemon(resolvePaths(this.env))]);
     this.model.stop();
     await rm(this.root, { recursive: true, force: true, maxRetries: 10 });
   }

@@ -52,7 +52,21 @@ export class ScriptedModel {
   summary: Reply = "<summary>The work so far.</summary>";
   readonly #cues: { cue: string; replies: Reply[] }[] = [];
   #afterTool: Reply[] = [];
-  readonly #server = createServer((request, response) => this.#serve(request, response));
+  #openRequests = 0;
+  #answeredAt = 0;
+  readonly #server = createServer((request, response) => {
+    this.#openRequests++;
+    response.on("close", () => {
+      this.#openRequests--;
+      this.#answeredAt = Date.now();
+    });
+    return this.#serve(request, response);
+  });
+
+  /** When it last had a request open. */
+  get activeAt(): number {
+    return this.#openRequests > 0 ? Date.now() : this.#answeredAt;
+  }
 
   get url(): string {
     return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;

@@ -15,6 +15,8 @@ export interface Profile {
   ready: RegExp;
   /** How many presses of Esc interrupt a turn. */
   escapes: number;
+  /** It tells no hook of an interrupt, so the turn looks to Tactful as if it still ran. */
+  hidesEscape?: boolean;
   shell(command: string): { tool: string; input: object };
   write(path: string, content: string): Reply;
   /** A change to a settings file, after which the shell tool needs the person's permission. */
@@ -168,6 +170,7 @@ enabled = true
     resume: (prompt) => ["-r", "latest", "-p", prompt],
     ready: /Type your message/,
     escapes: 1,
+    hidesEscape: true,
     shell: (command) => ({ tool: "run_shell_command", input: { command } }),
     write: (file_path, content) => ({ tool: "write_file", input: { file_path, content } }),
     cautious: { file: ".gemini/settings.json", replace: /"run_shell_command",/, by: "" },

@@ -1,8 +1,5 @@
 import { Lab } from "./lab.ts";
 
-/** Longer than the engine waits for a late interrupt, so that whatever was going to start a turn has done so. */
-export const QUIET_MS = 4000;
-
 export const toAgent = (on, moment, text) =>
   `---\non: ${on}\nto: agent\nmoment: ${moment}\non_interrupt: skip\n---\n${text}\n`;
 
@@ -21,7 +18,7 @@ export async function setUp(host, rules = {}) {
   await agent.install();
   // A hook waits for no rule that is still being compiled.
   await lab.tactful("check");
-  const conversations = async () => JSON.parse(await lab.tactful("agents", "--json"));
+  const conversations = () => lab.call("agents");
   const say = async (terminal, prompt) => {
     lab.model.when(prompt, `Answered ${prompt}.`);
     await terminal.type(prompt);

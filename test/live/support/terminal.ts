@@ -28,7 +28,7 @@ export class Terminal {
   }
 
   async waitFor(text: string | RegExp): Promise<void> {
-    await expect.poll(() => this.screen()).toMatch(text);
+    await expect.poll(() => this.screen(), { interval: 100 }).toMatch(text);
   }
 
   /** Presses keys by their tmux names, such as `Enter` and `C-c`. */

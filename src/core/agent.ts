@@ -1,3 +1,5 @@
+import type { ReportedCall } from "./tool-call.ts";
+
 export type TurnOutcome = "completed" | "interrupted" | "failed";
 export type StartSource = "startup" | "resume" | "clear" | "compact";
 export type TodoStatus = "pending" | "in_progress" | "completed" | "cancelled";
@@ -55,23 +57,19 @@ export type Signal =
       /** It joins the running turn. */
       steers?: boolean;
     }
-  | { type: "permission"; tool?: string }
-  | { type: "tool.started"; tool: string; call?: string }
-  | {
+  | ({ type: "permission" } & Partial<ReportedCall>)
+  | ({ type: "tool.started" } & ReportedCall)
+  | (ReportedCall & {
       type: "tool.finished";
-      tool: string;
-      call?: string;
       /** False for a command that exited non-zero, or whose status is unknown. */
       ok: boolean;
-      /** Files written, absolute or relative to `cwd`. */
-      files?: string[];
-      command?: string;
-      input?: unknown;
+      /** Why a command is not `ok` although it may not have failed. */
+      exit?: "unknown" | "pending";
       output?: string;
       todos?: TodoUpdate;
       /** The reply may carry a message, which the host keeps apart from the tool's output. */
       takesContext?: boolean;
-    }
+    })
   | {
       type: "stop";
       /** The host's own word for why it stopped. The engine reads interruptions from it. */

@@ -1,4 +1,5 @@
 import type { StartSource, TodoUpdate, TurnOutcome } from "./agent.ts";
+import type { ToolCall, ToolKind } from "./tool-call.ts";
 
 export const ORIGINS = ["person", "agent", "nudge", "outside", "replay"] as const;
 
@@ -19,8 +20,9 @@ export interface EventKinds {
   "conversation.started": { source: StartSource /** The last run stopped without ending. */; afterCrash: boolean };
   "conversation.ended": { crashed: boolean };
   "prompt.submitted": { length: number /** Since the last activity; absent on a first prompt. */; idleMs?: number };
-  "permission.requested": { tool?: string };
-  "tool.finished": { tool: string; ok: boolean };
+  "permission.requested": { tool?: string; kind?: ToolKind };
+  /** `exit` is set when a command is not `ok` because its status is unknown, or it runs on in the background. */
+  "tool.finished": { tool: string; kind: ToolKind; ok: boolean; exit?: "unknown" | "pending" };
   /** Comes again for one turn after a continuation, and when `completed` turns out to be `interrupted`. */
   "turn.ended": {
     outcome: TurnOutcome;
@@ -43,6 +45,7 @@ export interface EventKinds {
 export interface EventContent {
   prompt?: string;
   reply?: string;
+  call?: ToolCall;
   /** A shell tool's command line, unless it was sent to the background. */
   command?: string;
   input?: unknown;

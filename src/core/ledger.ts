@@ -4,6 +4,7 @@ import { digest } from "./digest.ts";
 import type { EventDraft, Origin } from "./event.ts";
 import { isOwnMessage } from "./message.ts";
 import { closingQuestion } from "./question.ts";
+import { toolCallOf } from "./tool-call.ts";
 
 /** A point at which a host takes something from Tactful. */
 export type Boundary = "prompt" | "stop" | "idle" | "compacting" | "mid-turn";
@@ -169,11 +170,13 @@ class Ledger {
     this.step.interrupted = true;
   }
 
-  #permission({ tool }: SignalOf<"permission">): void {
+  #permission({ tool, ...signal }: SignalOf<"permission">): void {
     const turn = this.#report.subagent ? this.#conversation.turn : this.#reportedTurn();
     if (turn && !turn.outcome) turn.awaitsPermission = true;
     else if (!this.#report.subagent) return;
-    this.#emit({ kind: "permission.requested", data: { tool } });
+    const call = tool === undefined ? undefined : toolCallOf({ tool, ...signal }, this.#report.cwd);
+    const content = { call, command: signal.command, input: signal.input };
+    this.#emit({ kind: "permission.requested", data: { tool, kind: call?.kind }, content });
   }
 
   #tool(signal: SignalOf<"tool.started" | "tool.finished">): void {
@@ -190,10 +193,13 @@ class Ledger {
     if (signal.type === "tool.finished") this.#toolFinished(signal);
   }
 
-  #toolFinished({ tool, call, ok, command, input, output, todos }: SignalOf<"tool.finished">): void {
+  #toolFinished(signal: SignalOf<"tool.finished">): void {
+    const { tool, ok, exit, input, output, todos } = signal;
     const turn = this.#report.turn ?? this.#conversation.turn?.id;
-    const id = call && `${this.#conversation.id}/${turn}/${this.#report.subagent ?? ""}/${call}`;
-    this.#emit({ id, kind: "tool.finished", data: { tool, ok }, content: { command, input, output, todos } });
+    const id = signal.call && `${this.#conversation.id}/${turn}/${this.#report.subagent ?? ""}/${signal.call}`;
+    const call = toolCallOf(signal, this.#report.cwd ?? this.#conversation.cwd);
+    const content = { call, command: exit === "pending" ? undefined : signal.command, input, output, todos };
+    this.#emit({ id, kind: "tool.finished", data: { tool, kind: call.kind, ok, exit }, content });
   }
 
   #compacting({ trigger }: SignalOf<"compacting">): void {

@@ -1,12 +1,20 @@
 // Codex and Gemini CLI took the shape of their hooks from Claude Code. This is what they have in common.
 
 import type { AgentReply, AgentReport, Signal, StartSource } from "../core/agent.ts";
-import { type Fields, text } from "./fields.ts";
+import type { ReportedCall } from "../core/tool-call.ts";
+import { type Fields, fields, text } from "./fields.ts";
+import type { Intent } from "./signals.ts";
 
 const START_SOURCES: readonly StartSource[] = ["resume", "clear"];
 
-export function commonSignal(payload: Fields): Signal | undefined {
-  const tool = text(payload.tool_name);
+/** The call that a hook's payload is about, if any. `intentOf` knows the host's tools. */
+export function hookCall(payload: Fields, intentOf: (tool: string, input: Fields) => Intent): ReportedCall | undefined {
+  const { tool_name, tool_use_id, tool_input: input } = payload;
+  const tool = text(tool_name);
+  return tool ? { tool, call: text(tool_use_id), input, ...intentOf(tool, fields(input)) } : undefined;
+}
+
+export function commonSignal(payload: Fields, call?: ReportedCall): Signal | undefined {
   switch (payload.hook_event_name) {
     case "SessionStart":
       if (payload.source === "compact") return { type: "compacted", takesContext: true };
@@ -14,9 +22,9 @@ export function commonSignal(payload: Fields): Signal | undefined {
     case "UserPromptSubmit":
       return { type: "prompt", text: text(payload.prompt) ?? "" };
     case "PreToolUse":
-      return tool ? { type: "tool.started", tool, call: text(payload.tool_use_id) } : undefined;
+      return call && { type: "tool.started", ...call };
     case "PermissionRequest":
-      return { type: "permission", tool };
+      return { type: "permission", ...call };
     case "Stop":
       return {
         type: "stop",

@@ -96,14 +96,14 @@ describe("a tool's result", () => {
     }).signal;
   const failure = { hook_event_name: "PostToolUseFailure", error: "Exit code 1" };
 
-  test("names the files written, unless the edit failed", () => {
+  test("names the files written, and says if the edit failed", () => {
     expect(claude("Edit", { file_path: "/a.ts" }).files).toEqual(["/a.ts"]);
-    expect(claude("Edit", { file_path: "/a.ts" }, failure).files).toBeUndefined();
+    expect(claude("Edit", { file_path: "/a.ts" }, failure)).toMatchObject({ ok: false, files: ["/a.ts"] });
     expect(claude("Read", { file_path: "/a.ts" }).files).toBeUndefined();
     const patch =
       "*** Begin Patch\r\n*** Update File: a.ts\r\n*** Move to: b.ts\n+*** Add File: no\n*** Delete File: c";
     expect(codex("apply_patch", patch).files).toEqual(["a.ts", "b.ts", "c"]);
-    expect(codex("apply_patch", patch, { tool_response: "Exit code: 1" }).files).toBeUndefined();
+    expect(codex("apply_patch", patch, { tool_response: "Exit code: 1" }).ok).toBe(false);
   });
 
   test("takes no context after Esc", () => {
@@ -111,12 +111,12 @@ describe("a tool's result", () => {
     expect(claude("Bash", {}, { ...failure, is_interrupt: true }).takesContext).toBe(false);
   });
 
-  test("names no command that still runs, which would read as one that failed", () => {
+  test("tells a command that still runs from one that failed", () => {
     const inClaude = claude("Bash", { command: "npm test" }, { tool_response: { backgroundTaskId: "b1" } });
-    for (const { ok, command } of [inClaude, gemini("Command moved to background (PID: 7).")]) {
-      expect({ ok, command }).toEqual({ ok: false, command: undefined });
+    for (const signal of [inClaude, gemini("Command moved to background (PID: 7).")]) {
+      expect(signal).toMatchObject({ ok: false, exit: "pending" });
     }
-    expect(gemini("Exit Code: 2").command).toBe("make");
+    expect(gemini("Exit Code: 2").exit).toBeUndefined();
   });
 
   test("is a success only for a command that has exited with 0", () => {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { AgentReport } from "../../core/agent.ts";
+import { TOOL_KINDS } from "../../core/tool-call.ts";
 import type { ToolCall } from "../../hosts/link.ts";
 
 const id = z.string().min(1).max(500);
@@ -14,19 +15,29 @@ const todos = z.discriminatedUnion("type", [
   z.object({ type: z.literal("item"), id, text: words, status: status.or(z.literal("deleted")).optional() }),
 ]);
 
+const paths = z.array(z.string()).optional();
+const call = z.object({
+  tool: id,
+  call: words,
+  kind: z.enum(TOOL_KINDS).optional(),
+  command: words,
+  folder: words,
+  files: paths,
+  reads: paths,
+  text: words,
+  url: words,
+  input: z.unknown().optional(),
+});
+
 const signal = z.discriminatedUnion("type", [
   z.object({ type: z.literal("started"), source: z.enum(["startup", "resume", "clear", "compact"]) }),
   z.object({ type: z.literal("prompt"), text: z.string(), from: z.enum(["host", "tactful"]).optional(), steers: flag }),
-  z.object({ type: z.literal("permission"), tool: words }),
-  z.object({ type: z.literal("tool.started"), tool: id, call: words }),
-  z.object({
+  call.partial().extend({ type: z.literal("permission"), tool: words }),
+  call.extend({ type: z.literal("tool.started") }),
+  call.extend({
     type: z.literal("tool.finished"),
-    tool: id,
-    call: words,
     ok: z.boolean(),
-    files: z.array(z.string()).optional(),
-    command: words,
-    input: z.unknown().optional(),
+    exit: z.enum(["unknown", "pending"]).optional(),
     output: words,
     todos: todos.optional(),
     takesContext: flag,

@@ -1,7 +1,18 @@
 import { type Abilities, type AgentReport, NO_ABILITIES, type Signal, type TodoUpdate } from "../../core/agent.ts";
+import type { ReportedCall } from "../../core/tool-call.ts";
 import { count, type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
-import { commonSignal, reportOf } from "../hook-protocol.ts";
-import { type Effects, STILL_RUNNING, todoList, todoStatus, toolFinished, wrote } from "../signals.ts";
+import { commonSignal, hookCall, reportOf } from "../hook-protocol.ts";
+import {
+  type Effects,
+  edits,
+  type Intent,
+  reads,
+  runs,
+  STILL_RUNNING,
+  todoList,
+  todoStatus,
+  toolFinished,
+} from "../signals.ts";
 
 export const HOOK_ABILITIES: Abilities = {
   ...NO_ABILITIES,
@@ -25,36 +36,64 @@ export function translate(payload: Fields): AgentReport | undefined {
 
 function signalOf(payload: Fields): Signal | undefined {
   const event = payload.hook_event_name;
-  if (event === "PostToolUse" || event === "PostToolUseFailure") return toolSignal(payload, event === "PostToolUse");
+  const call = hookCall(payload, intentOf);
+  if (event === "PostToolUse" || event === "PostToolUseFailure") return call && toolSignal(call, payload);
   if (event === "StopFailure") return { type: "stop", failed: true, reply: text(payload.last_assistant_message) };
 
-  const signal = commonSignal(payload);
+  const signal = commonSignal(payload, call);
   if (signal?.type === "stop") return { ...signal, backgroundWork: list(payload.background_tasks).length > 0 };
   if (signal?.type !== "prompt") return signal;
   const typed = PERSON_SOURCES.includes(text(payload.source)) && !signal.text.startsWith("<task-notification>");
   return typed ? signal : { ...signal, from: "host" };
 }
 
-function toolSignal(payload: Fields, ok: boolean): Signal | undefined {
-  const tool = text(payload.tool_name);
-  if (!tool) return undefined;
-  const { tool_input: input, tool_response: response } = payload;
-  const output = text(payload.error) ?? text(fields(response).stdout) ?? textOfBlocks(response);
-  const call = { tool, call: text(payload.tool_use_id), ok, input, output, takesContext: !payload.is_interrupt };
-  return toolFinished(call, effectsOf(tool, fields(input), fields(response)));
+export function intentOf(tool: string, input: Fields): Intent {
+  switch (tool) {
+    case "Bash":
+    case "Monitor":
+      return runs(input.command);
+    case "Write":
+    case "Edit":
+      return edits(input.file_path, input.content, input.new_string);
+    case "MultiEdit":
+      return edits(input.file_path, ...list(input.edits).map((edit) => edit.new_string));
+    case "NotebookEdit":
+      return edits(input.notebook_path, input.new_source);
+    case "Read":
+    case "Grep":
+    case "Glob":
+      return reads(input.file_path, input.path);
+    case "WebFetch":
+    case "WebSearch":
+      return { kind: "fetch", url: text(input.url) };
+    case "Agent":
+    case "Task":
+      return { kind: "agent" };
+    default:
+      return { kind: tool.startsWith("mcp__") ? "mcp" : "other" };
+  }
+}
+
+function toolSignal(call: ReportedCall, payload: Fields): Signal {
+  const response = fields(payload.tool_response);
+  const printed = text(response.stdout) === undefined ? undefined : [response.stdout, response.stderr].filter(text);
+  const output = text(payload.error) ?? printed?.join("\n") ?? textOfBlocks(payload.tool_response);
+  const ok = payload.hook_event_name === "PostToolUse";
+  const effects: Effects = payload.is_interrupt
+    ? { exit: "unknown" }
+    : effectsOf(call.tool, fields(call.input), response);
+  return toolFinished({ ...call, ok, output, takesContext: !payload.is_interrupt }, effects);
 }
 
 function effectsOf(tool: string, input: Fields, response: Fields): Effects {
   switch (tool) {
     case "Bash":
       if (response.backgroundTaskId) return STILL_RUNNING;
+      if (response.interrupted) return { ok: false, exit: "unknown" };
       // It reports an exit code of 1 as a success if the line ends in grep or diff.
-      return { command: text(input.command), ok: !response.interrupted && !response.returnCodeInterpretation };
-    case "Write":
-    case "Edit":
-    case "MultiEdit":
-    case "NotebookEdit":
-      return wrote(input.file_path ?? input.notebook_path);
+      return { ok: !response.returnCodeInterpretation };
+    case "Monitor":
+      return STILL_RUNNING;
     case "TodoWrite":
       return { todos: todoList(input.todos, "content") };
     case "TaskCreate":

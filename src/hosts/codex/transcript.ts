@@ -1,7 +1,8 @@
 import type { Signal } from "../../core/agent.ts";
 import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
-import { type Effects, patched, todoList, toolFinished } from "../signals.ts";
+import { type Effects, exited, todoList, toolFinished } from "../signals.ts";
 import { contentOf, type OpenCall, type Transcriber, type TranscriptFormat } from "../transcriber.ts";
+import { intentOf } from "./translate.ts";
 
 const ROW_TYPES = ["session_meta", "response_item", "event_msg", "turn_context"];
 const SHELLS = ["exec_command", "shell_command", "shell"];
@@ -82,15 +83,14 @@ function asHooksSeeIt({ name, namespace, input, arguments: written }: Fields): {
   }
   const argv = [given.cmd ?? given.command].flat();
   const command = /^-l?c$/.test(String(argv[1])) ? String(argv[2]) : argv.join(" ");
-  return { tool: /^apply_patch\s/.test(command) ? "apply_patch" : "Bash", input: { command } };
+  return { tool: /^apply_patch\s/.test(command) ? "apply_patch" : "Bash", input: { command, workdir: given.workdir } };
 }
 
 function toolSignal({ tool, input }: OpenCall, output: string | undefined, exitCode: number | undefined): Signal {
-  const { command, plan } = fields(input);
   const effects: Record<string, Effects> = {
-    Bash: { command: text(command), ok: exitCode === 0 },
-    apply_patch: { ...patched(command), ok: exitCode === 0 || output?.startsWith("Success") === true },
-    update_plan: { todos: todoList(plan, "step") },
+    Bash: exited(exitCode),
+    apply_patch: { ok: exitCode === 0 || output?.startsWith("Success") === true },
+    update_plan: { todos: todoList(fields(input).plan, "step") },
   };
-  return toolFinished({ tool, ok: true, input, output }, effects[tool] ?? {});
+  return toolFinished({ tool, input, ...intentOf(tool, fields(input)), ok: true, output }, effects[tool]);
 }

@@ -1,14 +1,17 @@
 import type { Abilities, AgentReport, Signal } from "../../core/agent.ts";
+import type { ReportedCall } from "../../core/tool-call.ts";
 import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
-import { commonSignal, reportOf } from "../hook-protocol.ts";
+import { commonSignal, hookCall, reportOf } from "../hook-protocol.ts";
 import { lastRow } from "../last-row.ts";
-import { type Effects, patched, todoList, toolFinished } from "../signals.ts";
+import { type Effects, exited, type Intent, patches, reads, runs, todoList, toolFinished } from "../signals.ts";
 
 /** Wakes and compaction are added for a conversation that the app server reaches. */
 const ABILITIES: Partial<Abilities> = { continue: "inline", display: true, tools: true };
 
 export function translate(payload: Fields): AgentReport | undefined {
-  const signal = payload.hook_event_name === "PostToolUse" ? toolSignal(payload) : commonSignal(payload);
+  const call = hookCall(payload, intentOf);
+  const signal =
+    call && payload.hook_event_name === "PostToolUse" ? toolSignal(call, payload) : commonSignal(payload, call);
   const report = reportOf("codex", payload, signal);
   if (!report) return undefined;
   const { type } = report.signal;
@@ -33,22 +36,35 @@ function contextSize(payload: Fields): AgentReport["details"] {
   };
 }
 
-function toolSignal(payload: Fields): Signal | undefined {
-  const tool = text(payload.tool_name);
-  if (!tool) return undefined;
+export function intentOf(tool: string, input: Fields): Intent {
+  switch (tool) {
+    case "Bash":
+      return runs(input.command, input.workdir);
+    case "apply_patch":
+      return patches(input.command);
+    case "view_image":
+      return reads(input.path);
+    case "web_search":
+      return { kind: "fetch" };
+    default:
+      if (tool.startsWith("mcp__")) return { kind: "mcp" };
+      return { kind: tool.endsWith("spawn_agent") ? "agent" : "other" };
+  }
+}
+
+function toolSignal(call: ReportedCall, payload: Fields): Signal {
   const response = fields(payload.tool_response);
   const output = textOfBlocks(response.content ?? payload.tool_response);
-  const call = { tool, call: text(payload.tool_use_id), ok: !response.isError, input: payload.tool_input, output };
-  return toolFinished({ ...call, takesContext: true }, effectsOf(tool, payload));
+  return toolFinished({ ...call, ok: !response.isError, output, takesContext: true }, effectsOf(call.tool, payload));
 }
 
 function effectsOf(tool: string, payload: Fields): Effects {
   const input = fields(payload.tool_input);
   switch (tool) {
     case "Bash":
-      return { command: text(input.command), ok: exitCode(payload) === 0 };
+      return exited(exitCode(payload));
     case "apply_patch":
-      return { ...patched(input.command), ok: !/^Exit code: [^0]/.test(text(payload.tool_response) ?? "") };
+      return { ok: !/^Exit code: [^0]/.test(text(payload.tool_response) ?? "") };
     case "update_plan":
       return { todos: todoList(input.plan, "step") };
     default:

@@ -24,7 +24,10 @@ export interface Hooks {
   event(input: { event: { type: string; properties: Fields } }): Promise<void>;
   "chat.message"(input: { sessionID: string }, output: { message: Fields; parts: Fields[] }): Promise<void>;
   "chat.params"(input: { sessionID: string; model: Fields; agent: string }): Promise<void>;
-  "tool.execute.before"(input: { sessionID: string; tool: string; callID: string }): Promise<void>;
+  "tool.execute.before"(
+    input: { sessionID: string; tool: string; callID: string },
+    output: { args: unknown },
+  ): Promise<void>;
   "experimental.session.compacting"(input: { sessionID: string }, output: { context: string[] }): Promise<void>;
   dispose(): Promise<void>;
 }

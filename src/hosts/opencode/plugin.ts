@@ -5,6 +5,7 @@ import { fields, text } from "../fields.ts";
 import { currentTools, nodeLink } from "../node-link.ts";
 import type { Hooks, PluginInput } from "./api.ts";
 import { Session } from "./session.ts";
+import { callOf } from "./translate.ts";
 
 export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
   if (process.env.TACTFUL_OFF === "1") return {};
@@ -74,8 +75,8 @@ export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
       sessions.get(sessionID)?.useModel(model);
     },
 
-    async "tool.execute.before"({ sessionID, tool, callID }) {
-      void sessionOf(sessionID).report({ type: "tool.started", tool, call: callID });
+    async "tool.execute.before"({ sessionID, tool, callID }, { args }) {
+      void sessionOf(sessionID).startTool(callOf(tool, callID, args));
     },
 
     async "experimental.session.compacting"({ sessionID }, { context }) {

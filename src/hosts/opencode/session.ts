@@ -1,4 +1,5 @@
 import type { Abilities, AgentReply, ConversationDetails, Signal } from "../../core/agent.ts";
+import type { ReportedCall } from "../../core/tool-call.ts";
 import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
 import type { Link } from "../link.ts";
 import { processDetails } from "../node-link.ts";
@@ -21,6 +22,8 @@ interface Turn {
 
 /** One of OpenCode's sessions. Its idle event says nothing of why, so this keeps what came before it. */
 export class Session {
+  /** The calls under way, by id. A request for permission names its call by that alone. */
+  readonly #calls = new Map<string | undefined, ReportedCall>();
   readonly #around: Surroundings;
   readonly #id: string;
   /** The session that the person sees: this one, unless it is a subagent's. */
@@ -98,6 +101,11 @@ export class Session {
     return sent;
   }
 
+  startTool(call: ReportedCall): void {
+    this.#calls.set(call.call, call);
+    void this.report({ type: "tool.started", ...call });
+  }
+
   #signalOf(type: string, properties: Fields): Signal | undefined {
     switch (type) {
       case "message.updated":
@@ -105,11 +113,15 @@ export class Session {
       case "message.part.updated": {
         const part = fields(properties.part);
         if (part.type === "text" && part.messageID === this.#replyId) this.#turn.reply = text(part.text);
-        return toolSignal(part);
+        const signal = toolSignal(part);
+        if (signal) this.#calls.delete(text(part.callID));
+        return signal;
       }
       case "permission.asked":
-      case "question.asked":
-        return { type: "permission", tool: text(properties.permission) ?? "question" };
+      case "question.asked": {
+        const call = this.#calls.get(text(fields(properties.tool).callID));
+        return { type: "permission", tool: text(properties.permission) ?? "question", ...call };
+      }
       case "permission.replied":
       case "question.rejected":
         // A refusal without words ends the turn, as Esc does.

@@ -1,6 +1,37 @@
 import type { Signal } from "../../core/agent.ts";
-import { type Fields, fields, text, total } from "../fields.ts";
-import { type Effects, patched, todoList, toolFinished, wrote } from "../signals.ts";
+import type { ReportedCall } from "../../core/tool-call.ts";
+import { type Fields, fields, list, text, total } from "../fields.ts";
+import { type Effects, edits, exited, type Intent, patches, reads, runs, todoList, toolFinished } from "../signals.ts";
+
+export function callOf(tool: string, call: unknown, input: unknown): ReportedCall {
+  return { tool, call: text(call), input, ...intentOf(tool, fields(input)) };
+}
+
+function intentOf(tool: string, input: Fields): Intent {
+  switch (tool) {
+    case "bash":
+      return runs(input.command, input.workdir);
+    case "edit":
+    case "multiedit":
+    case "write":
+      return edits(input.filePath, input.content, input.newString, ...list(input.edits).map((edit) => edit.newString));
+    case "apply_patch":
+      return patches(input.patchText);
+    case "read":
+    case "grep":
+    case "glob":
+    case "list":
+      return reads(input.filePath, input.path);
+    case "webfetch":
+    case "websearch":
+      return { kind: "fetch", url: text(input.url) };
+    case "task":
+      return { kind: "agent" };
+    default:
+      // An MCP server's tool is named `<server>_<tool>`, and nothing else marks it.
+      return { kind: /^(?!plan_|tactful_).+_/.test(tool) ? "mcp" : "other" };
+  }
+}
 
 /** A tool's part of a message, once it has ended. Unlike the hook after a tool, this also tells of failures. */
 export function toolSignal(part: Fields): Signal | undefined {
@@ -8,24 +39,13 @@ export function toolSignal(part: Fields): Signal | undefined {
   const { status, input, output, error, metadata, time } = fields(part.state);
   // Pruning old output updates its part again.
   if (!tool || (status !== "completed" && status !== "error") || fields(time).compacted) return undefined;
-  const call = { tool, call: text(part.callID), ok: status === "completed", input, output: text(output ?? error) };
+  const call = { ...callOf(tool, part.callID, input), ok: status === "completed", output: text(output ?? error) };
   return toolFinished({ ...call, takesContext: true }, effectsOf(tool, fields(input), fields(metadata)));
 }
 
 function effectsOf(tool: string, input: Fields, metadata: Fields): Effects {
-  switch (tool) {
-    case "bash":
-      return { command: text(input.command), ok: metadata.exit === 0 };
-    case "edit":
-    case "write":
-      return wrote(input.filePath);
-    case "apply_patch":
-      return patched(input.patchText);
-    case "todowrite":
-      return { todos: todoList(input.todos, "content") };
-    default:
-      return {};
-  }
+  if (tool === "bash") return exited(metadata.exit);
+  return tool === "todowrite" ? { todos: todoList(input.todos, "content") } : {};
 }
 
 export function contextTokens(message: Fields): number | undefined {

@@ -1,23 +1,40 @@
 import type { Abilities, Signal } from "../../core/agent.ts";
-import { type Fields, fields, text, textOfBlocks } from "../fields.ts";
-import { type Effects, toolFinished, wrote } from "../signals.ts";
+import type { ReportedCall } from "../../core/tool-call.ts";
+import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
+import { edits, type Intent, reads, runs, toolFinished } from "../signals.ts";
 
 export function abilitiesOf({ hasUI }: { hasUI: boolean }): Abilities {
   const always = { continue: "inline", tools: true, compact: "before-prompt", guidance: true } as const;
   return { ...always, wake: hasUI, display: hasUI, newSession: hasUI };
 }
 
-export function callOf(event: Fields): { tool: string; call?: string } {
-  return { tool: text(event.toolName) ?? "", call: text(event.toolCallId) };
+export function callOf({ toolName, toolCallId, input }: Fields): ReportedCall {
+  const tool = text(toolName) ?? "";
+  return { tool, call: text(toolCallId), input, ...intentOf(tool, fields(input)) };
+}
+
+function intentOf(tool: string, input: Fields): Intent {
+  // pi takes `@src/a.ts` for `src/a.ts`.
+  const path = text(input.path)?.replace(/^@/, "");
+  switch (tool) {
+    case "bash":
+      return runs(input.command);
+    case "edit":
+    case "write":
+      return edits(path, input.content, input.newText, ...list(input.edits).map((edit) => edit.newText));
+    case "read":
+    case "grep":
+    case "find":
+    case "ls":
+      return reads(path);
+    default:
+      return { kind: tool.startsWith("mcp__") ? "mcp" : "other" };
+  }
 }
 
 /** A call that Esc cut short ends before pi reports the interrupt. */
 export function toolSignal(event: Fields, { signal }: { signal?: AbortSignal } = {}): Signal {
-  const call = { ...callOf(event), ok: !event.isError, input: event.input, output: textOfBlocks(event.content) };
-  return toolFinished({ ...call, takesContext: !signal?.aborted }, effectsOf(call.tool, fields(event.input)));
-}
-
-function effectsOf(tool: string, input: Fields): Effects {
-  if (tool === "bash") return { command: text(input.command) };
-  return tool === "edit" || tool === "write" ? wrote(input.path) : {};
+  const call = { ...callOf(event), ok: !event.isError, output: textOfBlocks(event.content) };
+  const wasCutShort = signal?.aborted && !call.ok;
+  return toolFinished({ ...call, takesContext: !signal?.aborted }, wasCutShort ? { exit: "unknown" } : {});
 }

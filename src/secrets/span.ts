@@ -1,0 +1,42 @@
+/** Where a secret starts, and where it ends. */
+export type Span = readonly [start: number, end: number];
+
+export const MASK = "[secret]";
+
+/** A value as a shell or a config file writes it: in quotes, which may be escaped or left open, or up to a space. */
+export const VALUE = String.raw`\\"[^"\n]*|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|\x60[^\x60\n]*\x60?|\S+`;
+
+const QUOTES = `"'\`“„«「‘`;
+const CLOSING = `"'\`\\”“»」’`;
+const ENDS_A_WORD = `${CLOSING}.,;:?)}。,`;
+
+export const isQuoted = (value: string): boolean => QUOTES.includes(value.charAt(value.startsWith("\\") ? 1 : 0));
+
+/** The value that stands at `start`, without its quotes or the punctuation after it. */
+export function bare(value: string, start = 0): { text: string; span: Span } {
+  const quoted = isQuoted(value);
+  const from = quoted ? (value.startsWith("\\") ? 2 : 1) : 0;
+  let to = value.length;
+  while (to > from && (quoted ? CLOSING : ENDS_A_WORD).includes(value.charAt(to - 1))) to--;
+  return { text: value.slice(from, to), span: [start + from, start + to] };
+}
+
+/** The value that is each match's last group and ends it, or else the whole match, if `accepts` takes it. */
+export function valuesIn(
+  text: string,
+  pattern: RegExp,
+  accepts: (value: string, match: RegExpExecArray) => boolean = () => true,
+): Span[] {
+  return Array.from(text.matchAll(pattern)).flatMap((match) => {
+    const written = match.at(-1) ?? "";
+    const value = bare(written, match.index + match[0].length - written.length);
+    return !standsIn(value.text) && accepts(value.text, match) ? [value.span] : [];
+  });
+}
+
+const STAND_IN =
+  /^(?:$|\$(?:[{(]|(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d|env:\w+)$)|%\w+%$|\{\{|<[\w -]*>?$|[*•….#]+$|[|>=&-]+$|[[{(]$|(?:true|false|null|nil|none|undefined)$)/;
+
+/** A variable, a placeholder, or a mask: it only says where a secret would be. */
+export const standsIn = (value: string): boolean =>
+  value === MASK || STAND_IN.test(value) || /^(?:True|False|None|NULL)$/.test(value);

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import type { Paths } from "../system/paths.ts";
-import type { Address } from "./link.ts";
+import type { AdapterAddress } from "./link.ts";
 
 /** Holds the scripts through which hosts reach Tactful, and the receipts of installing. */
 export function hostsFolder({ state }: Paths): string {
@@ -20,7 +20,7 @@ export function isSocketExposed({ socket, state }: Paths): boolean {
   return dirname(socket) !== state;
 }
 
-export function addressOf(paths: Paths, host: string): Address {
+export function addressOf(paths: Paths, host: string): AdapterAddress {
   return {
     socket: paths.socket,
     isExposed: isSocketExposed(paths),

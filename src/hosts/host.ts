@@ -1,7 +1,8 @@
 import type { AgentReply, AgentReport, Signal } from "../core/agent.ts";
 import type { Conversation } from "../core/conversation.ts";
 import type { Fields } from "./fields.ts";
-import type { Address } from "./link.ts";
+import type { AdapterAddress } from "./link.ts";
+import type { TranscriptFormat } from "./transcriber.ts";
 
 /** A coding agent: how to install into it, and how to read and answer its command hooks if it has any. */
 export interface Host {
@@ -11,11 +12,12 @@ export interface Host {
   /** Where it keeps the user's settings. */
   folder(env: NodeJS.ProcessEnv, home: string): string;
   /** What installing consists of. It reads and writes nothing of the host's. */
-  plan(folder: string, address: Address): Plan;
+  plan(folder: string, address: AdapterAddress): Plan;
   /** What the person must still do after installing. */
   nextStep: string;
   hooks?: HookDialect;
   remote?: Remote;
+  transcript?: TranscriptFormat;
 }
 
 export interface Plan {

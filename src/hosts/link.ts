@@ -3,7 +3,7 @@
 import { type AgentReply, type AgentReport, conversationId, type ToolResult, type ToolSpec } from "../core/agent.ts";
 
 /** How an installed adapter finds Tactful, whatever its host's environment is. */
-export interface Address {
+export interface AdapterAddress {
   socket: string;
   /** The socket is outside the state folder, in a place where another user could have put one. */
   isExposed: boolean;
@@ -15,7 +15,7 @@ export interface Address {
 
 /** `tactful install` puts this ahead of an adapter's bundle. */
 declare global {
-  const TACTFUL_ADDRESS: Address;
+  const TACTFUL_ADDRESS: AdapterAddress;
 }
 
 export interface ToolCall {
@@ -38,7 +38,7 @@ export interface Transport {
 }
 
 /** An idle conversation, and the ways to act on it. */
-export interface Listener extends Pick<AgentReport, "host" | "session"> {
+export interface IdleConversation extends Pick<AgentReport, "host" | "session"> {
   isOpen(): boolean;
   isIdle(): boolean;
   display(text: string): unknown;
@@ -80,31 +80,36 @@ export class Link {
   }
 
   /** Carries out what the daemon has for a conversation while it is idle, until it closes. */
-  async listen(listener: Listener): Promise<void> {
-    for (let failures = 0; listener.isOpen(); ) {
+  async listen(conversation: IdleConversation): Promise<void> {
+    for (let failures = 0; conversation.isOpen(); ) {
       try {
-        if (listener.isIdle()) await this.#serveNext(listener);
+        if (conversation.isIdle()) await this.#serveNext(conversation);
         else await this.#transport.sleep(IDLE_CHECK_MS);
         failures = 0;
       } catch {
         await this.#transport.sleep(Math.min(LONGEST_RETRY_MS, 500 * 2 ** failures++));
-        if (listener.isOpen()) await this.#transport.start(PATIENCE_MS).catch(() => {});
+        if (conversation.isOpen()) await this.#transport.start(PATIENCE_MS).catch(() => {});
       }
     }
   }
 
-  async #serveNext(listener: Listener): Promise<void> {
-    const reply = await this.#post<AgentReply>("next", { conversation: conversationId(listener) }, 2 * LONG_POLL_MS);
+  async #serveNext(conversation: IdleConversation): Promise<void> {
+    const reply = await this.#post<AgentReply>(
+      "next",
+      { conversation: conversationId(conversation) },
+      2 * LONG_POLL_MS,
+    );
     const { handover, display, compact, newSession, message } = reply;
-    const isFree = (): boolean => listener.isOpen() && listener.isIdle();
-    if (display && listener.isOpen()) listener.display(display);
-    if (newSession && isFree()) await listener.newSession(newSession).catch(tellFailure(listener, "start afresh"));
-    else if (compact && isFree()) await listener.compact(compact).catch(tellFailure(listener, "compact"));
+    const isFree = (): boolean => conversation.isOpen() && conversation.isIdle();
+    if (display && conversation.isOpen()) conversation.display(display);
+    if (newSession && isFree())
+      await conversation.newSession(newSession).catch(tellFailure(conversation, "start afresh"));
+    else if (compact && isFree()) await conversation.compact(compact).catch(tellFailure(conversation, "compact"));
     if (!message) return;
     // A wake is confirmed by the turn that it starts.
     try {
       if (!isFree()) throw new Error("The conversation is no longer idle.");
-      await listener.wake(message);
+      await conversation.wake(message);
     } catch (error) {
       await this.#post("release", { handover }, PATIENCE_MS);
       throw error;
@@ -131,6 +136,6 @@ export class Link {
   }
 }
 
-function tellFailure(host: Listener, attempt: string): (error: unknown) => void {
-  return (error) => void host.display(`Tactful could not ${attempt}. ${error}`);
+function tellFailure(conversation: IdleConversation, attempt: string): (error: unknown) => void {
+  return (error) => void conversation.display(`Tactful could not ${attempt}. ${error}`);
 }

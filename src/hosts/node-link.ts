@@ -5,11 +5,11 @@ import { Agent, type RequestOptions, request } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import type { ConversationDetails, ToolSpec } from "../core/agent.ts";
 import { requireOwnSocket } from "../system/paths.ts";
-import { type Address, Link, LONG_POLL_MS } from "./link.ts";
+import { type AdapterAddress, Link, LONG_POLL_MS } from "./link.ts";
 import { tmuxPane } from "./signals.ts";
 
 /** The link for a host that runs its plugins on Node or Bun. */
-export function nodeLink({ socket, script }: Pick<Address, "socket" | "script">): Link {
+export function nodeLink({ socket, script }: Pick<AdapterAddress, "socket" | "script">): Link {
   const agent = new Agent({ keepAlive: true });
   return new Link({
     post: async (path, body, timeoutMs) => {

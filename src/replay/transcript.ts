@@ -1,10 +1,8 @@
 import { createReadStream, statSync } from "node:fs";
 import { Refusal } from "../core/errors.ts";
 import { isTable } from "../core/validation.ts";
-import { claudeCodeTranscript } from "../hosts/claude-code/transcript.ts";
-import { codexTranscript } from "../hosts/codex/transcript.ts";
 import type { Fields } from "../hosts/fields.ts";
-import { piTranscript } from "../hosts/pi/transcript.ts";
+import { hosts } from "../hosts/index.ts";
 import { type TimedReport, Transcriber } from "../hosts/transcriber.ts";
 import { type Line, LONGEST_LINE_MB, linesOf } from "./lines.ts";
 
@@ -13,7 +11,7 @@ export interface UnreadableRows {
   first: { line: number; reason: string }[];
 }
 
-const FORMATS = [claudeCodeTranscript, codexTranscript, piTranscript];
+const FORMATS = hosts.flatMap(({ transcript }) => transcript ?? []);
 /** A transcript may open with bookkeeping, but not with more than this. */
 const MOST_UNRECOGNISED = 1000;
 const MOST_LISTED = 20;

@@ -17,7 +17,7 @@ import { PATIENCE_MS, type ToolCall } from "../../hosts/link.ts";
 import { ownTool, tmuxPane } from "../../hosts/signals.ts";
 import type { Daemon } from "../daemon.ts";
 import { AnnouncedCalls } from "./announced-calls.ts";
-import { Caller } from "./caller.ts";
+import { Exchange } from "./exchange.ts";
 import { IdleDelivery } from "./idle.ts";
 import { callRequest, nextRequest, releaseRequest, reportRequest, reportSchema, toolsRequest } from "./schemas.ts";
 
@@ -37,13 +37,17 @@ export class AgentRoutes {
   }
 
   mount(app: Hono): void {
-    const route = <Input>(name: string, schema: z.ZodType<Input>, answer: (input: Input, caller: Caller) => unknown) =>
+    const route = <Input>(
+      name: string,
+      schema: z.ZodType<Input>,
+      answer: (input: Input, exchange: Exchange) => unknown,
+    ) =>
       app.post(`/agents/${name}`, async (context) => {
         const input = validate(schema, await context.req.json());
-        return context.json((await answer(input, new Caller(context))) ?? {});
+        return context.json((await answer(input, new Exchange(context))) ?? {});
       });
-    route("report", reportRequest, ({ report, deadline }, caller) => this.#report(report, deadline, caller));
-    route("next", nextRequest, ({ conversation }, caller) => this.#next(conversation, caller));
+    route("report", reportRequest, ({ report, deadline }, exchange) => this.#report(report, deadline, exchange));
+    route("next", nextRequest, ({ conversation }, exchange) => this.#next(conversation, exchange));
     route("release", releaseRequest, ({ handover }) => this.#daemon.engine.agents.release(handover));
     route("tools", toolsRequest, () => this.#tools());
     route("call", callRequest, (call) => this.#call(call));
@@ -51,7 +55,7 @@ export class AgentRoutes {
     app.post("/hooks/:host", async (context) => {
       const name = context.req.param("host");
       const host = findHost(name);
-      if (host) return context.text(await this.#hook(host, await context.req.text(), new Caller(context)));
+      if (host) return context.text(await this.#hook(host, await context.req.text(), new Exchange(context)));
       const known = hosts.map((one) => one.name);
       return context.text(unknownWord("host", name, known), 404);
     });
@@ -62,7 +66,7 @@ export class AgentRoutes {
     this.#idle.close();
   }
 
-  async #hook({ hooks, remote }: Host, body: string, caller: Caller): Promise<string> {
+  async #hook({ hooks, remote }: Host, body: string, exchange: Exchange): Promise<string> {
     const request = readHookRequest(body);
     const deadline = Number(request.deadline) || Date.now() + 0.75 * PATIENCE_MS;
     const payload = fields(JSON.parse(request.payload));
@@ -87,30 +91,30 @@ export class AgentRoutes {
     // turn of the event loop, and the second lets the next one read it.
     await setImmediate();
     await setImmediate();
-    const reply = await this.#report(report, deadline, caller);
+    const reply = await this.#report(report, deadline, exchange);
     if (signal.type !== "prompt") return hooks.write(payload, signal, reply);
     this.#idle.probe(id, tmux);
     return hooks.write(payload, signal, this.#idle.withUnshown(id, reply));
   }
 
-  async #report(report: AgentReport, deadline: number | undefined, caller: Caller): Promise<AgentReply> {
-    const reply = await this.#daemon.engine.agents.report(report, { deadline, signal: caller.hangUp().signal });
-    this.#settle(reply, caller, { isContext: report.signal.type !== "stop" });
+  async #report(report: AgentReport, deadline: number | undefined, exchange: Exchange): Promise<AgentReply> {
+    const reply = await this.#daemon.engine.agents.report(report, { deadline, signal: exchange.hangUp().signal });
+    this.#settle(reply, exchange, { isContext: report.signal.type !== "stop" });
     this.#noteHeard(report.host);
     return reply;
   }
 
-  async #next(conversation: string, caller: Caller): Promise<AgentReply> {
-    const reply = await this.#idle.next(conversation, caller.hangUp());
-    this.#settle(reply, caller, { isContext: false });
+  async #next(conversation: string, exchange: Exchange): Promise<AgentReply> {
+    const reply = await this.#idle.next(conversation, exchange.hangUp());
+    this.#settle(reply, exchange, { isContext: false });
     return reply;
   }
 
   /** Context has arrived once it is written out. A continuation or a wake is confirmed by the turn that it causes. */
-  #settle({ handover }: AgentReply, caller: Caller, { isContext }: { isContext: boolean }): void {
+  #settle({ handover }: AgentReply, exchange: Exchange, { isContext }: { isContext: boolean }): void {
     if (!handover) return;
     const { engine, log } = this.#daemon;
-    caller.whenDone((answered) => {
+    exchange.whenDone((answered) => {
       if (answered && !isContext) return;
       engine.agents[answered ? "confirm" : "release"](handover).catch((error) => log(messageOf(error)));
     });

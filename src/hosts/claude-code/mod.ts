@@ -3,7 +3,7 @@
 
 import type { AgentReply, AgentReport, ConversationDetails } from "../../core/agent.ts";
 import { type Fields, fields, text } from "../fields.ts";
-import { Link, type Listener } from "../link.ts";
+import { type IdleConversation, Link } from "../link.ts";
 import { tmuxPane } from "../signals.ts";
 import type { Engine, HookResult, Next, On } from "./mod-api.ts";
 import { HOOK_ABILITIES, TERMINAL_ABILITIES, translate } from "./translate.ts";
@@ -139,7 +139,7 @@ async function takeOver($: Engine): Promise<ConversationDetails> {
 function attach($: Engine, session: string): void {
   if (!state.interactive || state.session === session) return;
   state.session = session;
-  const listener: Listener = {
+  const conversation: IdleConversation = {
     host: "claude-code",
     session,
     isOpen: () => state.session === session,
@@ -157,7 +157,7 @@ function attach($: Engine, session: string): void {
     },
   };
   // On a timer, the loop outlives the hook that began it.
-  $.clock.after(0, () => linkOf($).listen(listener));
+  $.clock.after(0, () => linkOf($).listen(conversation));
 }
 
 function linkOf($: Engine): Link {

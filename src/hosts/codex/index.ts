@@ -4,6 +4,7 @@ import type { Host } from "../host.ts";
 import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
 import { tomlTable } from "../install/toml-table.ts";
 import { appServer } from "./app-server.ts";
+import { codexTranscript } from "./transcript.ts";
 import { translate } from "./translate.ts";
 
 const EVENTS = [
@@ -44,4 +45,5 @@ export const codex: Host = {
 
   hooks: { read: translate, write: hookOutput },
   remote: appServer,
+  transcript: codexTranscript,
 };

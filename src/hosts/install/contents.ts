@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../system/self.ts";
-import type { Address } from "../link.ts";
+import type { AdapterAddress } from "../link.ts";
 
 /** Tactful overwrites and removes only the files that say this. */
 export const MARK = "Written by `tactful install`, and removed by `tactful uninstall`.";
@@ -14,11 +14,11 @@ export function jsonFile(value: object): string {
 }
 
 /** A shell exits 2 when its script is missing, which hosts read as "block". The host's shell expands `pid`. */
-export function hookCommand({ script }: Address, pid = '"$PPID"'): string {
+export function hookCommand({ script }: AdapterAddress, pid = '"$PPID"'): string {
   return `sh ${shellWord(script)} hook ${pid} 2>/dev/null || true`;
 }
 
-export function mcpServers({ script }: Address, options: object = {}): object {
+export function mcpServers({ script }: AdapterAddress, options: object = {}): object {
   return { mcpServers: { tactful: { command: "sh", args: [script, "mcp"], ...options } } };
 }
 
@@ -32,7 +32,7 @@ export function manifest(fields: object): string {
 }
 
 /** A copy, not a link into the package: the host must still start once the package is gone. */
-export function adapterBundle(host: string, address: Address): string {
+export function adapterBundle(host: string, address: AdapterAddress): string {
   const code = readFileSync(packagePath("dist", "plugins", `${host}.js`), "utf8");
   return `// ${MARK}\nconst TACTFUL_ADDRESS = ${JSON.stringify(address)};\n${code}`;
 }

@@ -2,15 +2,15 @@ import type { ServerResponse } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 
-/** The other end of one request, which may hang up at any moment. */
-export class Caller {
+/** One request and its answer. The other end may hang up at any moment. */
+export class Exchange {
   readonly #response: ServerResponse;
 
   constructor(context: Context) {
     this.#response = (context.env as HttpBindings).outgoing;
   }
 
-  /** Aborted once the caller has gone without an answer. */
+  /** Aborted once the other end has gone without an answer. */
   hangUp(): AbortController {
     const controller = new AbortController();
     this.whenDone((answered) => answered || controller.abort());

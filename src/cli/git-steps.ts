@@ -6,13 +6,17 @@ import { clip, printable } from "../core/text.ts";
 import { createGit } from "../git/index.ts";
 import { commitChanges, reviewChanges, type Terminal } from "../git/interactive.ts";
 import { findMarkers } from "../git/markers.ts";
+import { quietGit } from "../git/quiet.ts";
 import { createExec } from "../system/exec.ts";
 import { hasTerminal } from "./ask.ts";
 import { paint, print, say, warn } from "./output.ts";
 
 const MOST_COMMITS = 500;
 
-const git = createGit(createExec({ cwd: process.cwd() }));
+const exec = createExec({ cwd: process.cwd() });
+const git = createGit(exec);
+/** What the person reviews and commits must be exact, so it goes through their filters. */
+const filtering = quietGit(exec);
 
 const terminal: Terminal = {
   say,
@@ -33,11 +37,11 @@ async function askOrCancel(question: string): Promise<string> {
 }
 
 export async function commit(): Promise<void> {
-  process.exitCode = await commitChanges(git.run, terminal);
+  process.exitCode = await commitChanges(filtering, terminal);
 }
 
 export async function review(): Promise<void> {
-  process.exitCode = await reviewChanges(git.run, terminal);
+  process.exitCode = await reviewChanges(filtering, terminal);
 }
 
 /** Not `git log` itself, which would pass the control characters in someone's message to the terminal. */

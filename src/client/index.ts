@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, Refusal } from "../core/errors.ts";
 import type { Api } from "../daemon/api.ts";
-import { type CallRequest, HUMAN_VARIABLES, LARGEST_REQUEST, TRY_AGAIN } from "../daemon/protocol.ts";
+import { type CallRequest, LARGEST_REQUEST, TRY_AGAIN } from "../daemon/protocol.ts";
 import { installedBuild } from "../system/build.ts";
 import { launchDaemon } from "../system/launch.ts";
 import { type Paths, requireOwnSocket, resolvePaths } from "../system/paths.ts";
@@ -18,7 +18,7 @@ export interface ClientOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
   /**
-   * `always` is for a person's command, which also undoes `daemon stop` and lends the daemon its `PATH`.
+   * `always` is for a person's command, which also undoes `daemon stop` and lends the daemon its environment.
    * `unless-stopped` is for hooks and editors, and `never` for what only connects.
    */
   start?: "always" | "unless-stopped" | "never";
@@ -49,7 +49,7 @@ export class Client {
 
   /** What tells the daemon where this client is. */
   get whereabouts(): CallRequest {
-    const lent = HUMAN_VARIABLES.flatMap((name) => (this.#env[name] ? [[name, this.#env[name]]] : []));
+    const lent = Object.entries(this.#env).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]));
     return { cwd: this.cwd, env: this.#start === "always" ? Object.fromEntries(lent) : undefined };
   }
 

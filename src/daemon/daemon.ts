@@ -9,7 +9,6 @@ import { Trust } from "../rules/trust.ts";
 import { WorkerRunner } from "../rules/worker/runner.ts";
 import { openStore, type Store } from "../store/index.ts";
 import { systemClock } from "../system/clock.ts";
-import { createExec } from "../system/exec.ts";
 import type { Paths } from "../system/paths.ts";
 import { Desktop } from "./desktop.ts";
 import { Environments } from "./environments.ts";
@@ -40,7 +39,7 @@ export class Daemon {
     this.machine = {
       ...localMachine(settings),
       stateFolder: () => paths.state,
-      exec: ({ cwd, project, signal }) => createExec({ cwd, signal, env: this.environments.for(project) }),
+      exec: ({ cwd, project, signal }) => this.environments.exec(project, { cwd, signal }),
       prepare: (project) => this.sources.prepare(project),
     };
     const engine = new Engine({ store, clock: systemClock, machine: this.machine, settings, features: FEATURES, log });

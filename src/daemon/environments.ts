@@ -1,19 +1,49 @@
-import { HUMAN_VARIABLES } from "./protocol.ts";
+import type { Exec } from "../core/helpers.ts";
+import { createExec, type ExecDefaults } from "../system/exec.ts";
 
-/** What each project's latest human client said of its environment. It is held in memory only. */
+/** What checks and desktop notifications get of the person's environment. */
+const FOR_CHECKS = /^(PATH|SSH_AUTH_SOCK|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS)$/;
+/** How git reaches any remote. */
+const ROUTE = /^(GIT_SSH\w*|GIT_SSL_CA\w+|GIT_PROXY_COMMAND|SSL_CERT_\w+|CURL_CA_BUNDLE|(https?|all|no)_proxy)$/i;
+/** Git's other variables are about one command, and would point ours at another repository or change its output. */
+const ONE_COMMAND = /^(GIT_(?!SSH|SSL_|CONFIG_|PROXY_|HTTP_|ALLOW_PROTOCOL)|(OLD)?PWD$)/;
+
+/** The environment of each project's latest human client. It is held in memory only. */
 export class Environments {
   readonly #byProject = new Map<string | undefined, NodeJS.ProcessEnv>();
-  #latest: NodeJS.ProcessEnv = {};
+  #latest: NodeJS.ProcessEnv | undefined;
 
   note(project: string | undefined, given: Record<string, string>): void {
-    const env = Object.fromEntries(Object.entries(given).filter(([name]) => HUMAN_VARIABLES.includes(name)));
-    this.#latest = env;
-    this.#byProject.set(project, env);
+    this.#latest = only(given, (name) => !ONE_COMMAND.test(name));
+    this.#byProject.set(project, this.#latest);
   }
 
   /** One project's `PATH` may name folders of its own, so it never stands in for another project's. */
   for(project: string | undefined): NodeJS.ProcessEnv {
-    const { PATH, ...session } = this.#latest;
-    return { ...process.env, ...session, ...this.#byProject.get(project) };
+    const { PATH, ...session } = this.#latest ?? {};
+    return {
+      ...process.env,
+      ...only({ ...session, ...this.#byProject.get(project) }, (name) => FOR_CHECKS.test(name)),
+    };
   }
+
+  /**
+   * Git alone gets the whole environment, since the person's SSH command or credential helper may read any of it.
+   * A project that no client has spoken for borrows the route from another, and nothing that could be a token.
+   */
+  forGit(project: string | undefined): NodeJS.ProcessEnv {
+    if (!this.#latest) return this.for(project);
+    const lent = this.#byProject.get(project) ?? only(this.#latest, (name) => ROUTE.test(name));
+    return { ...only(this.for(project), (name) => !ROUTE.test(name)), ...lent };
+  }
+
+  /** Runs a project's programs, each with the environment that it is due. */
+  exec(project: string | undefined, place: Omit<ExecDefaults, "env">): Exec {
+    return (argv, options) =>
+      createExec({ ...place, env: argv[0] === "git" ? this.forGit(project) : this.for(project) })(argv, options);
+  }
+}
+
+function only(env: NodeJS.ProcessEnv, isKept: (name: string) => boolean): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
 }

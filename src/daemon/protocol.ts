@@ -2,15 +2,12 @@
 export interface CallRequest {
   /** The client's folder, which gives the project. */
   cwd?: string;
-  /** Sent by clients that a person is using: the `HUMAN_VARIABLES` that they have. */
+  /** Sent by clients that a person is using: their environment. `Environments` says what gets which part. */
   env?: Record<string, string>;
   /** An editor's own `root_markers`, in place of the configured ones. */
   markers?: string[];
   input?: unknown;
 }
-
-/** Checks and desktop notifications run with these, as the project's latest human client has them. */
-export const HUMAN_VARIABLES = ["PATH", "SSH_AUTH_SOCK", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"];
 
 /** Carries the client's build. An older daemon makes way for it. */
 export const BUILD_HEADER = "x-tactful-build";

@@ -1,6 +1,6 @@
 import type { Commit, FileDiff } from "../core/git.ts";
 import { readConfig, remotesOf } from "./config.ts";
-import { outputOf, type RunGit, records } from "./quiet.ts";
+import { OFFLINE, outputOf, type RunGit, records } from "./quiet.ts";
 
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 
@@ -18,7 +18,8 @@ export async function readLog(run: RunGit, range: string, limit: number): Promis
 
 /** The commit that a revision names, if it exists here. */
 export async function resolveCommit(run: RunGit, revision: string): Promise<string | undefined> {
-  const { stdout } = await run(["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`]);
+  const args = ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`];
+  const { stdout } = await run(args, { env: OFFLINE });
   return stdout.trim() || undefined;
 }
 

@@ -3,10 +3,11 @@ import type { Exec } from "../core/helpers.ts";
 import { findDefaultBranch, findForkPoint, readDiff, readLog } from "./history.ts";
 import { quietGit } from "./quiet.ts";
 import { readStatus } from "./status.ts";
+import { traceless } from "./traceless.ts";
 
 /** The repository in the folder where `exec` runs. */
 export function createGit(exec: Exec): Git {
-  const run = quietGit(exec);
+  const run = traceless(quietGit(exec));
   return {
     run,
     branch: async () => (await run(["branch", "--show-current"])).stdout.trim() || undefined,

@@ -1,24 +1,19 @@
-import { chmodSync, existsSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { serveOrigin } from "../../test/support/git-server.ts";
-import { type Repo, repoWithRemote } from "../../test/support/repo.ts";
+import { type Repo, repoWithRemote, scratchFolder } from "../../test/support/repo.ts";
 import { readConfig } from "./config.ts";
+import { readConnection } from "./connection.ts";
 import { quietGit } from "./quiet.ts";
-import { askRemote } from "./remote.ts";
+import { askRemote, borrowing } from "./remote.ts";
 
 const MAIN = "refs/heads/main";
 
 async function ask(repo: Repo, patience = 30_000) {
   const run = quietGit(repo.exec);
-  const refs = new Map([MAIN, "refs/heads/gone"].map((ref) => [ref, undefined]));
-  return askRemote(run, { remote: "origin", refs, config: await readConfig(run), patience });
-}
-
-function outsideObjects(repo: Repo) {
-  const files = readdirSync(repo.path(".git"), { recursive: true, encoding: "utf8" });
-  return files
-    .filter((file) => !file.startsWith("objects"))
-    .map((file) => [file, statSync(repo.path(`.git/${file}`)).mtimeMs]);
+  const connection = await readConnection(run, await readConfig(run));
+  const folders = { fresh: `${scratchFolder()}/a: "b"` };
+  return askRemote(run, { remote: "origin", refs: [MAIN, "refs/heads/gone"], connection, folders, patience });
 }
 
 function script(repo: Repo, name: string, body: string) {
@@ -27,16 +22,19 @@ function script(repo: Repo, name: string, body: string) {
   return repo.path(`.git/${name}`);
 }
 
-test("downloads a teammate's commit and changes nothing outside objects/", async () => {
+test("downloads a teammate's commit and changes nothing in the repository", async () => {
   const repo = repoWithRemote();
   const teammate = repo.teammate();
   const tip = teammate.commit({ theirs: "1" });
   teammate.git("tag", "v1");
   teammate.git("push", "--tags", "origin", "main");
-  const before = outsideObjects(repo);
-  expect(await ask(repo)).toEqual({ tips: { [MAIN]: tip } });
-  expect(outsideObjects(repo)).toEqual(before);
-  expect(repo.git("show", `${tip}:theirs`)).toBe("1");
+  script(repo, "hooks/reference-transaction", "touch .git/hooked");
+  const before = repo.gitFolder();
+  const answer = await ask(repo);
+  expect(answer).toMatchObject({ tips: { [MAIN]: tip } });
+  expect(repo.gitFolder()).toEqual(before);
+  const shown = await repo.exec(["git", "show", `${tip}:theirs`], { env: borrowing([answer.objects]) });
+  expect(shown.stdout).toBe("1");
 });
 
 test.each([

@@ -1,5 +1,15 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -48,6 +58,12 @@ export class Repo {
 
   read(file: string): string {
     return readFileSync(this.path(file), "utf8");
+  }
+
+  /** Every file and folder under `.git`, with the time of its last change. */
+  gitFolder(): Record<string, number> {
+    const files = [".", ...readdirSync(this.path(".git"), { recursive: true, encoding: "utf8" })];
+    return Object.fromEntries(files.map((file) => [file, statSync(this.path(`.git/${file}`)).mtimeMs]));
   }
 
   write(files: Record<string, string>, at?: number): this {

@@ -2,7 +2,9 @@ import { Refusal } from "../../core/errors.ts";
 import type { Action, Step } from "../../core/finding.ts";
 import type { HandlerCall } from "../../core/rule.ts";
 import { countCommits } from "../../git/history.ts";
+import { type RunGit, withSettings } from "../../git/quiet.ts";
 import { selfCommand } from "../../system/self.ts";
+import { polledCommits } from "./polling.ts";
 import { branchSnapshot, type Context, type Snapshot, trackedWork } from "./snapshot.ts";
 
 export const STATE_CHANGED = "The repository has changed since this was offered. Run `tactful` to see how it stands.";
@@ -11,8 +13,10 @@ export function logAction(range: string): Action {
   return { id: "log", label: "Show the commits", harmless: true, handler: "log", args: range };
 }
 
-function log({ root }: Context, { args }: HandlerCall): Step {
-  return { argv: selfCommand("step", "log", String(args)), cwd: root, shows: "log" };
+async function log(context: Context, { args }: HandlerCall): Promise<Step> {
+  const variables = Object.entries(polledCommits(context, (await context.git.status())?.commonDir ?? ""));
+  const env = ["env", ...variables.map((variable) => variable.join("="))];
+  return { argv: [...env, ...selfCommand("step", "log", String(args))], cwd: context.root, shows: "log" };
 }
 
 interface PullOffer {
@@ -34,22 +38,23 @@ async function pull(context: Context, { args }: HandlerCall): Promise<Step> {
   if (snapshot?.branch !== branch || upstream?.remote !== remote || upstream.ref !== ref) {
     throw new Refusal(STATE_CHANGED);
   }
+  const run = withSettings(context.git.run, [], polledCommits(context, snapshot.commonDir));
   const isDirty = trackedWork(snapshot).length > 0;
-  if (isDirty && !(await survivesStash(context, snapshot, tip))) {
+  if (isDirty && !(await survivesStash(run, snapshot, tip))) {
     throw new Refusal("Commit or stash your changes first: the pull would disturb them.");
   }
   // A plain rebase would flatten the person's own merges.
-  const hasMerges = (await countCommits(context.git.run, ["--merges", `${tip}..HEAD`])) > 0;
+  const hasMerges = (await countCommits(run, ["--merges", `${tip}..HEAD`])) > 0;
   const flags = [hasMerges ? "--rebase=merges" : "--rebase", ...(isDirty ? ["--autostash"] : [])];
   return { argv: ["git", "pull", ...flags, remote, ref], cwd: snapshot.root };
 }
 
 /** An automatic stash forgets what was staged, and it stays behind if the rebase stops or the same file comes in. */
-async function survivesStash({ git }: Context, snapshot: Snapshot, tip: string): Promise<boolean> {
+async function survivesStash(run: RunGit, snapshot: Snapshot, tip: string): Promise<boolean> {
   const work = trackedWork(snapshot);
   if (work.some(({ staged, kind }) => staged || kind !== "modified")) return false;
   const touched = async (range: string): Promise<string[]> =>
-    (await git.run(["diff", "--name-only", "--no-renames", "-z", range, "--"])).stdout.split("\0").filter(Boolean);
+    (await run(["diff", "--name-only", "--no-renames", "-z", range, "--"])).stdout.split("\0").filter(Boolean);
   const incoming = new Set(await touched(`HEAD...${tip}`));
   return ![...work.map(({ path }) => path), ...(await touched(`${tip}...HEAD`))].some((path) => incoming.has(path));
 }

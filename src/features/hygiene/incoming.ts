@@ -63,10 +63,9 @@ async function incomingCommits(
   upstream: RemoteBranch,
   poll: Poll | undefined,
 ): Promise<Finding | undefined> {
-  const { run } = context.git;
   const { branch, head } = snapshot.checkout;
   const name = shortName(upstream);
-  const { tip } = await remoteTip(context, upstream, poll);
+  const { tip, run } = await remoteTip(context, upstream, poll);
   if (!tip) return void context.explain(`${name} is gone`);
   const behind = tip === head ? 0 : await countCommits(run, [`${head}..${tip}`]);
   if (behind === 0) {

@@ -5,8 +5,11 @@ import { digest } from "../../core/digest.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../core/duration.ts";
 import { defineTable } from "../../core/feature.ts";
 import type { RemoteBranch } from "../../git/branches.ts";
+import { type Connection, readConnection } from "../../git/connection.ts";
 import { resolveCommit } from "../../git/history.ts";
-import { askRemote, type RemoteFailure } from "../../git/remote.ts";
+import { type RunGit, withSettings } from "../../git/quiet.ts";
+import { askRemote, borrowing, type RemoteFailure } from "../../git/remote.ts";
+import { withDownload } from "./downloads.ts";
 import { gitSettings } from "./settings.ts";
 import type { Context, Snapshot } from "./snapshot.ts";
 
@@ -15,6 +18,8 @@ export interface Poll {
   at: number;
   /** By ref: its commit on the remote (none if it is gone), and where its remote-tracking ref stood at the time. */
   seen: Record<string, { tip?: string; tracked?: string }>;
+  /** The folder with the commits in `seen` that the repository lacks. */
+  objects?: string;
   failure?: { kind: RemoteFailure; since: number; count: number; contact: string };
   /** When an attempt last ran out of time. */
   slowAt?: number;
@@ -88,25 +93,30 @@ function patienceOf({ cause }: Context): number {
 async function pollIfDue(context: Context, snapshot: Snapshot, remote: string, last?: Poll): Promise<Poll | undefined> {
   const { git, now } = context;
   const branches = snapshot.checkouts.flatMap(({ upstream }) => (upstream?.remote === remote ? upstream : []));
-  const contact = await contactStamp(context, snapshot, remote);
-  // After the person's own fetch or push, or with a new URL, earlier failures say nothing.
+  const connection = await readConnection(git.run, snapshot.config);
+  const contact = await contactStamp(context, snapshot, remote, connection);
+  // After the person's own fetch or push, or with a new URL or set-up, earlier failures say nothing.
   const failure = last?.failure?.contact === contact ? last.failure : undefined;
   if (last && !isDue(context, { ...last, failure }, branches) && failure === last.failure) return undefined;
 
   const refs = new Map<string, string | undefined>();
   for (const branch of branches) refs.set(branch.ref, await trackedTip(context, branch));
-  const answer = await askRemote(git.run, { remote, refs, config: snapshot.config, patience: patienceOf(context) });
+  const question = { remote, refs: [...refs.keys()], connection, patience: patienceOf(context) };
+  const earlier = last?.objects;
+  const answer = await withDownload(context.stateFolder, keyOf(snapshot, remote), earlier, (fresh) =>
+    askRemote(git.run, { ...question, folders: { earlier, fresh } }),
+  );
   context.signal.throwIfAborted();
   if ("tips" in answer) {
     const seen = [...refs].map(([ref, tracked]) => [ref, { tip: answer.tips[ref], tracked }]);
-    return { at: now, seen: Object.fromEntries(seen) };
+    return { at: now, seen: Object.fromEntries(seen), objects: answer.objects };
   }
   const slowAt = answer.failure === "slow" ? now : undefined;
-  const seen = last?.seen ?? {};
+  const known = { seen: last?.seen ?? {}, objects: earlier, slowAt };
   // A forced check gives up early, which is no reason to hold back the timer's patient one.
-  if (context.cause === "forced" && answer.failure === "slow") return { at: last?.at ?? 0, seen, failure, slowAt };
+  if (context.cause === "forced" && answer.failure === "slow") return { ...known, at: last?.at ?? 0, failure };
   const count = (failure?.count ?? 0) + (context.cause === "forced" && failure ? 0 : 1);
-  return { at: now, seen, slowAt, failure: { kind: answer.failure, since: failure?.since ?? now, count, contact } };
+  return { ...known, at: now, failure: { kind: answer.failure, since: failure?.since ?? now, count, contact } };
 }
 
 function isDue(context: Context, { at, seen, failure, slowAt }: Poll, branches: RemoteBranch[]): boolean {
@@ -119,15 +129,20 @@ function isDue(context: Context, { at, seen, failure, slowAt }: Poll, branches: 
   return context.now - at >= wait - interval / 10 || context.now < at;
 }
 
-/** Changes when the remote's URL does, and when the person's own git has reached it. */
-async function contactStamp({ git }: Context, { commonDir, config }: Snapshot, remote: string): Promise<string> {
+/** Changes when the remote's URL or the way to it does, and when the person's own git has reached it. */
+async function contactStamp(
+  { git }: Context,
+  { commonDir, config }: Snapshot,
+  remote: string,
+  connection: Connection,
+): Promise<string> {
   const linked = await readdir(join(commonDir, "worktrees")).catch(() => []);
   const gitDirs = [commonDir, ...linked.map((name) => join(commonDir, "worktrees", name))];
   const files = await Promise.all(gitDirs.map((folder) => stat(join(folder, "FETCH_HEAD")).catch(() => undefined)));
   // A fetch that fails leaves the file empty.
   const fetchedAt = Math.max(...files.map((file) => (file?.size ? file.mtimeMs : 0)));
   const refs = await git.run(["for-each-ref", "--format=%(objectname)", `refs/remotes/${remote}`]);
-  return digest([config.get(`remote.${remote}.url`), fetchedAt, refs.stdout]);
+  return digest([config.get(`remote.${remote}.url`), connection, fetchedAt, refs.stdout]);
 }
 
 async function trackedTip({ git }: Context, { trackingRef }: RemoteBranch): Promise<string | undefined> {
@@ -139,19 +154,30 @@ interface RemoteTip {
   tip: string | undefined;
   /** Where the person's own git last saw it. */
   tracked: string | undefined;
+  /** A git that can read `tip`, which the repository may lack. */
+  run: RunGit;
 }
 
 /** Where a remote's branch stands: as the poll saw it, unless the person has fetched or pushed since. */
 export async function remoteTip(context: Context, branch: RemoteBranch, poll: Poll | undefined): Promise<RemoteTip> {
   const tracked = await trackedTip(context, branch);
   const seen = poll?.seen[branch.ref];
-  if (!seen || seen.tracked !== tracked || !context.settings(gitSettings).auto_fetch) return { tip: tracked, tracked };
-  // No ref holds a polled commit, so git may have collected it.
-  return { tip: seen.tip && ((await resolveCommit(context.git.run, seen.tip)) ?? tracked), tracked };
+  const run = withSettings(context.git.run, [], borrowing(poll?.objects ? [poll.objects] : []));
+  if (!seen || seen.tracked !== tracked || !context.settings(gitSettings).auto_fetch)
+    return { tip: tracked, tracked, run };
+  // A download does not last for ever.
+  return { tip: seen.tip && ((await resolveCommit(run, seen.tip)) ?? tracked), tracked, run };
+}
+
+/** The variable that lets git read what the polls of this repository's remotes have downloaded. */
+export function polledCommits(context: Context, commonDir: string): Record<string, string> {
+  const rows = context.table(polls, commonDir).list();
+  return borrowing(rows.flatMap(({ objects }) => objects ?? []));
 }
 
 /** The person has signed in, so the next check may ask again. */
 export function forgetFailures(context: Context, commonDir: string, remote: string): void {
   const rows = context.table(polls, commonDir);
-  rows.put(remote, { at: 0, seen: rows.get(remote)?.seen ?? {} });
+  const { seen = {}, objects } = rows.get(remote) ?? {};
+  rows.put(remote, { at: 0, seen, objects });
 }

@@ -8,6 +8,7 @@ import { plural, printable } from "../../core/text.ts";
 import { pushTarget, type RemoteBranch, shortName } from "../../git/branches.ts";
 import { isSingleBranch } from "../../git/config.ts";
 import { countCommits, isMergedInto, wasRewrittenFrom } from "../../git/history.ts";
+import type { RunGit } from "../../git/quiet.ts";
 import { branchHandlers, catchUpAdvice, logAction, pullAction, STATE_CHANGED } from "./actions.ts";
 import { speaksFor } from "./claims.ts";
 import { latestPoll, remoteTip } from "./polling.ts";
@@ -29,13 +30,13 @@ export const unpushedCommits = defineFeatureRule({
     if (!target) return context.explain("there is no remote");
     if (!target.trackingRef) return context.explain(`this clone does not keep track of ${shortName(target)}`);
 
-    const { tip, tracked } = await remoteTip(context, target, await latestPoll(context, snapshot, target.remote));
+    const { tip, tracked, run } = await remoteTip(context, target, await latestPoll(context, snapshot, target.remote));
     const known = tip ?? tracked;
     // Without an upstream, git keeps no trace of a pushed branch once it is pruned.
     const wasPushed = known !== undefined || target === upstream || context.state.pushed === branch;
     context.state.pushed = wasPushed ? branch : undefined;
     const finding = await (known
-      ? aheadOf(context, snapshot, target, known)
+      ? aheadOf(context, run, snapshot, target, known)
       : unpublished(context, snapshot, target, wasPushed));
     // Work trees that were just branched from one another have the very same commits to push.
     if (!finding || !speaksFor(context, snapshot, `unpushed ${head}`, HOUR)) return;
@@ -72,11 +73,11 @@ function offerPush(snapshot: BranchSnapshot, target: RemoteBranch, text: string)
 
 async function aheadOf(
   context: Context,
+  run: RunGit,
   snapshot: BranchSnapshot,
   target: RemoteBranch,
   tip: string,
 ): Promise<Finding | undefined> {
-  const { run } = context.git;
   const { branch, head, upstream } = snapshot.checkout;
   const name = shortName(target);
   const ahead = tip === head ? 0 : await countCommits(run, [`${tip}..${head}`]);

@@ -57,13 +57,13 @@ test.each([
 });
 
 test.each(["claude-code", "pi", "opencode"] as const)("%s starts a new conversation when told to", async (host) => {
-  const { lab, model, agent, say } = await setUp(host, {
+  const { model, agent, say } = await setUp(host, {
     "fresh.ts": onCue("old job", { outlet: "new_session", moment: "wake", text: "The topic is the parser." }),
   });
   const terminal = await agent.open();
   await terminal.type("old job");
   await expect.poll(() => model.turns).toHaveLength(1);
-  await lab.settled();
+  await agent.startedAfresh(terminal, "The topic is the parser.");
   await say(terminal, "new job");
   expect(model.turns[1].text).toContain("The topic is the parser.");
   expect(model.turns[1].text).not.toContain("old job");

@@ -22,7 +22,7 @@ async function longConversation(host: HostName, config = "") {
   await say("Add retry logic to the login client", "I added three login retries with backoff.");
   await say("Make the login retry backoff exponential", "The login retries now back off exponentially.");
   await say("Cap the login backoff at five seconds", "The backoff is capped.");
-  return { lab, model, terminal, say };
+  return { lab, model, agent, terminal, say };
 }
 
 describe.each(["pi", "opencode", "claude-code", "codex"] as const)("%s", (host) => {
@@ -55,9 +55,9 @@ describe.each(["pi", "opencode", "claude-code", "codex"] as const)("%s", (host) 
 });
 
 test.each(["pi", "opencode", "claude-code"] as const)("%s starts a new session in that style", async (host) => {
-  const { lab, model, say } = await longConversation(host, '[topic]\ncompaction_style = "new_session"\n');
+  const { model, agent, terminal, say } = await longConversation(host, '[topic]\ncompaction_style = "new_session"\n');
   await say(CUE, "The exporter is ready.");
-  await lab.settled();
+  await agent.startedAfresh(terminal, LABEL);
   await say("Quote the fields in the CSV invoices", "The fields are quoted.");
   const { text } = model.turns.at(-1);
   for (const part of [LABEL, CUE, "The exporter is ready."]) expect(text).toContain(part);

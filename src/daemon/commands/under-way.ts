@@ -10,12 +10,14 @@ export const underWayCommands = {
     async run({ daemon: { engine, store } }) {
       await engine.idle();
       const now = Date.now();
-      const conversations = engine.agents.list().map((conversation) => {
-        const { id, host, lastSeenAt } = conversation;
+      const live = engine.agents.list();
+      const conversations = live.map((conversation) => {
+        const { id, host, pid, lastSeenAt } = conversation;
         // Nothing confirms an order, so the host's next report is the sign that it was taken up.
+        const heardAt = Math.max(...live.filter((other) => other.pid === pid).map((other) => other.lastSeenAt));
         const hasOrder = store.nudges
           .withStatus("delivered", id)
-          .some(({ outlet, updatedAt }) => ["compact", "new_session"].includes(outlet) && updatedAt > lastSeenAt);
+          .some(({ outlet, updatedAt }) => ["compact", "new_session"].includes(outlet) && updatedAt > heardAt);
         const hasMessage = store.nudges.withStatus("handed", id).length > 0;
         return { id, host, lastSeenAt, isBusy: isBusy(conversation, now), owesTurn: hasOrder || hasMessage };
       });

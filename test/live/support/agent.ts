@@ -86,6 +86,12 @@ export class Agent {
     if (this.#profile.hidesEscape) this.hidEscapeAt = Date.now();
   }
 
+  /** Waits until the host has obeyed an order to start a new conversation with this text. */
+  async startedAfresh(terminal: Terminal, opening: string): Promise<void> {
+    // OpenCode shows the text, but reports no conversation before its first prompt.
+    await (this.host === "opencode" ? terminal.waitFor(opening) : this.#lab.settled());
+  }
+
   /** A scripted reply that runs a command with the host's own shell tool. */
   shell(command: string): Reply {
     return this.#profile.shell(command);

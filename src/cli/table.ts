@@ -1,11 +1,11 @@
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
-
 const GAP = "  ";
 const NARROWEST_LAST_COLUMN = 24;
 
 /** Aligns cells that are already printable. In a terminal the last column wraps under itself. */
 export function table(rows: readonly (readonly string[])[]): string[] {
+  // Their Unicode tables take a quarter of a command's time to load, and most commands print no table.
+  const { default: stringWidth }: typeof import("string-width") = require("string-width");
+  const { default: wrapAnsi }: typeof import("wrap-ansi") = require("wrap-ansi");
   const widths: number[] = [];
   for (const row of rows) {
     for (const [column, cell] of row.slice(0, -1).entries())

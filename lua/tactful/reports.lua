@@ -7,8 +7,6 @@ local M = {}
 local LINES_FOR_ONE_RULE = 5
 local LONGEST_TRIGGER = 36
 
-M.TODO_MARKS = { pending = "[ ]", in_progress = "[>]", completed = "[x]", cancelled = "[-]" }
-
 --- Aligns all but the last cell of each row.
 ---@param rows string[][]
 ---@param if_empty string
@@ -95,12 +93,30 @@ end
 ---@param item tactful.Todo
 ---@return string
 function M.todo_line(item)
-  return ("%s%s %s %s"):format(("  "):rep(item.depth), M.TODO_MARKS[item.status], item.id, ui.line(item.text))
+  return ("%s%s %s %s"):format(("  "):rep(item.depth), item.mark, item.id, ui.line(item.text))
+end
+
+--- The heading above an item: its section where that begins, after the list's title where a later list does.
+---@param items tactful.Todo[]
+---@param index integer
+---@return string?
+function M.todo_heading(items, index)
+  local item, previous = items[index], items[index - 1]
+  local follows = previous and previous.project == item.project
+  if follows and previous.list ~= item.list then
+    return ui.line(item.title .. (item.section and " › " .. item.section or ""))
+  elseif item.section and not (follows and previous.section == item.section) then
+    return ui.line(item.section)
+  end
 end
 
 function M.todos()
   session.call("todo.list", {}, function(items)
-    local lines = vim.tbl_map(M.todo_line, items)
+    local lines = {}
+    for index, item in ipairs(items) do
+      vim.list_extend(lines, { M.todo_heading(items, index) })
+      table.insert(lines, M.todo_line(item))
+    end
     ui.say(#lines > 0 and table.concat(lines, "\n") or "There are no todos. Add one with :Tactful todo add {text}")
   end)
 end

@@ -31,7 +31,11 @@ local M = {}
 ---@field id string
 ---@field text string
 ---@field status "pending"|"in_progress"|"completed"|"cancelled"
+---@field mark string The status as a box.
 ---@field depth integer
+---@field section? string
+---@field list string
+---@field title string
 ---@field project string
 
 ---@class tactful.View

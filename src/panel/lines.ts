@@ -38,7 +38,6 @@ const MOST_TEXT_LINES = 2;
 const PRIORITY_TONES = { critical: "bad", high: "bad", normal: "busy", low: "dim", none: "dim" } as const;
 const STATE_TONES = { on: "good", off: "dim", snoozed: "busy", broken: "bad" } as const;
 const AGENT_TONES: Record<string, Tone> = { working: "good", waiting: "busy", interrupted: "busy" };
-const TODO_MARKS = { pending: "[ ]", in_progress: "[>]", completed: "[x]", cancelled: "[-]" };
 
 /** The list, as lines of at most this many columns. */
 export function linesOf(view: View, width: number, now: number): Line[] {
@@ -114,14 +113,17 @@ function agents({ agents = [], inbox }: View): Line[] {
 function todos({ todos }: View): Line[][] {
   const lists = new Map<string, Line[]>();
   for (const todo of todos) {
-    const { id, project, list, title, text, status, depth } = todo;
+    const { id, project, list, title, text, status, mark, depth } = todo;
     const section = `todos ${list} ${project}`;
     const lines = lists.get(section) ?? [heading("Todos", basename(project) + (title === "Todo" ? "" : ` · ${title}`))];
     lists.set(section, lines);
+    if (todo.section && todo.section !== lines.at(-1)?.item?.todo?.section) {
+      lines.push({ cells: [{ text: `  ${todo.section}`, tone: "bold" }] });
+    }
     lines.push({
       item: { key: `todo ${id} ${project}`, section, project, todo },
       cells: [
-        { text: `  ${"  ".repeat(depth)}${TODO_MARKS[status]} `, tone: status === "in_progress" ? "busy" : "dim" },
+        { text: `  ${"  ".repeat(depth)}${mark} `, tone: status === "in_progress" ? "busy" : "dim" },
         status === "pending" || status === "in_progress" ? { text } : dim(text),
       ],
     });

@@ -88,6 +88,10 @@ const FORMAT_1 = `
 const FORMAT_2: MigrationStep[] = [
   // How many of its table's `upgrades` a row has behind it.
   "ALTER TABLE feature_rows ADD COLUMN version INTEGER NOT NULL DEFAULT 0",
+  // Todos were stored under their project's path. That path stays as their key, and is where they are first looked for.
+  `INSERT INTO feature_rows (name, part, id, excerpts, body)
+   SELECT DISTINCT 'todo_homes', '', part, 0, json_object('key', part, 'path', part)
+   FROM feature_rows WHERE name = 'todo_counters' AND part != ''`,
 ];
 
 /** Each entry takes the database from its index to the next format, whole or not at all. A released one is never edited. */

@@ -1,3 +1,5 @@
+import { renameSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -60,11 +62,31 @@ test("a file is imported, exported, edited and imported again into the same list
     total: 4,
   });
   expect(await box.run(["todo", "import"], { input: `${exported}- Brag\n` })).toMatchObject({
-    stdout: 'Read 3 items (0 new, 1 changed) into list 1, "launch".\n',
+    stdout: 'Read 3 items (0 new) into list 1, "launch".\n',
     stderr: expect.stringContaining('1 bullet without a box such as "[ ]": line 6.'),
   });
   expect(await box.json(["todo", "lists"])).toHaveLength(1);
   expect((await box.run(["todo", "add", "Nap"])).stdout).toBe('5  [ ] Nap  (list 1, "launch")\n');
+});
+
+test("a file keeps its list, its headings and the ticks made since, also after the project moves", async () => {
+  const box = new Sandbox();
+  box.write("project/TODO.md", "## Backend\n- [ ] Parse\n- [ ] Cache\n\n## Later\n- [ ] Rest\n");
+  await box.json(["todo", "import", "TODO.md"]);
+  await box.json(["todo", "done", "1", "2"]);
+  const cwd = join(box.root, "moved");
+  renameSync(box.project, cwd);
+  box.write("project/package.json", "{}");
+  expect(await box.json(["todo", "list"])).toEqual([]);
+
+  expect(await box.json(["todo", "import", "./TODO.md"], { cwd })).toMatchObject({ id: "1", changed: 0, done: 2 });
+  box.write("moved/TODO.md", "## Backend\n- [ ] Parse\n\n## Later\n- [ ] Draw\n- [ ] Paint\n- [ ] Sing\n");
+  expect((await box.run(["todo", "import", "TODO.md"], { cwd })).stdout).toBe(
+    'Read 4 items (3 new, 2 removed) into list 1, "TODO".\n',
+  );
+  expect((await box.run(["todo", "list"], { cwd })).stdout).toBe(
+    "TODO (list 1)\n   ## Backend\n1  [x] Parse\n   ## Later\n4  [ ] Draw\n5  [ ] Paint\n6  [ ] Sing\n",
+  );
 });
 
 test("bad input is refused with its cause, and changes nothing", async () => {

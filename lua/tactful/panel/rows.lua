@@ -1,5 +1,4 @@
 -- Lays a view out as the lines of the panel.
-local TODO_MARKS = require("tactful.reports").TODO_MARKS
 local ui = require("tactful.ui")
 
 local M = {}
@@ -90,13 +89,17 @@ end
 ---@param width integer
 local function add_todos(rows, view, width)
   local project
-  for _, todo in ipairs(view.todos) do
+  for index, todo in ipairs(view.todos) do
     if todo.project ~= project then
       project = todo.project
       heading(rows, "Todos", project ~= view.panel.project and "  " .. ui.project_name(project) or nil)
     end
+    local subheading = require("tactful.reports").todo_heading(view.todos, index)
+    if subheading then
+      table.insert(rows, { parts = { { "   " .. ui.clip(subheading, width - 4), "TactfulLabel" } } })
+    end
     local is_open = todo.status == "pending" or todo.status == "in_progress"
-    local lead = ("   %s%s "):format(("  "):rep(todo.depth), TODO_MARKS[todo.status])
+    local lead = ("   %s%s "):format(("  "):rep(todo.depth), todo.mark)
     table.insert(rows, {
       key = ("todo %s %s"):format(todo.id, project),
       todo = todo,

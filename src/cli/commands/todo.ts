@@ -1,10 +1,11 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, realpathSync, statSync } from "node:fs";
 import { parse } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { InputOf, OutputOf } from "../../client/index.ts";
 import { formatRelative } from "../../core/duration.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";
 import { clip, plural, printable } from "../../core/text.ts";
+import { realPath } from "../../system/projects.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, usesColour, warn } from "../output.ts";
 import { table } from "../table.ts";
@@ -15,7 +16,6 @@ type Options = JsonOption & { list?: string; all?: boolean };
 type ShowOptions = Options & Pick<InputOf<"todo.show">, "style" | "width">;
 
 const LIST_OPTION = ["-l, --list <list>", "a list's id or title (default: the latest)"] as const;
-const MARKS = { pending: "[ ]", in_progress: "[>]", completed: "[x]", cancelled: "[-]" } as const;
 const NO_TODOS = "There are no todos. Add one with: tactful todo add <text>";
 const LARGEST_FILE = 1_000_000;
 
@@ -75,7 +75,7 @@ function registerReading(command: Define): void {
         const groups = [...titles].flatMap(([id, title]) => [
           "",
           `${paint("bold", title)} ${paint("dim", `(list ${id})`)}`,
-          ...itemLines(items.filter((item) => item.list === id)),
+          ...sectionedLines(items.filter((item) => item.list === id)),
         ]);
         return items.length === 0 ? [NO_TODOS] : groups.slice(1);
       });
@@ -152,6 +152,20 @@ function registerLists(command: Define): void {
   command("delete <list>", "delete a whole list").action(async (list: string, options: JsonOption) => {
     show(options, await call("todo.delete", { list }), (list) => [`Deleted ${nameOf(list)}.`]);
   });
+
+  command("adopt [path]", "take over the lists of a project that is no longer at its path").action(
+    async (path: string | undefined, options: JsonOption) => {
+      if (path !== undefined) {
+        const lists = await call("todo.adopt", { path: realPath(path) });
+        return show(options, lists, () => lists.map((list) => `Adopted ${nameOf(list)}.`));
+      }
+      show(options, await call("todo.stranded", {}), (projects) =>
+        projects.length === 0
+          ? ["No project has left todos behind."]
+          : table(projects.map(({ path, titles }) => [printable(path), paint("dim", clip(titles.join(", "), 50))])),
+      );
+    },
+  );
 }
 
 function registerFiles(command: Define): void {
@@ -160,14 +174,14 @@ function registerFiles(command: Define): void {
     .action(async (file: string | undefined, { list, json }: Options) => {
       const path = file === "-" ? undefined : file;
       if (file === undefined && process.stdin.isTTY) throw new Refusal("Name a Markdown file, or pipe one in.");
-      const imported = await call("todo.import", {
-        markdown: await readText(path),
-        name: path && parse(path).name,
-        list,
+      const markdown = await readText(path);
+      const source = fileBehind(path ?? "/dev/fd/0");
+      const name = source && parse(path && !path.startsWith("/dev/") ? path : source).name;
+      const imported = await call("todo.import", { markdown, file: source, name, list });
+      show({ json }, imported, ({ read, added, changed, removed }) => {
+        const counts = [`${added} new`, changed > 0 && `${changed} changed`, removed > 0 && `${removed} removed`];
+        return [`Read ${plural(read, "item")} (${counts.filter(Boolean).join(", ")}) into ${nameOf(imported)}.`];
       });
-      show({ json }, imported, ({ read, added, changed }) => [
-        `Read ${plural(read, "item")} (${added} new${changed > 0 ? `, ${changed} changed` : ""}) into ${nameOf(imported)}.`,
-      ]);
       const { skipped } = imported;
       if (skipped.length > 0 && !json) {
         const lines = `${skipped.length === 1 ? "line" : "lines"} ${clip(skipped.join(", "), 60)}`;
@@ -178,22 +192,38 @@ function registerFiles(command: Define): void {
   command("export", "print a list as a Markdown task list")
     .option(...LIST_OPTION)
     .action(async ({ list, json }: Options) => {
-      const markdown = await call("todo.export", { list });
+      const markdown = await call("todo.export", { list, file: json ? undefined : fileBehind("/dev/fd/1") });
       if (json) show({ json }, { markdown }, () => []);
       else say(markdown.trimEnd());
     });
 }
 
+function itemRow({ id, status, mark, depth, text }: Item): string[] {
+  const line = `${"  ".repeat(depth)}${mark} ${text}`;
+  return [paint("bold", id), status === "completed" || status === "cancelled" ? paint("dim", line) : printable(line)];
+}
+
 function itemLines(items: Item[]): string[] {
+  return table(items.map(itemRow));
+}
+
+function sectionedLines(items: Item[]): string[] {
   return table(
-    items.map(({ id, status, depth, text }) => {
-      const line = `${"  ".repeat(depth)}${MARKS[status]} ${text}`;
-      return [
-        paint("bold", id),
-        status === "completed" || status === "cancelled" ? paint("dim", line) : printable(line),
-      ];
+    items.flatMap((item, index) => {
+      const opens = item.section && item.section !== items[index - 1]?.section;
+      return opens ? [["", paint("bold", `## ${item.section}`)], itemRow(item)] : [itemRow(item)];
     }),
   );
+}
+
+/** The real path of the plain file that a name or a redirection leads to. A pipe or a terminal has none. */
+function fileBehind(path: string): string | undefined {
+  try {
+    const real = realpathSync(path);
+    return statSync(real).isFile() && !real.startsWith("/dev/fd/") ? real : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function nameOf({ id, title }: List): string {

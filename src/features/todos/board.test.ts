@@ -1,7 +1,8 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { linesOf, plan, todoTimeline, wholeList, write } from "../../../test/support/todo-scene.ts";
 import { todoService } from "../../core/services.ts";
 import { estimateTokens } from "../../core/text.ts";
+import { listTable } from "./tables.ts";
 
 const task = (agent, fields) => agent.tool("Task", { todos: { type: "item", ...fields } });
 
@@ -173,6 +174,23 @@ test("switching asks which conversation when several are open", async () => {
   await expect(timeline.call("todo.switch", { list: "1" })).rejects.toThrow(/--conversation: .*pi:/);
   const { conversations } = await timeline.call("todo.switch", { list: "1", conversation: "Pi" });
   expect(conversations).toHaveLength(2);
+});
+
+test("a turn reads none of the project's old lists", async () => {
+  const timeline = todoTimeline();
+  for (const step of ["Parse", "Draw", "Paint"]) {
+    const earlier = timeline.agent();
+    await plan(earlier, `[x] ${step}`);
+    await earlier.end();
+  }
+  const [get, entries] = [vi.spyOn(timeline.store.rows, "get"), vi.spyOn(timeline.store.rows, "entries")];
+  const agent = timeline.agent();
+  await agent.turn("show todos");
+  await plan(agent, "[>] Sing");
+  await plan(agent, "[x] Sing");
+  const ofLists = ({ mock }) => mock.calls.filter(([table]) => table === listTable);
+  expect(new Set(ofLists(get).map(([, , id]) => id))).toEqual(new Set(["4"]));
+  expect(ofLists(entries)).toEqual([]);
 });
 
 describe("the agent's tool", () => {

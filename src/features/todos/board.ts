@@ -1,44 +1,59 @@
+import { type Caller, THE_PERSON } from "../../core/caller.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { FeatureContext, Rows } from "../../core/feature.ts";
 import { type Change, changesBetween } from "./changes.ts";
 import { addCue } from "./cues.ts";
+import { keyOf, noteHome } from "./home/homes.ts";
 import { checkedText, isUnfinished, MOST_ITEMS, PERSON, progressOf, type TodoList, type Writer } from "./list.ts";
-import { counterTable, listTable, newsTable, type Seat, seatTable } from "./tables.ts";
+import { type ListKind, Shelf } from "./shelf.ts";
+import { newsTable, type Seat, seatTable } from "./tables.ts";
 
 const MOST_NEWS = 12;
+/** The author of what an agent wrote that is none of the project's conversations. */
+const OTHER_AGENT = "agent";
 
 /** One project's lists, and which conversation is on which. All folders outside any project share one. */
 export class Board {
+  readonly key: string;
+  /** The conversation that writes, if one does. */
+  readonly conversation: Conversation | undefined;
+  readonly #author: string;
   readonly #context: FeatureContext;
-  readonly #place: string;
-  readonly #lists: Rows<TodoList>;
+  readonly #shelf: Shelf;
   readonly #seats: Rows<Seat>;
 
-  constructor(context: FeatureContext) {
+  /** All that is written through this board is the caller's. */
+  constructor(context: FeatureContext, caller: Caller = THE_PERSON) {
+    const conversation = caller.is === "agent" ? caller.conversation : undefined;
+    this.conversation = conversation?.project === context.project ? conversation : undefined;
+    this.#author = caller.is === "person" ? PERSON : (this.conversation?.id ?? OTHER_AGENT);
+    this.key = keyOf(context);
     this.#context = context;
-    this.#place = context.project ?? "";
-    this.#lists = context.table(listTable, this.#place);
-    this.#seats = context.table(seatTable, this.#place);
+    this.#shelf = new Shelf(context, this.key);
+    this.#seats = context.table(seatTable, this.key);
   }
 
-  /** The most recently written first. */
-  lists(): TodoList[] {
-    return this.#lists.list().sort((a, b) => b.revision - a.revision);
+  /** The most recently written first. It reads them all, so nothing in a turn may call it. */
+  lists(kind?: ListKind): TodoList[] {
+    return [...this.#shelf.each(kind)];
   }
 
   get(id: string | undefined): TodoList | undefined {
-    return id === undefined ? undefined : this.#lists.get(id);
+    return this.#shelf.get(id);
   }
 
-  latestUnfinished(): TodoList | undefined {
-    return this.lists().find(isUnfinished);
+  latest(kind?: ListKind): TodoList | undefined {
+    return this.#shelf.latest(kind);
   }
 
   /** By id, or else the latest with that title. */
   named(name: string): TodoList | undefined {
     const wanted = name.trim().toLowerCase();
-    return this.get(wanted) ?? this.lists().find(({ title }) => title.toLowerCase() === wanted);
+    const byId = this.get(wanted);
+    if (byId) return byId;
+    for (const list of this.#shelf.each()) if (list.title.toLowerCase() === wanted) return list;
+    return undefined;
   }
 
   /** As `named`, but refuses a name that fits none. */
@@ -48,37 +63,46 @@ export class Board {
     return list;
   }
 
+  /** The named list or, without a name, the latest. */
+  chosen(name: string | undefined): TodoList {
+    const list = name === undefined ? this.latest() : this.find(name);
+    if (!list) throw new Refusal("This project has no todo list. Begin one with: tactful todo add <text>");
+    return list;
+  }
+
   /** The lists that hold these items, each with its share of the ids. */
   holding(ids: readonly string[]): { list: TodoList; ids: string[] }[] {
     const missing = new Set(ids);
-    const found = this.lists().flatMap((list) => {
+    const found: { list: TodoList; ids: string[] }[] = [];
+    for (const list of this.#shelf.each()) {
       const own = list.items.map(({ id }) => id).filter((id) => missing.delete(id));
-      return own.length > 0 ? [{ list, ids: own }] : [];
-    });
+      if (own.length > 0) found.push({ list, ids: own });
+      if (missing.size === 0) break;
+    }
     if (missing.size > 0) throw new Refusal(`This project has no todo item ${[...missing].join(", ")}.`);
     return found;
   }
 
   /** A list that exists once it is saved. */
-  draft(title: string, author: string): TodoList {
+  draft(title: string): TodoList {
     const checked = checkedText(title, "A title");
     return {
-      id: String(this.#next("list")),
+      id: String(this.#shelf.next("list")),
       title: checked,
-      author,
+      author: this.#author,
       items: [],
       updatedAt: this.#context.now,
       revision: 0,
     };
   }
 
-  writer(author: string): Writer {
-    return { author, nextId: () => String(this.#next("item")) };
+  get writer(): Writer {
+    return { author: this.#author, nextId: () => String(this.#shelf.next("item")) };
   }
 
   /** The project's conversations that have not ended, the most recently active first. */
   conversations(): Conversation[] {
-    return this.#context.conversations().filter(({ project = "" }) => project === this.#place);
+    return this.#context.conversations().filter(({ project }) => project === this.#context.project);
   }
 
   /** Those of them that began or resumed this list. */
@@ -108,7 +132,7 @@ export class Board {
 
   /** What the conversation's triggers show: its own list or, without one, the latest that the person began. */
   inView(conversation: Conversation): TodoList | undefined {
-    return this.own(conversation) ?? this.lists().find(({ author }) => author === PERSON);
+    return this.own(conversation) ?? this.latest("personal");
   }
 
   /**
@@ -117,44 +141,45 @@ export class Board {
    */
   askedFor(conversation: Conversation): TodoList | undefined {
     const own = this.own(conversation);
-    if (!own) return this.latestUnfinished() ?? this.inView(conversation);
+    if (!own) return this.latest("unfinished") ?? this.inView(conversation);
     if (isUnfinished(own)) return own;
-    return this.lists().find((list) => list.author === PERSON && isUnfinished(list)) ?? own;
+    return this.latest("personalUnfinished") ?? own;
   }
 
   /** Stores the list, and tells whom it concerns. A conversation that writes a list makes it its own. */
-  save(edited: TodoList, by: Conversation | typeof PERSON): TodoList {
+  save(edited: TodoList): TodoList {
+    const isPersonal = this.#author === PERSON;
     if (edited.items.length > MOST_ITEMS) throw new Refusal(`A list takes at most ${MOST_ITEMS} items.`);
     const before = this.get(edited.id);
-    const list = { ...edited, updatedAt: this.#context.now, revision: this.#next("revision") };
-    this.#lists.put(list.id, list);
-    const changes = changesBetween(before, list, by !== PERSON);
+    const list = this.#shelf.put({ ...edited, updatedAt: this.#context.now });
+    if (isPersonal || !before) noteHome(this.#context, this.key);
+    const changes = changesBetween(before, list, !isPersonal);
     // What a first list calls completed is history, and not an event.
     const idsOf = (wanted: Change["kind"]): string[] =>
       before || wanted === "started" ? changes.filter(({ kind }) => kind === wanted).map(({ item }) => item) : [];
     const [completed, started] = [idsOf("completed"), idsOf("started")];
-    if (by !== PERSON) this.sit(by, list);
+    if (this.conversation) this.sit(this.conversation, list);
     if (changes.length === 0) return list;
 
     const moved = [...started, ...completed];
-    for (const conversation of by === PERSON ? this.#audience(list) : [by]) {
-      if (by === PERSON) this.#tell(conversation, list, changes);
+    for (const conversation of this.conversation ? [this.conversation] : this.#audience(list)) {
+      if (isPersonal) this.#tell(conversation, list, changes);
       if (this.inView(conversation)?.id !== list.id) continue;
       this.#seats.put(conversation.id, { ...this.seat(conversation), writtenAt: conversation.prompts });
       if (moved.length > 0) addCue(this.#context, conversation, { list: list.id, items: moved });
     }
-    const data = { list: list.id, by: by === PERSON ? by : "agent", completed, started, ...progressOf(list) } as const;
+    const data = { list: list.id, by: isPersonal ? PERSON : "agent", completed, started, ...progressOf(list) } as const;
     this.#context.emit({ kind: "todo.changed", data });
     return list;
   }
 
   remove(list: TodoList): void {
-    this.save({ ...list, items: [] }, PERSON);
-    for (const conversation of this.holders(list)) this.#tell(conversation, list, []);
-    this.#lists.delete(list.id);
+    this.save({ ...list, items: [] });
+    if (this.#author === PERSON) for (const conversation of this.holders(list)) this.#tell(conversation, list, []);
+    this.#shelf.delete(list.id);
   }
 
-  /** Who hears of the person's change: the list's conversations, ended or not; if none is live, those with no list. */
+  /** Whom a change from outside concerns: the list's conversations, ended or not; if none is live, those with no list. */
   #audience(list: TodoList): Conversation[] {
     const seated = this.#seats
       .list()
@@ -174,13 +199,5 @@ export class Board {
       ...waiting.filter((news) => news !== earlier),
       { list: list.id, changes: all.slice(-MOST_NEWS), more, switched: switched || earlier?.switched },
     ]);
-  }
-
-  /** Not `nextNumber`, which writes at once: a long list would cost a write for each item. */
-  #next(kind: "list" | "item" | "revision"): number {
-    const counters = this.#context.table(counterTable, this.#place);
-    const next = (counters.get(kind) ?? 0) + 1;
-    counters.put(kind, next);
-    return next;
   }
 }

@@ -1,6 +1,6 @@
 import { clip, clipToTokens, estimateTokens, printable } from "../../core/text.ts";
 import { fold } from "./display/fold.ts";
-import { fraction, type Item, isOpen, outline, type TodoList } from "./list.ts";
+import { fraction, type Item, isOpen, outline, sectionAt, type TodoList } from "./list.ts";
 import type { News } from "./tables.ts";
 
 // Together these fit the default budget of 500 tokens, with the envelope.
@@ -27,10 +27,11 @@ export function itemLines(items: Item[], tokens: number, itemTokens: number): st
   let most = Math.min(items.length, Math.floor(tokens / 4));
   for (;;) {
     const { rows } = fold(items, most);
-    const lines = rows.map(
-      ({ id, status, text, depth }) =>
-        `${"  ".repeat(Math.min(depth, 6))}#${id} [${status}] ${clipToTokens(printable(text), itemTokens)}`,
-    );
+    const lines = rows.flatMap(({ id, status, text, depth }, index) => {
+      const section = sectionAt(rows, index);
+      const line = `${"  ".repeat(Math.min(depth, 6))}#${id} [${status}] ${clipToTokens(printable(text), itemTokens)}`;
+      return section ? [`Under ${quoted(section)}:`, line] : [line];
+    });
     if (rows.length < items.length) lines.push(`(${items.length - rows.length} more not listed)`);
     const size = estimateTokens(lines.join("\n"));
     if (size <= tokens || most <= 1) return lines.join("\n");

@@ -2,7 +2,8 @@ import { HOUR } from "../../core/duration.ts";
 import { defineFeature, type FeatureContext, provide } from "../../core/feature.ts";
 import { todoService } from "../../core/services.ts";
 import { Board } from "./board.ts";
-import { commands } from "./commands.ts";
+import { commands, currentItems } from "./commands.ts";
+import { findUnseenHomes, homeTable, pathTable } from "./home/homes.ts";
 import { isOpen, isUnfinished, outline, progressOf, type TodoList } from "./list.ts";
 import { listeners } from "./listeners.ts";
 import { todoChanges } from "./rules/changes.ts";
@@ -10,7 +11,16 @@ import { todoContext } from "./rules/context.ts";
 import { todoDisplay } from "./rules/display.ts";
 import { todoOffer } from "./rules/offer.ts";
 import { todoSettings } from "./settings.ts";
-import { counterTable, cueTable, listTable, newsTable, seatTable, shownTable } from "./tables.ts";
+import {
+  counterTable,
+  cueTable,
+  listTable,
+  newsTable,
+  recencyTable,
+  seatTable,
+  shownTable,
+  versionTable,
+} from "./tables.ts";
 import { todoTool } from "./tool.ts";
 
 /** How long a finished list keeps its `7/7` in the status line. */
@@ -18,18 +28,34 @@ const AFTERGLOW = HOUR;
 
 function currentList(context: FeatureContext): TodoList | undefined {
   const board = new Board(context);
-  return context.conversation ? board.inView(context.conversation) : board.lists()[0];
+  return context.conversation ? board.inView(context.conversation) : board.latest();
 }
 
 export const todos = defineFeature({
   name: "todos",
   rules: [todoDisplay, todoOffer, todoChanges, todoContext],
   events: ["todo.changed"],
-  tables: [listTable, counterTable, seatTable, cueTable, newsTable, shownTable],
+  tables: [
+    listTable,
+    counterTable,
+    recencyTable,
+    versionTable,
+    homeTable,
+    pathTable,
+    seatTable,
+    cueTable,
+    newsTable,
+    shownTable,
+  ],
   settings: [todoSettings],
   listeners,
   commands,
+  views: { todos: { perProject: true, read: (context: FeatureContext) => currentItems(new Board(context)) } },
   tools: [todoTool],
+  async start(runtime) {
+    await runtime.run({}, findUnseenHomes);
+    return () => {};
+  },
   services: [
     provide(todoService, (context) => ({
       openItems: () =>

@@ -1,3 +1,4 @@
+import { groupBy } from "../../checklist/pair.ts";
 import type { TodoStatus } from "../../core/agent.ts";
 import { Refusal } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
@@ -5,6 +6,8 @@ import { clip } from "../../core/text.ts";
 export const MOST_ITEMS = 5000;
 export const LONGEST_ITEM = 2000;
 export const LONGEST_TITLE = 80;
+export const DEFAULT_TITLE = "Todo";
+export const MARKS = { pending: "[ ]", in_progress: "[>]", completed: "[x]", cancelled: "[-]" } as const;
 
 /** The author of what was not written by a conversation. */
 export const PERSON = "person";
@@ -15,6 +18,8 @@ export interface Item {
   text: string;
   status: TodoStatus;
   parent?: string;
+  /** Those that it stands under, the outermost first. A sub-item stands under its parent's. */
+  headings?: string[];
   /** `PERSON`, or a conversation's id. */
   author: string;
 }
@@ -63,23 +68,32 @@ export function fraction(list: TodoList): string {
   return `${done}/${total}`;
 }
 
-/** Every item, each followed by its sub-items. One whose parent is gone stands at the top level. */
+/** The item's headings as one name; empty if it has none. */
+export function sectionOf({ headings = [] }: Pick<Item, "headings">): string {
+  return headings.join(" › ");
+}
+
+/** The section that begins at this row, if one does. */
+export function sectionAt(rows: Row[], index: number): string | undefined {
+  const section = sectionOf(rows[index] ?? {});
+  return section === sectionOf(rows[index - 1] ?? {}) ? undefined : section;
+}
+
+/**
+ * Every item, each followed by its sub-items. One whose parent is gone stands at the top level. Those under no heading
+ * come first, and then each section.
+ */
 export function outline(items: Item[]): Row[] {
   const ids = new Set(items.map(({ id }) => id));
-  const children = new Map<string | undefined, Item[]>();
-  for (const item of items) {
-    const parent = item.parent !== undefined && ids.has(item.parent) ? item.parent : undefined;
-    const siblings = children.get(parent) ?? [];
-    siblings.push(item);
-    children.set(parent, siblings);
-  }
+  const children = groupBy(items, ({ parent = "" }) => [ids.has(parent) ? parent : ""]);
   const rows: Row[] = [];
-  const below = (parent: string | undefined, depth: number): Row[] =>
-    (children.get(parent) ?? []).map((item) => ({ ...item, depth })).reverse();
-  const waiting = below(undefined, 0);
+  const sections = groupBy(children.get("") ?? [], (item) => [sectionOf(item)]);
+  const tops = [...new Set(["", ...sections.keys()])].flatMap((section) => sections.get(section) ?? []);
+  const waiting = tops.map((item): Row => ({ ...item, depth: 0 })).reverse();
   for (let row = waiting.pop(); row; row = waiting.pop()) {
     rows.push(row);
-    waiting.push(...below(row.id, row.depth + 1));
+    const { id, headings, depth } = row;
+    waiting.push(...(children.get(id) ?? []).map((item) => ({ ...item, headings, depth: depth + 1 })).reverse());
   }
   return rows;
 }
@@ -107,10 +121,10 @@ function findItem(list: TodoList, id: string): Item {
 
 /** Adds pending items at the end. A new sub-item reopens the items above it. */
 export function withAdded(list: TodoList, texts: string[], parent: string | undefined, writer: Writer): TodoList {
-  if (parent !== undefined) findItem(list, parent);
+  const headings = parent === undefined ? undefined : findItem(list, parent).headings;
   const added = texts
     .map((text) => checkedText(text))
-    .map((text): Item => ({ id: writer.nextId(), text, status: "pending", parent, author: writer.author }));
+    .map((text): Item => ({ id: writer.nextId(), text, status: "pending", parent, headings, author: writer.author }));
   return { ...list, items: reopenAbove([...list.items, ...added], added) };
 }
 

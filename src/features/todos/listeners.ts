@@ -20,7 +20,8 @@ export const listeners: Listener[] = [
     if (!todos || !context.conversation || origin === "replay") return;
     // A subagent's plan is its own, though it may finish a task that the conversation gave it.
     if (subagent && (todos.type === "list" || todos.text !== undefined)) return;
-    mirrorUpdate(new Board(context), context.conversation, todos);
+    const { conversation } = context;
+    mirrorUpdate(new Board(context, { is: "agent", conversation }), conversation, todos);
   }),
 
   defineListener(["tests.passed", "commit.made", "topic.shifted"], (context, event) => {
@@ -42,13 +43,13 @@ function mirrorUpdate(board: Board, conversation: Conversation, update: TodoUpda
   const entries = hostEntries(base, update);
   if (!entries || (entries.length === 0 && !continued)) return;
   const target = continued?.list ?? listFor(board, conversation, entries);
-  const { list, mirror } = merge(target, base, entries, board.writer(conversation.id));
+  const { list, mirror } = merge(target, base, entries, board.writer);
   // A listener cannot refuse, and the host's call has succeeded.
   if (list.items.length > MOST_ITEMS) return;
   const { prompts } = conversation;
   const begunAt = continued?.begunAt ?? prompts;
   board.sit(conversation, list, { entries: mirror, list: list.id, begunAt, writtenAt: prompts });
-  board.save(list, conversation);
+  board.save(list);
 }
 
 /** The list that the host's earlier calls went into, and what this call rewrites; undefined if it begins another. */
@@ -85,11 +86,11 @@ function listFor(board: Board, conversation: Conversation, entries: HostEntry[])
   const own = board.own(conversation);
   const chosen = own && own.id !== board.seat(conversation).mirror?.list;
   if (chosen && (isUnfinished(own) || own.items.length === 0)) return own;
-  const left = own ? undefined : board.latestUnfinished();
+  const left = own ? undefined : board.latest("unfinished");
   if (left && board.holders(left).length === 0) {
     const shows = (sign: typeof covers): boolean => sign(left, entries);
     const signs = [isCopyOf, covers];
     if (left.author === PERSON ? signs.some(shows) : signs.every(shows)) return left;
   }
-  return board.draft(defaultTitle(conversation), conversation.id);
+  return board.draft(defaultTitle(conversation));
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { defineSection } from "../../core/settings.ts";
 import { NARROWEST, WIDEST } from "./display/draw.ts";
+import { STYLE_NAMES } from "./display/styles.ts";
 
 const trigger = (when: string): z.ZodDefault<z.ZodBoolean> => z.boolean().default(true).describe(`Show it ${when}.`);
 
@@ -9,6 +10,7 @@ export const todoSettings = defineSection("todo", {
   // The default fits OpenCode's toast, which has 54 columns.
   width: z.int().min(NARROWEST).max(WIDEST).default(52).describe("Columns of the list inside an agent."),
   rows: z.int().min(1).max(50).default(12).describe("A list with more items than this is folded."),
+  style: z.enum(STYLE_NAMES).optional().describe("One style for every trigger. Without it, each has its own."),
   plain: z.boolean().default(false).describe("Always draw the list in ASCII, without colour or emoji."),
   triggers: z
     .strictObject({

@@ -1,6 +1,7 @@
 import { DAY } from "../../core/duration.ts";
 import { defineTable } from "../../core/feature.ts";
 import type { Change } from "./changes.ts";
+import type { FileItem } from "./files/merge.ts";
 import type { TodoList } from "./list.ts";
 import type { Mirrored } from "./mirror.ts";
 import type { Reason } from "./triggers.ts";
@@ -32,12 +33,34 @@ export interface News {
   switched?: boolean;
 }
 
+/** A list's Markdown, as it was last imported or exported. */
+export interface Version {
+  list: string;
+  /** Absent for text that came from a pipe, or went to one. */
+  file?: string;
+  by: "import" | "export";
+  at: number;
+  title: string;
+  items: FileItem[];
+}
+
+/** A file has one version. Without a file, a list has one for each way. */
+export function versionId({ file, by, list }: Version): string {
+  return file ?? `${by} ${list}`;
+}
+
 const perConversation = { lifetime: 90 * DAY };
+
+// "By project" means by the key that `keyOf` gives it.
 
 /** By project. Lists stay until the person removes them. */
 export const listTable = defineTable<TodoList>("todo_lists");
 /** By project: the last id or revision given out. */
 export const counterTable = defineTable<number>("todo_counters");
+/** By project: for each kind of list, their ids from the latest to the oldest. */
+export const recencyTable = defineTable<string>("todo_recency");
+/** By project, and keyed by `versionId`. */
+export const versionTable = defineTable<Version>("todo_versions");
 /** By project, and keyed by conversation. */
 export const seatTable = defineTable<Seat>("todo_seats", perConversation);
 

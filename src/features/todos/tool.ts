@@ -5,7 +5,7 @@ import { defineTool } from "../../core/feature.ts";
 import { omissible } from "../../core/validation.ts";
 import { Board } from "./board.ts";
 import { itemLines, nameList } from "./briefing.ts";
-import { isUnfinished, PERSON, type TodoList, withAdded, without, withStatus, withText } from "./list.ts";
+import { PERSON, type TodoList, withAdded, without, withStatus, withText } from "./list.ts";
 import { defaultTitle } from "./listeners.ts";
 
 const REPLY_TOKENS = 2000;
@@ -30,11 +30,11 @@ export const todoTool = defineTool({
   input,
   run(context, { action, texts = [], ids: numbers = [], list: name }) {
     const { conversation } = context;
-    const board = new Board(context);
+    const board = new Board(context, { is: "agent", conversation });
     const ids = numbers.map(String);
     switch (action) {
       case "lists": {
-        const lists = board.lists().filter(isUnfinished).slice(0, MOST_LISTS);
+        const lists = board.lists("unfinished").slice(0, MOST_LISTS);
         return lists.map(nameList).join("\n") || "No list is unfinished.";
       }
       case "show": {
@@ -42,20 +42,20 @@ export const todoTool = defineTool({
         return list ? described(list) : "There is no todo list.";
       }
       case "resume": {
-        const list = name ? board.find(name) : board.latestUnfinished();
+        const list = name ? board.find(name) : board.latest("unfinished");
         if (!list) throw new Refusal("No list is unfinished.");
-        return `Resumed ${described(board.save(list, conversation))}`;
+        return `Resumed ${described(board.save(list))}`;
       }
       case "new":
-        return add(board, conversation, board.draft(name ?? defaultTitle(conversation), conversation.id), texts);
+        return add(board, board.draft(name ?? defaultTitle(conversation)), texts);
       case "add": {
         if (texts.length === 0) throw new Refusal("add needs texts.");
         if (ids.length > 1) throw new Refusal("add takes one id at most: the parent.");
         const named = name === undefined ? undefined : board.named(name);
         const list = ids.length > 0 ? holderOf(board, ids) : (named ?? board.own(conversation));
         if (list) requireEditable(board, conversation, list);
-        const target = list ?? board.draft(name ?? defaultTitle(conversation), conversation.id);
-        return add(board, conversation, target, texts, ids[0]);
+        const target = list ?? board.draft(name ?? defaultTitle(conversation));
+        return add(board, target, texts, ids[0]);
       }
       default: {
         if (ids.length === 0) throw new Refusal(`${action} needs ids.`);
@@ -64,7 +64,7 @@ export const todoTool = defineTool({
         let edited: TodoList;
         if (action === "edit") edited = reworded(list, ids, texts, conversation);
         else edited = action === "remove" ? without(list, ids) : withStatus(list, ids, STATUSES[action]);
-        return `Updated ${nameList(board.save(edited, conversation))}.`;
+        return `Updated ${nameList(board.save(edited))}.`;
       }
     }
   },
@@ -74,8 +74,8 @@ function described(list: TodoList): string {
   return `${nameList(list)}:\n${itemLines(list.items, REPLY_TOKENS, ITEM_TOKENS) || "(empty)"}`;
 }
 
-function add(board: Board, conversation: Conversation, list: TodoList, texts: string[], parent?: string): string {
-  const saved = board.save(withAdded(list, texts, parent, board.writer(conversation.id)), conversation);
+function add(board: Board, list: TodoList, texts: string[], parent?: string): string {
+  const saved = board.save(withAdded(list, texts, parent, board.writer));
   const [first, ...rest] = saved.items.slice(list.items.length).map(({ id }) => `#${id}`);
   if (!first) return `Began ${nameList(saved)}.`;
   return `Added ${rest.length > 0 ? `${first} to ${rest.at(-1)}, in order,` : first} to ${nameList(saved)}.`;

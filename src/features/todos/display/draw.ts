@@ -2,7 +2,7 @@ import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import type { TodoStatus } from "../../../core/agent.ts";
 import { clip, printable } from "../../../core/text.ts";
-import { fraction, progressOf, type TodoList } from "../list.ts";
+import { fraction, progressOf, sectionAt, type TodoList } from "../list.ts";
 import { fold } from "./fold.ts";
 import { type Rule, STYLES, type Style, type StyleName } from "./styles.ts";
 
@@ -81,6 +81,7 @@ function bar({ bar: parts }: Style, share: number, width: number, paint: Paint):
 
 function body(list: TodoList, look: Look, width: number, paint: Paint): string[] {
   const { marks, ellipsis } = STYLES[look.style];
+  const isAscii = look.style === "plain";
   const { rows, done, cancelled, open } = fold(list.items, look.rows ?? Infinity, look.fresh);
   const idWidth = Math.max(1, ...rows.map(({ id }) => id.length));
   const room = width - idWidth - MARK_WIDTH - 2;
@@ -93,12 +94,19 @@ function body(list: TodoList, look: Look, width: number, paint: Paint): string[]
       (line, index) => (index === 0 ? lead : hanging) + paint(status ? TEXT_ROLES[status] : "faint", line),
     );
   };
+  const sectionLines = (section: string | undefined): string[] =>
+    section
+      ? wrapped(printable(section).replaceAll("›", isAscii ? ">" : "›"), width).map((line) => paint("heading", line))
+      : [];
   const closed = [done > 0 && `${done} done`, cancelled > 0 && `${cancelled} cancelled`].filter(Boolean).join(", ");
   const shortened = (text: string): string =>
     look.rows === undefined ? text : clip(text, LONGEST_FOLDED_ITEM).replace(/…$/, ellipsis);
   return [
     ...(closed ? lines("", 0, done > 0 ? "completed" : "cancelled", `${ellipsis} ${closed}`) : []),
-    ...rows.flatMap(({ id, depth, status, text }) => lines(id, depth, status, shortened(printable(text)))),
+    ...rows.flatMap(({ id, depth, status, text }, index) => [
+      ...sectionLines(sectionAt(rows, index)),
+      ...lines(id, depth, status, shortened(printable(text))),
+    ]),
     ...(open > 0 ? lines("", 0, undefined, `${ellipsis} ${open} more to do`) : []),
   ];
 }

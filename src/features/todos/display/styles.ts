@@ -1,4 +1,5 @@
 import type { TodoStatus } from "../../../core/agent.ts";
+import { MARKS } from "../list.ts";
 
 export const STYLE_NAMES = ["minimalist", "brutalist", "terminal", "modern", "plain"] as const;
 export type StyleName = (typeof STYLE_NAMES)[number];
@@ -68,7 +69,7 @@ export const STYLES: Record<StyleName, Style> = {
     sides: [" ", " "],
     heading: (title) => title,
     bar: { ends: ["[", "]"], full: "#", empty: "-" },
-    marks: { pending: "[ ]", in_progress: "[>]", completed: "[x]", cancelled: "[-]" },
+    marks: MARKS,
     ellipsis: "...",
   },
 };

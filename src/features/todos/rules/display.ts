@@ -28,7 +28,7 @@ export const todoDisplay = defineFeatureRule({
   check(context) {
     const { conversation, event } = context;
     if (!conversation || event.origin === "replay") return;
-    const { triggers, interval, plain, width, rows } = context.settings(todoSettings);
+    const { triggers, interval, plain, style: fixed, width, rows } = context.settings(todoSettings);
     const asked = event.kind === "prompt.submitted";
     if (asked && !(event.origin === "person" && asksForTodos(event.content.prompt ?? ""))) return;
     if (asked && !triggers.user_request) return context.explain("user_request is switched off");
@@ -58,12 +58,13 @@ export const todoDisplay = defineFeatureRule({
 
     shown.put(conversation.id, { message: conversation.prompts, turn: event.turn });
     context.explain(chosen.reason);
-    const { style, emoji, words } = TRIGGERS[chosen.reason];
-    const message = plain ? words(interval) : `${emoji} ${words(interval)}`;
+    const { style: usual, emoji, words } = TRIGGERS[chosen.reason];
+    const style = plain ? "plain" : (fixed ?? usual);
+    const message = style === "plain" ? words(interval) : `${emoji} ${words(interval)}`;
     const fresh = cues.flatMap((cue) => ("items" in cue ? cue.items : []));
     return {
       outlet: "display",
-      text: draw(chosen.list, { style: plain ? "plain" : style, width, rows, message, fresh }),
+      text: draw(chosen.list, { style, width, rows, message, fresh }),
     };
   },
 });

@@ -13,7 +13,7 @@ export const todoOffer = defineFeatureRule({
     const { conversation, event } = context;
     if (!conversation || event.origin !== "person" || conversation.prompts !== 1) return;
     const board = new Board(context);
-    const list = board.own(conversation) ? undefined : board.latestUnfinished();
+    const list = board.own(conversation) ? undefined : board.latest("unfinished");
     if (!list) return context.explain("there is no unfinished list to mention");
     return { text: offer(list, { tools: conversation.abilities.tools, inUse: board.holders(list).length > 0 }) };
   },

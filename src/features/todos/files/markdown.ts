@@ -1,21 +1,31 @@
 import { stripVTControlCharacters } from "node:util";
-import { parseBlocks } from "../../checklist/blocks.ts";
-import { parseTasks } from "../../checklist/index.ts";
-import type { TodoStatus } from "../../core/agent.ts";
-import { Refusal } from "../../core/errors.ts";
-import { type Entry, interleave, pairSurely } from "./identity.ts";
-import { checkedText, type Item, MOST_ITEMS, oneLine, outline, type TodoList, type Writer } from "./list.ts";
+import { parseBlocks } from "../../../checklist/blocks.ts";
+import { parseTasks } from "../../../checklist/index.ts";
+import type { TodoStatus } from "../../../core/agent.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { clip } from "../../../core/text.ts";
+import type { Entry } from "../identity.ts";
+import { checkedText, LONGEST_TITLE, MOST_ITEMS, oneLine, outline, sectionAt, type TodoList } from "../list.ts";
 
 export const LONGEST_MARKDOWN = 1_000_000;
 
-interface Imported extends Entry {
-  parent?: Imported;
+/** An export puts the title at the first of Markdown's six levels. */
+const DEEPEST_SECTION = 5;
+
+export interface Task extends Entry {
+  parent?: Task;
+  headings?: string[];
+}
+
+interface Heading {
+  level: number;
+  text: string;
 }
 
 interface TaskFile {
-  /** The top heading, or else the one above the first task. */
+  /** The outermost heading, if every task stands under it. */
   title: string | undefined;
-  entries: Imported[];
+  tasks: Task[];
   /** The line numbers of list items that are not tasks, which the person may have meant as such. */
   skipped: number[];
 }
@@ -39,20 +49,26 @@ export function readMarkdown(markdown: string): TaskFile {
   const boxes = lines.map((line) => TYPED_BOX.exec(line.trim()));
   // The parser decides which boxes count. Nesting goes by indent alone, since few people count spaces as CommonMark does.
   const standard = lines.map((line, index) => (boxes[index] ? `- [ ] ${boxes[index][3]}` : line.replace(FOLD_TAG, "")));
-  const tasks = parseTasks(standard.join("\n")).filter(({ quoted, alert }) => !quoted || alert);
+  const headings = headingsByLine(standard.join("\n"));
+  const drawn = parseTasks(standard.join("\n")).filter(({ quoted, alert }) => !quoted || alert);
 
-  const byLine = new Map(tasks.map((task) => [task.line - 1, task]));
-  const found: { line: number; entry: Imported }[] = [];
+  const byLine = new Map(drawn.map((task) => [task.line - 1, task]));
+  const found: { line: number; entry: Task; under: Heading[] }[] = [];
   const skipped: number[] = [];
-  let above: { indent: number; entry: Imported }[] = [];
-  let wrapping: Imported | undefined;
+  let above: { indent: number; entry: Task }[] = [];
+  let under: Heading[] = [];
+  let wrapping: Task | undefined;
   for (const [index, line] of lines.entries()) {
     const [task, box, indent, words] = [byLine.get(index), boxes[index], indentOf(line), line.trim()];
     if (words !== "") above = above.filter((open) => open.indent + 1 < indent);
-    if (task && task.label !== "" && (box || !task.label.startsWith("("))) {
+    const heading = headings.get(index);
+    if (heading) {
+      under = [...under.filter(({ level }) => level < heading.level), heading];
+      [above, wrapping] = [[], undefined];
+    } else if (task && task.label !== "" && (box || !task.label.startsWith("("))) {
       const status = box ? statusOf(box[1] ?? box[2] ?? "") : statusOf(task.checked ? "x" : "");
       wrapping = { text: task.label, status, parent: above.at(-1)?.entry };
-      found.push({ line: task.line, entry: wrapping });
+      found.push({ line: task.line, entry: wrapping, under });
       above.push({ indent, entry: wrapping });
     } else if (box || BULLET.test(words)) {
       if (!box) skipped.push(index + 1);
@@ -61,15 +77,23 @@ export function readMarkdown(markdown: string): TaskFile {
       wrapping.text += ` ${words}`;
     } else wrapping = undefined;
   }
-  for (const { line, entry } of found) Object.assign(entry, readLabel(entry, line));
-  const top = lines.slice(0, found[0]?.line).find((line) => line.startsWith("# "));
-  const title = top?.slice(2).trim() || tasks[0]?.heading;
-  return { title, entries: found.map(({ entry }) => entry), skipped };
+  const top = found[0]?.under[0];
+  const title = top && found.every(({ under }) => under[0] === top) ? top.text : undefined;
+  const tasks = found.map(({ line, entry, under }) => {
+    const section = under.slice(title === undefined ? 0 : 1).map(({ text }) => text);
+    return Object.assign(
+      entry,
+      readLabel(entry, line),
+      section.length > 0 && { headings: section.slice(0, DEEPEST_SECTION) },
+    );
+  });
+  return { title, tasks, skipped };
 }
 
 /** A task list that forges draw, and that `readMarkdown` reads back. */
 export function writeMarkdown(list: TodoList): string {
-  const lines = outline(list.items).map(({ text, status, depth }) => {
+  const rows = outline(list.items);
+  const lines = rows.map(({ text, status, depth, headings = [] }, index) => {
     const line = {
       pending: `[ ] ${text}`,
       in_progress: `[ ] ${text} _(in progress)_`,
@@ -77,21 +101,27 @@ export function writeMarkdown(list: TodoList): string {
       // Strikes do not nest.
       cancelled: text.includes("~~") ? `[-] ${text}` : `[x] ~~${text}~~`,
     }[status];
-    return `${"  ".repeat(depth)}- ${line}\n`;
+    const opening = sectionAt(rows, index) ? headingLines(rows[index - 1]?.headings ?? [], headings) : "";
+    return `${opening && index > 0 ? "\n" : ""}${opening}${"  ".repeat(depth)}- ${line}\n`;
   });
   return `# ${list.title}\n\n${lines.join("")}`;
 }
 
-/** The file's order, nesting, words and states win. Items that it lacks stay. */
-export function withImported(list: TodoList, entries: Imported[], writer: Writer): TodoList {
-  const known = pairSurely(list.items, entries);
-  const items = new Map<Imported | undefined, Item>();
-  for (const entry of entries) {
-    const { id, author } = known.get(entry) ?? { id: writer.nextId(), author: writer.author };
-    items.set(entry, { id, author, text: entry.text, status: entry.status, parent: items.get(entry.parent)?.id });
+/** The headings that lead from one section into the next. */
+function headingLines(from: string[], to: string[]): string {
+  const first = to.findIndex((text, index) => text !== from[index] || index === to.length - 1);
+  return to.map((text, index) => (index < first ? "" : `${"#".repeat(index + 2)} ${text}\n\n`)).join("");
+}
+
+function headingsByLine(markdown: string): Map<number, Heading> {
+  const { tokens } = parseBlocks(markdown);
+  const headings = new Map<number, Heading>();
+  for (const [index, { type, level, tag, map }] of tokens.entries()) {
+    if (type !== "heading_open" || level > 0 || !map) continue;
+    const text = clip(oneLine(tokens[index + 1]?.content ?? ""), LONGEST_TITLE);
+    if (text !== "") headings.set(map[0], { level: Number(tag.slice(1)), text });
   }
-  const written = [...items.values()];
-  return { ...list, items: known.size > 0 ? interleave(list.items, written, () => true) : [...list.items, ...written] };
+  return headings;
 }
 
 /** Blanks fenced code, which would otherwise be cut open when the boxes in and around it lose their indent. */

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
-import { listOf, sketchOf, writerFrom } from "../../../test/support/todo-sketch.ts";
-import { parseTaskItems } from "../../checklist/index.ts";
-import { readMarkdown, withImported, writeMarkdown } from "./markdown.ts";
+import { listOf, sketchOf, writerFrom } from "../../../../test/support/todo-sketch.ts";
+import { parseTaskItems } from "../../../checklist/index.ts";
+import { readMarkdown, writeMarkdown } from "./markdown.ts";
+import { mergeFile } from "./merge.ts";
 
-const imported = (markdown, into = listOf()) => withImported(into, readMarkdown(markdown).entries, writerFrom(100));
+const imported = (markdown, into = listOf()) => mergeFile(into, [], readMarkdown(markdown).tasks, writerFrom(100)).list;
 const read = (markdown) => sketchOf(imported(markdown));
 
 test.each([
@@ -52,10 +53,27 @@ test("reads boxes inside a details element", () => {
   expect(read("<details>\n<summary>More</summary>\n- [ ] a\n</details>\n")).toEqual(["[ ] a"]);
 });
 
-test("the title is the top heading, or else the one above the first task", () => {
+test("the title is the heading that every task stands under", () => {
   expect(readMarkdown("# Launch\n## Now\n- [ ] a").title).toBe("Launch");
   expect(readMarkdown("Now\n---\n- [ ] a\n# Later").title).toBe("Now");
   expect(readMarkdown("- [ ] a").title).toBeUndefined();
+  expect(readMarkdown("## Backend\n- [ ] a\n## Later\n- [ ] b").title).toBeUndefined();
+});
+
+test.each([
+  ["hashes", "# Plan\n- [ ] a\n## Backend\n### API\n- [ ] b\n  - [ ] c\n## Later\n- [ ] d"],
+  [
+    "underlines and CRLF",
+    "Plan\r\n====\r\n[ ] a\r\n\r\nBackend\r\n---\r\n#### API ####\r\n[ ] b\r\n  [ ] c\r\n\r\nLater\r\n---\r\n  [ ] d",
+  ],
+  [
+    "no title, and hashes in code",
+    "- [ ] a\n# Backend\n## API\n```\n# no\n```\n- [ ] b\n  - [ ] c\n# Empty\n# Later\n- [ ] d",
+  ],
+])("headings written with %s keep their items, also through an export", (_name, markdown) => {
+  const exported = "# Plan\n\n- [ ] a\n\n## Backend\n\n### API\n\n- [ ] b\n  - [ ] c\n\n## Later\n\n- [ ] d\n";
+  expect(writeMarkdown(imported(markdown))).toBe(exported);
+  expect(writeMarkdown(imported(exported))).toBe(exported);
 });
 
 test("an export is a task list for a forge, and imports to the same list", () => {

@@ -64,7 +64,8 @@ function M.post(socket, path, body, timeout, on_line, on_end)
       return close(fault)
     end
     pipe:read_start(receive)
-    pipe:write({ ("POST %s HTTP/1.0\r\nHost: tactful\r\nContent-Length: %d\r\n\r\n"):format(path, #json), json })
+    local head = "POST %s HTTP/1.0\r\nHost: tactful\r\nX-Tactful-Caller: pid=%d\r\nContent-Length: %d\r\n\r\n"
+    pipe:write({ head:format(path, vim.uv.os_getpid(), #json), json })
   end)
 end
 

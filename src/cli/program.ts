@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { messageOf, Refusal } from "../core/errors.ts";
 import { printableLines } from "../core/text.ts";
 import { packagePath } from "../system/self.ts";
+import { checkAccess } from "./access.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { fail } from "./output.ts";
 
@@ -14,6 +15,7 @@ function buildProgram(): Command {
     .option("-C <dir>", "run as if started in <dir>", changeFolder)
     .enablePositionalOptions()
     .showSuggestionAfterError()
+    .hook("preAction", (_, command) => checkAccess(command))
     .configureOutput({ outputError: (text, write) => write(printableLines(text)) });
   for (const register of COMMANDS) register(program);
   return program;

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { BUILD_HEADER } from "../daemon/protocol.ts";
+import { BUILD_HEADER, CALLER_HEADER } from "../daemon/protocol.ts";
 
 // An import would read every export, and so load a whole fetch implementation at each start.
 const { request } = process.getBuiltinModule("node:http");
@@ -7,6 +7,7 @@ const { request } = process.getBuiltinModule("node:http");
 export interface PostOptions {
   signal?: AbortSignal;
   build?: number;
+  caller?: string;
 }
 
 /** Resolves with the response as soon as its headers arrive. */
@@ -14,13 +15,14 @@ export function post(
   socketPath: string,
   path: string,
   body: string | Buffer,
-  { signal, build = 0 }: PostOptions = {},
+  { signal, build = 0, caller = "" }: PostOptions = {},
 ): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const headers = {
       "content-type": "application/json",
       "content-length": Buffer.byteLength(body),
       [BUILD_HEADER]: build,
+      [CALLER_HEADER]: caller,
     };
     request({ socketPath, path, method: "POST", headers, signal, agent: false }, resolve).on("error", reject).end(body);
   });

@@ -2,6 +2,8 @@ import { existsSync, rmSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
+import { ownTrace, writeTrace } from "../callers/trace.ts";
+import { onlyThePerson } from "../core/caller.ts";
 import { messageOf, Refusal } from "../core/errors.ts";
 import type { Api } from "../daemon/api.ts";
 import { type CallRequest, LARGEST_REQUEST, TRY_AGAIN } from "../daemon/protocol.ts";
@@ -18,7 +20,7 @@ export interface ClientOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
   /**
-   * `always` is for a person's command, which also undoes `daemon stop` and lends the daemon its environment.
+   * `always` is for commands. The person's also undo `daemon stop` and lend the daemon their environment.
    * `unless-stopped` is for hooks and editors, and `never` for what only connects.
    */
   start?: "always" | "unless-stopped" | "never";
@@ -84,11 +86,10 @@ export class Client {
       const response = await this.#tryPost(path, body, signal);
       if (response && response.statusCode !== TRY_AGAIN) return response;
       response?.resume();
-      if (!response && !this.#mayStart())
-        throw new DaemonNotRunning("Tactful is not running. Any `tactful` command starts it.");
+      const env = response ? undefined : await this.#environmentToStartWith();
       if (performance.now() > giveUpAt) throw new Refusal(`The daemon does not answer. See ${this.paths.log}.`);
-      if (!response && performance.now() - launchedAt > RELAUNCH_AFTER) {
-        await launchDaemon(this.paths, this.#env);
+      if (env && performance.now() - launchedAt > RELAUNCH_AFTER) {
+        await launchDaemon(this.paths, env);
         launchedAt = performance.now();
       } else await delay(RETRY_AFTER, undefined, { signal });
     }
@@ -101,7 +102,8 @@ export class Client {
   ): Promise<IncomingMessage | undefined> {
     try {
       // A client that cannot start a daemon must not ask one to make way.
-      return await post(this.paths.socket, path, body, { signal, build: this.#start === "never" ? 0 : this.#build });
+      const build = this.#start === "never" ? 0 : this.#build;
+      return await post(this.paths.socket, path, body, { signal, build, caller: writeTrace(ownTrace(this.#env)) });
     } catch (error) {
       if (isUnreachable(error)) return undefined;
       throw new Refusal(`The daemon did not answer (${messageOf(error)}). See ${this.paths.log}.`, { cause: error });
@@ -119,8 +121,20 @@ export class Client {
     }
   }
 
-  #mayStart(): boolean {
-    if (this.#start === "always") rmSync(this.paths.stopped, { force: true });
-    return this.#start !== "never" && !existsSync(this.paths.stopped);
+  /** Refuses if this client may not start a daemon. */
+  async #environmentToStartWith(): Promise<NodeJS.ProcessEnv> {
+    const { paths } = this;
+    if (this.#start === "always") {
+      const { mayBeAgent, neutralPath } = await import("./person.ts");
+      if (await mayBeAgent(paths, this.#env)) {
+        if (existsSync(paths.stopped))
+          throw new DaemonNotRunning(`Tactful was stopped. ${onlyThePerson("start it").message}`);
+        return { ...this.#env, PATH: neutralPath(paths) };
+      }
+      rmSync(paths.stopped, { force: true });
+    }
+    if (this.#start === "never" || existsSync(paths.stopped))
+      throw new DaemonNotRunning("Tactful is not running. Any `tactful` command starts it.");
+    return this.#env;
   }
 }

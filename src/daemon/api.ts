@@ -1,12 +1,12 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod";
-import { THE_PERSON } from "../core/caller.ts";
+import { admit, causedBy, THE_PERSON } from "../core/caller.ts";
 import { Refusal, unknownWord } from "../core/errors.ts";
 import type { Command } from "../core/feature.ts";
 import { validate } from "../core/validation.ts";
 import { FEATURES } from "../features/index.ts";
 import { findProject } from "../system/projects.ts";
-import type { Caller, DaemonCommand } from "./commands/command.ts";
+import type { DaemonCommand } from "./commands/command.ts";
 import { inboxCommands } from "./commands/inbox.ts";
 import { projectCommands } from "./commands/projects.ts";
 import { ruleCommands } from "./commands/rules.ts";
@@ -32,11 +32,11 @@ export type Api = {
     : never;
 };
 
-function inFeatureContext({ input, run }: Command): DaemonCommand {
+function inFeatureContext({ run, ...declared }: Command): DaemonCommand {
   return {
-    input,
-    run: ({ daemon, project }, given) =>
-      daemon.engine.run({ project, origin: "person" }, (context) => run(context, given, THE_PERSON)),
+    ...declared,
+    run: ({ daemon, caller, project }, given) =>
+      daemon.engine.run(causedBy(caller, project), (context) => run(context, given, caller)),
   };
 }
 
@@ -54,24 +54,26 @@ const callRequest: z.ZodType<CallRequest> = z.object({
   input: z.unknown().optional(),
 });
 
-/** Finds the caller's project, and brings its rules and config up to date. */
-async function callerFor(daemon: Daemon, { cwd, env, markers }: CallRequest): Promise<Caller> {
-  const project = cwd && (markers ? findProject(cwd, markers) : daemon.machine.projectOf(cwd));
-  if (env) daemon.environments.note(project, env);
-  await daemon.sources.prepare(project, { now: true });
-  return { daemon, cwd, project };
-}
-
-export async function answerCall(daemon: Daemon, name: string, body: unknown): Promise<unknown> {
+export async function answerCall(
+  daemon: Daemon,
+  name: string,
+  body: unknown,
+  trace: string | undefined,
+): Promise<unknown> {
   const called = COMMANDS.get(name);
   if (!called) throw new Refusal(unknownWord("command", name, [...COMMANDS.keys()]));
-  const request = validate(callRequest, body);
-  const input = validate(called.input, request.input ?? {});
-  const caller = await callerFor(daemon, request);
+  const { cwd, env, markers, input: given } = validate(callRequest, body);
+  const project = cwd && (markers ? findProject(cwd, markers) : daemon.machine.projectOf(cwd));
+  const onlyReads = called.openToAgents === "to read";
+  const caller = onlyReads && !env ? THE_PERSON : await daemon.callers.of(trace, project);
+  admit(caller, called);
+  const input = validate(called.input, given ?? {});
+  if (env && caller.is === "person") daemon.environments.note(project, env);
+  await daemon.sources.prepare(project, { now: true });
   // A bad edit leaves the last good config in force. A config that was bad from the start is an error.
   const unread = daemon.sources
-    .around(caller.project)
+    .around(project)
     .find(({ hasLoadedConfig, configFault }) => configFault && !hasLoadedConfig);
   if (unread?.configFault && !called.despiteBadConfig) throw new Refusal(unread.configFault);
-  return called.run(caller, input);
+  return called.run({ daemon, caller: onlyReads ? THE_PERSON : caller, cwd, project }, input);
 }

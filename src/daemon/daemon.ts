@@ -10,6 +10,7 @@ import { WorkerRunner } from "../rules/worker/runner.ts";
 import { openStore, type Store } from "../store/index.ts";
 import { systemClock } from "../system/clock.ts";
 import type { Paths } from "../system/paths.ts";
+import { Callers } from "./callers.ts";
 import { Desktop } from "./desktop.ts";
 import { Environments } from "./environments.ts";
 import { SettingsBook } from "./settings-book.ts";
@@ -24,6 +25,7 @@ export class Daemon {
   readonly environments = new Environments();
   readonly machine: Machine;
   readonly engine: Engine;
+  readonly callers: Callers;
   readonly trust: Trust;
   readonly sources: Sources;
   readonly desktop: Desktop;
@@ -44,6 +46,7 @@ export class Daemon {
     };
     const engine = new Engine({ store, clock: systemClock, machine: this.machine, settings, features: FEATURES, log });
     this.engine = engine;
+    this.callers = new Callers(engine, paths, log);
     this.trust = new Trust(store);
     this.#runner = new WorkerRunner(join(paths.state, "cache"), () => this.#mayHookNeedWorker());
     this.sources = new Sources(

@@ -45,6 +45,7 @@ function tellLauncher(outcome: string): void {
 
 async function run(unlock: () => void): Promise<void> {
   writeFileSync(paths.pid, String(process.pid), { mode: 0o600 });
+  writeFileSync(paths.lastPath, JSON.stringify(process.env.PATH ?? null), { mode: 0o600 });
   const daemon = new Daemon(paths, log);
   let isLeaving = false;
 

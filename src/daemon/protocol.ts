@@ -12,6 +12,9 @@ export interface CallRequest {
 /** Carries the client's build. An older daemon makes way for it. */
 export const BUILD_HEADER = "x-tactful-build";
 
+/** Carries the client's `Trace`, by which the daemon knows an agent's shell. */
+export const CALLER_HEADER = "x-tactful-caller";
+
 /** The daemon is stopping or restarting, and has not touched the request. */
 export const TRY_AGAIN = 503;
 

@@ -9,7 +9,7 @@ import { mountAgents } from "./agents/index.ts";
 import { answerCall } from "./api.ts";
 import type { Daemon } from "./daemon.ts";
 import { mountFaces } from "./faces/index.ts";
-import { BUILD_HEADER, LARGEST_REQUEST, TRY_AGAIN } from "./protocol.ts";
+import { BUILD_HEADER, CALLER_HEADER, LARGEST_REQUEST, TRY_AGAIN } from "./protocol.ts";
 
 const LONGEST_DRAIN = 1000;
 const TOO_LARGE = JSON.stringify({ error: "A request must state its length, and hold at most 8 MB." });
@@ -26,7 +26,8 @@ export async function serve(daemon: Daemon, makesWay: (clientBuild: number) => b
     const { req } = context;
     if (makesWay(Number(req.header(BUILD_HEADER) ?? 0)))
       return context.json({ error: "Tactful is restarting." }, TRY_AGAIN);
-    return context.json({ result: (await answerCall(daemon, req.param("name"), await req.json())) ?? null });
+    const result = await answerCall(daemon, req.param("name"), await req.json(), req.header(CALLER_HEADER));
+    return context.json({ result: result ?? null });
   });
   const unmounts = [mountAgents(app, daemon), mountFaces(app, daemon)];
 

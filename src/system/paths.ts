@@ -17,6 +17,10 @@ export interface Paths {
   log: string;
   /** Exists after `daemon stop`, and tells hooks and editors not to start the daemon. */
   stopped: string;
+  /** The processes of the live agents, for commands that must know them without a daemon. */
+  liveAgents: string;
+  /** The `PATH` that the latest daemon started with. */
+  lastPath: string;
 }
 
 /** macOS allows 104 bytes and Linux 108, with the terminator. */
@@ -40,6 +44,8 @@ export function resolvePaths(env: NodeJS.ProcessEnv = process.env): Paths {
     pid: join(state, "daemon.pid"),
     log: join(state, "daemon.log"),
     stopped: join(state, "stopped"),
+    liveAgents: join(state, "live-agents.json"),
+    lastPath: join(state, "path.json"),
   };
 }
 

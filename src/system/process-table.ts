@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename } from "node:path";
 
 export interface ProcessEntry {
@@ -79,3 +79,17 @@ export const psTable: ProcessTable = {
 
 /** macOS has no `/proc`. */
 export const processTable: ProcessTable = existsSync("/proc/self/stat") ? procTable : psTable;
+
+/** This process as `/proc` knows it, or only its pid: `ps` is too slow to ask at every start. */
+export function ownIdentity(): { pid: number; started?: string } {
+  if (processTable !== procTable) return { pid: process.pid };
+  const pid = Number(readlinkSync("/proc/self"));
+  return { pid, started: procTable.read(pid)?.started };
+}
+
+/** The pid here of a process that has another in its sandbox. Only Linux has such sandboxes. */
+export function findSandboxed(innerPid: number, started: string): number | undefined {
+  const pids = processTable === procTable ? readdirSync("/proc").map(Number).filter(Boolean) : [];
+  const isKnownAs = new RegExp(`^NSpid:.*\\s${innerPid}\\b`, "m");
+  return pids.find((pid) => procTable.read(pid)?.started === started && isKnownAs.test(readProcFile(`${pid}/status`)));
+}

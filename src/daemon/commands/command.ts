@@ -1,20 +1,23 @@
 import type { z } from "zod";
+import type { AgentAccess, Caller } from "../../core/caller.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Awaitable } from "../../core/rule.ts";
 import type { Daemon } from "../daemon.ts";
 
-export interface Caller {
+/** One run of a command: by whom, and where. */
+export interface Call {
   daemon: Daemon;
+  caller: Caller;
   cwd: string | undefined;
   project: string | undefined;
 }
 
 /** A command of the daemon's own. Features' commands get a feature's context instead. */
-export interface DaemonCommand<Input extends z.ZodType = z.ZodType, Output = unknown> {
+export interface DaemonCommand<Input extends z.ZodType = z.ZodType, Output = unknown> extends AgentAccess {
   input: Input;
   /** It works although the config could not be read at start, since it helps to put that right. */
   despiteBadConfig?: boolean;
-  run(caller: Caller, input: z.output<Input>): Awaitable<Output>;
+  run(call: Call, input: z.output<Input>): Awaitable<Output>;
 }
 
 export function command<Input extends z.ZodType, Output>(
@@ -23,7 +26,7 @@ export function command<Input extends z.ZodType, Output>(
   return definition;
 }
 
-export function projectOf({ project, cwd }: Caller): string {
+export function projectOf({ project, cwd }: Pick<Call, "project" | "cwd">): string {
   if (project === undefined)
     throw new Refusal(`${cwd ?? "This"} is not in a project: no git work tree or root marker holds it.`);
   return project;

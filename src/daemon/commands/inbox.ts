@@ -6,6 +6,7 @@ const id = z.string();
 
 export const inboxCommands = {
   check: command({
+    openToAgents: "to read",
     input: z.object({ rule: z.string().optional() }),
     async run({ daemon: { engine }, project }, { rule }) {
       await engine.catchUp(CATCH_UP);
@@ -13,6 +14,7 @@ export const inboxCommands = {
     },
   }),
   inbox: command({
+    openToAgents: "to read",
     input: z.object({ here: z.boolean().default(false) }),
     async run({ daemon: { engine }, project }, { here }) {
       await engine.catchUp(CATCH_UP);
@@ -20,6 +22,7 @@ export const inboxCommands = {
     },
   }),
   "inbox.verify": command({
+    openToAgents: "to read",
     input: z.object({ id }),
     run: async ({ daemon }, input) => (await daemon.engine.actions.verify(input.id)) ?? null,
   }),
@@ -36,6 +39,7 @@ export const inboxCommands = {
     run: ({ daemon }, input) => daemon.engine.actions.dismiss(input.id),
   }),
   statusline: command({
+    openToAgents: "to read",
     input: z.object({}),
     despiteBadConfig: true,
     async run({ daemon: { engine }, project }) {

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import * as z from "zod";
+import { causedBy } from "../../core/caller.ts";
 import { Refusal } from "../../core/errors.ts";
 import { EVENT_KIND } from "../../core/event.ts";
 import { fingerprintOf } from "../../rules/trust.ts";
@@ -16,17 +17,18 @@ export const projectCommands = {
       // A project that has been deleted can still be unwatched by its path.
       const known = watched ? undefined : engine.status().watched.find((project) => project === path);
       const project =
-        known ?? projectOf({ daemon, cwd: path, project: machine.exists(path) ? machine.projectOf(path) : undefined });
+        known ?? projectOf({ cwd: path, project: machine.exists(path) ? machine.projectOf(path) : undefined });
       await engine.switches.watch(project, watched);
       return { project };
     },
   }),
   "trust.review": command({
+    openToAgents: "to read",
     input: z.object({}),
     despiteBadConfig: true,
-    run(caller) {
-      const project = projectOf(caller);
-      const source = caller.daemon.sources.of(project);
+    run(call) {
+      const project = projectOf(call);
+      const source = call.daemon.sources.of(project);
       const survey = source.takeSurvey();
       const files = Object.keys(survey.files).map((path) => relative(project, path));
       return { project, state: source.trustState, files, fingerprint: fingerprintOf(project, survey) };
@@ -36,9 +38,9 @@ export const projectCommands = {
   "trust.grant": command({
     input: z.object({ fingerprint: z.string() }),
     despiteBadConfig: true,
-    async run(caller, { fingerprint }) {
-      const { trust, sources, store } = caller.daemon;
-      const project = projectOf(caller);
+    async run(call, { fingerprint }) {
+      const { trust, sources, store } = call.daemon;
+      const project = projectOf(call);
       await store.db.durably(() => trust.grant(project, fingerprint));
       sources.reloadProjects();
       await sources.prepare(project);
@@ -51,25 +53,29 @@ export const projectCommands = {
   "trust.revoke": command({
     input: z.object({}),
     despiteBadConfig: true,
-    async run(caller) {
-      const { trust, sources, store } = caller.daemon;
-      await store.db.durably(() => trust.revoke(projectOf(caller)));
+    async run(call) {
+      const { trust, sources, store } = call.daemon;
+      await store.db.durably(() => trust.revoke(projectOf(call)));
       sources.reloadProjects();
     },
   }),
   emit: command({
+    openToAgents: "as themselves",
     input: z.object({
       kind: z.string().regex(EVENT_KIND, 'Expected dotted words, such as "ci.failed".'),
       id: z.string().min(1).max(200).optional(),
       data: z.record(z.string(), z.unknown()).default({}),
       conversation: z.string().optional(),
     }),
-    async run({ daemon: { engine }, project }, { id, ...event }) {
+    async run({ daemon: { engine }, caller, project }, { id, conversation, ...event }) {
       if (RESERVED.test(event.kind)) throw new Refusal(`Events such as ${event.kind} are Tactful's own to emit.`);
-      if (event.conversation !== undefined && !engine.agents.get(event.conversation)) {
-        throw new Refusal(`There is no conversation "${event.conversation}". \`tactful agents --json\` lists them.`);
+      if (conversation !== undefined && !engine.agents.get(conversation)) {
+        throw new Refusal(`There is no conversation "${conversation}". \`tactful agents --json\` lists them.`);
       }
-      const isNew = await engine.emit({ ...event, id: id && `emitted:${id}`, project, origin: "outside" });
+      const cause = caller.is === "agent" ? causedBy(caller, project) : { project, origin: "outside" as const };
+      const isForOther = conversation !== undefined && conversation !== cause.conversation;
+      const route = isForOther ? { project, origin: cause.origin, conversation } : cause;
+      const isNew = await engine.emit({ ...event, ...route, id: id && `emitted:${id}` });
       await engine.catchUp(CATCH_UP);
       return { isNew };
     },

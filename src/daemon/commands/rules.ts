@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { parseDuration } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import { CATCH_UP, type Caller, command } from "./command.ts";
+import { CATCH_UP, type Call, command } from "./command.ts";
 
 const rule = z.string().optional();
 
-function nameOf({ daemon, project }: Caller, name: string | undefined): string | undefined {
+function nameOf({ daemon, project }: Call, name: string | undefined): string | undefined {
   return name === undefined ? undefined : daemon.engine.rule(project, name).name;
 }
 
@@ -18,6 +18,7 @@ function lengthOf(text: string): number {
 
 export const ruleCommands = {
   list: command({
+    openToAgents: "to read",
     input: z.object({}),
     async run({ daemon: { engine }, project }) {
       await engine.catchUp(CATCH_UP);
@@ -25,13 +26,18 @@ export const ruleCommands = {
     },
   }),
   why: command({
+    openToAgents: "to read",
     input: z.object({ rule }),
-    async run(caller, input) {
-      await caller.daemon.engine.catchUp(CATCH_UP);
-      return caller.daemon.engine.explain.why(caller.project, nameOf(caller, input.rule));
+    async run(call, input) {
+      await call.daemon.engine.catchUp(CATCH_UP);
+      return call.daemon.engine.explain.why(call.project, nameOf(call, input.rule));
     },
   }),
-  stats: command({ input: z.object({}), run: ({ daemon }) => daemon.engine.stats() }),
+  stats: command({
+    openToAgents: "to read",
+    input: z.object({}),
+    run: ({ daemon }) => daemon.engine.stats(),
+  }),
   /** Without `enabled` it toggles. Without a rule it throws the main switch. */
   switch: command({
     input: z.object({ rule, enabled: z.boolean().optional() }),
@@ -54,7 +60,7 @@ export const ruleCommands = {
   }),
   reset: command({
     input: z.object({ rule }),
-    run: (caller, input) => caller.daemon.engine.switches.reset(nameOf(caller, input.rule)),
+    run: (call, input) => call.daemon.engine.switches.reset(nameOf(call, input.rule)),
   }),
   focus: command({
     input: z.object({ duration: z.string().optional() }),

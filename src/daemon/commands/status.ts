@@ -9,15 +9,17 @@ import { FEATURES } from "../../features/index.ts";
 import { createExec } from "../../system/exec.ts";
 import { diagnoseAgents } from "../agents/index.ts";
 import { NOTIFIER } from "../desktop.ts";
-import { CATCH_UP, type Caller, command } from "./command.ts";
+import { CATCH_UP, type Call, command } from "./command.ts";
 
 export const statusCommands = {
   ping: command({
+    openToAgents: "to read",
     input: z.object({}),
     despiteBadConfig: true,
     run: ({ daemon }) => ({ pid: process.pid, startedAt: daemon.startedAt }),
   }),
   status: command({
+    openToAgents: "to read",
     input: z.object({}),
     run({ daemon: { engine, sources }, project }) {
       const rules = engine.explain.rules(project);
@@ -34,6 +36,7 @@ export const statusCommands = {
     },
   }),
   agents: command({
+    openToAgents: "to read",
     input: z.object({}),
     run({ daemon: { engine } }) {
       const now = Date.now();
@@ -63,30 +66,31 @@ export const statusCommands = {
     run: async ({ daemon }) => ({ removed: await daemon.engine.forget() }),
   }),
   doctor: command({
+    openToAgents: "to read",
     input: z.object({}),
     despiteBadConfig: true,
-    async run(caller): Promise<Diagnosis[]> {
-      const { daemon, project } = caller;
+    async run(call): Promise<Diagnosis[]> {
+      const { daemon, project } = call;
       await daemon.engine.catchUp(CATCH_UP);
       const features = FEATURES.map(({ name, doctor }) =>
         daemon.engine
           .run({ project, origin: "person" }, (context) => doctor?.(context) ?? [])
           .catch((error): Diagnosis[] => [{ name, status: "problem", text: messageOf(error) }]),
       );
-      const asked = await Promise.all([diagnosePrograms(caller), diagnoseAgents(daemon), ...features]);
-      return [diagnoseDatabase(caller), ...diagnoseFolders(caller), ...diagnoseRules(caller), ...asked.flat()];
+      const asked = await Promise.all([diagnosePrograms(call), diagnoseAgents(daemon), ...features]);
+      return [diagnoseDatabase(call), ...diagnoseFolders(call), ...diagnoseRules(call), ...asked.flat()];
     },
   }),
 };
 
-function diagnoseDatabase({ daemon: { paths } }: Caller): Diagnosis {
+function diagnoseDatabase({ daemon: { paths } }: Call): Diagnosis {
   const damaged = readdirSync(paths.state).findLast((name) => /\.damaged-.*Z$/.test(name));
   if (!damaged) return { name: "database", status: "ok", text: paths.database };
   const text = `A damaged database was set aside as ${join(paths.state, damaged)}. Delete it once you no longer want it.`;
   return { name: "database", status: "warning", text };
 }
 
-function diagnoseFolders({ daemon, project }: Caller): Diagnosis[] {
+function diagnoseFolders({ daemon, project }: Call): Diagnosis[] {
   return daemon.sources.around(project).flatMap(({ folder, configFault, trustState }): Diagnosis[] => {
     if (configFault) return [{ name: "config", status: "problem", text: configFault }];
     if (trustState === "nothing to trust") return [];
@@ -101,7 +105,7 @@ function diagnoseFolders({ daemon, project }: Caller): Diagnosis[] {
   });
 }
 
-function diagnoseRules({ daemon, project }: Caller): Diagnosis[] {
+function diagnoseRules({ daemon, project }: Call): Diagnosis[] {
   const rules = daemon.engine.explain.rules(project);
   const broken = rules.filter(({ state }) => state === "broken");
   if (broken.length === 0)
@@ -109,7 +113,7 @@ function diagnoseRules({ daemon, project }: Caller): Diagnosis[] {
   return broken.map(({ name, error }) => ({ name: "rules", status: "problem", text: `${name} is broken: ${error}` }));
 }
 
-async function diagnosePrograms({ daemon, project }: Caller): Promise<Diagnosis[]> {
+async function diagnosePrograms({ daemon, project }: Call): Promise<Diagnosis[]> {
   const exec = createExec({ cwd: "/", env: daemon.environments.for(project) });
   const needs = { git: "the git rules cannot run", [NOTIFIER]: "there are no desktop notifications" };
   return Promise.all(

@@ -1,5 +1,6 @@
 import type { Writable } from "node:stream";
 import type { z } from "zod";
+import type { Caller } from "../../core/caller.ts";
 import { Stopped } from "../../core/errors.ts";
 import type { answer, FaceMessage, Profile, Question } from "./protocol.ts";
 import type { View } from "./view.ts";
@@ -11,6 +12,8 @@ const LARGEST_BACKLOG = 16 * 1024 * 1024;
 export class Face {
   readonly id: string;
   readonly kind: "editor" | "panel";
+  /** One that an agent opened only shows what there is. */
+  readonly caller: Caller;
   profile: Profile;
   /** The project of its working folder. */
   home: string | undefined;
@@ -24,9 +27,10 @@ export class Face {
   #calls = 0;
   #shown = "";
 
-  constructor({ id, kind, profile }: Pick<Face, "id" | "kind" | "profile">, stream: Writable) {
+  constructor({ id, kind, caller, profile }: Pick<Face, "id" | "kind" | "caller" | "profile">, stream: Writable) {
     this.id = id;
     this.kind = kind;
+    this.caller = caller;
     this.profile = profile;
     this.#stream = stream;
   }

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { causedBy } from "../../core/caller.ts";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { EventDraft } from "../../core/event.ts";
@@ -59,7 +60,7 @@ export class Faces {
 
   /** Resolves once the writes and events in it are on disk. */
   async update(face: Face, { profile, presence, panel, writes, events }: Update): Promise<void> {
-    if (profile) face.profile = profile;
+    if (profile) face.profile = face.caller.is === "person" ? profile : { ...profile, rules: [], dormant: true };
     if (presence) {
       face.focused = presence.focused;
       if (presence.focused) face.activeAt = Date.now() - presence.stillFor;
@@ -79,7 +80,11 @@ export class Faces {
         data: { ...event, editor: face.id },
       })),
     ];
-    await Promise.all(drafts.map((draft) => this.#daemon.engine.emit({ ...draft, origin: "person" })));
+    const { engine } = this.#daemon;
+    // Its turn may have changed since the face opened.
+    const id = face.caller.is === "agent" ? face.caller.conversation?.id : undefined;
+    const caller = id === undefined ? face.caller : { ...face.caller, conversation: engine.agents.get(id) };
+    await Promise.all(drafts.map((draft) => engine.emit({ ...causedBy(caller, draft.project), ...draft })));
   }
 
   projectOf({ profile: { markers } }: Face, path: string): string | undefined {
@@ -107,7 +112,7 @@ export class Faces {
     face.home = this.projectOf(face, cwd);
     face.projects = [...new Set([cwd, ...folders].flatMap((folder) => this.projectOf(face, folder) ?? []))];
     const places = [...new Set([face.home, ...face.projects])];
-    for (const project of places) environments.note(project, env);
+    if (face.caller.is === "person") for (const project of places) environments.note(project, env);
     await Promise.all(places.map((project) => sources.prepare(project)));
     if (this.roster.get(face.id) !== face) return;
 

@@ -2,10 +2,12 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Hono } from "hono";
 import * as z from "zod";
+import { type AgentAccess, admit } from "../../core/caller.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { validate } from "../../core/validation.ts";
 import { CATCH_UP } from "../commands/command.ts";
 import type { Daemon } from "../daemon.ts";
+import { CALLER_HEADER } from "../protocol.ts";
 import { Face } from "./face.ts";
 import { Faces } from "./faces.ts";
 import { answer, opening, prompt, update } from "./protocol.ts";
@@ -17,9 +19,13 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
 
   app.post("/v1/faces", async (context) => {
     const given = validate(opening, await context.req.json());
+    const caller = await daemon.callers.of(
+      context.req.header(CALLER_HEADER),
+      daemon.machine.projectOf(given.profile.cwd),
+    );
     const { outgoing } = context.env as HttpBindings;
     if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
-    const face = new Face(given, outgoing.writeHead(200, { "content-type": "application/x-ndjson" }));
+    const face = new Face({ ...given, caller }, outgoing.writeHead(200, { "content-type": "application/x-ndjson" }));
     outgoing.on("close", () => faces.leave(face));
     faces.join(face);
     await faces.update(face, given).catch((error) => {
@@ -33,15 +39,17 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
     name: string,
     input: Input,
     run: (face: Face, given: z.output<Input>) => unknown,
+    access: AgentAccess = {},
   ): void => {
     app.post(`/v1/faces/:id/${name}`, async (context) => {
       const given = validate(input, await context.req.json());
       const face = faces.roster.get(context.req.param("id") ?? "");
       if (!face) throw new Refusal("This editor is not connected.");
+      admit(face.caller, access);
       return context.json({ result: (await run(face, given)) ?? null });
     });
   };
-  route("update", update, (face, given) => faces.update(face, given));
+  route("update", update, (face, given) => faces.update(face, given), { openToAgents: "as themselves" });
   route("answer", answer, (face, given) => face.answered(given));
   route("claim", z.unknown(), (face) => interrupter.claim(face));
   route("unclaim", z.unknown(), (face) => interrupter.giveBack(face));

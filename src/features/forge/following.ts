@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { onlyThePerson } from "../../core/caller.ts";
 import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { defineCommand, defineListener, defineTool, type FeatureContext } from "../../core/feature.ts";
@@ -13,20 +14,28 @@ function placeOf(context: FeatureContext, reference: string): Place {
 }
 
 export const follow = defineCommand({
+  openToAgents: "as themselves",
   input: z.object({ subject: z.string(), conversation: z.string().optional() }),
-  run(context, input): { subject: string; conversation: string; wakes: boolean } {
+  run(context, input, caller): { subject: string; conversation: string; wakes: boolean } {
     const place = placeOf(context, input.subject);
-    const { id, abilities } = chooseConversation(context, input.conversation);
+    const { id, abilities } = chooseConversation(context, input.conversation ?? context.conversation?.id);
+    if (caller.is === "agent" && id !== caller.conversation?.id)
+      throw onlyThePerson("make another conversation follow a subject", caller.conversation);
     new Books(context).updateSubject(place, { follower: id });
     return { subject: subjectOf(place), conversation: id, wakes: abilities.wake };
   },
 });
 
 export const unfollow = defineCommand({
+  openToAgents: "as themselves",
   input: z.object({ subject: z.string() }),
-  run(context, input): { subject: string } {
+  run(context, input, caller): { subject: string } {
     const place = placeOf(context, input.subject);
-    new Books(context).updateSubject(place, { follower: undefined });
+    const books = new Books(context);
+    const { follower } = books.subject(place);
+    if (caller.is === "agent" && follower !== undefined && follower !== caller.conversation?.id)
+      throw onlyThePerson("take a subject from another conversation", caller.conversation);
+    books.updateSubject(place, { follower: undefined });
     return { subject: subjectOf(place) };
   },
 });

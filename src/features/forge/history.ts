@@ -6,6 +6,7 @@ import { subjectOf } from "./repositories.ts";
 import { type Delivery, deliveries, jobs } from "./tables.ts";
 
 export const log = defineCommand({
+  openToAgents: "to read",
   input: z.object({ limit: z.int().min(1).default(50), failed: z.boolean().default(false) }),
   run: (context, { limit, failed }): Delivery[] =>
     context

@@ -132,6 +132,7 @@ export const remove = defineCommand({
 });
 
 export const list = defineCommand({
+  openToAgents: "to read",
   input: z.object({}),
   run: (context): RepositoryView[] => loadRepositories(context.stateFolder).map(viewOf),
 });

@@ -102,11 +102,12 @@ function runAction(command: string | string[], cwd: string): Action {
 }
 
 export const markTested = defineCommand({
+  openToAgents: "as themselves",
   input: z.object({}),
   run(context): { project: string } {
     const { project } = context;
     if (!project) throw new Refusal("This folder is not in a project, so there is nothing to mark as tested.");
-    announcePass(context, "person");
+    announcePass(context);
     return { project };
   },
 });

@@ -94,6 +94,7 @@ export const outcomeTool = defineTool({
 });
 
 export const listThreads = defineCommand({
+  openToAgents: "to read",
   input: z.object({}),
   run: ({ conversations, table }): (Omit<ThreadStatus, "turn"> & { conversation: string; name: string })[] =>
     conversations().flatMap((owner) =>

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { formatDuration } from "../../../core/duration.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { printable } from "../../../core/text.ts";
+import { CHILD_AGENT_MARK, childAgents } from "../../../system/child-agents.ts";
 import { killGroup } from "../../../system/processes.ts";
 import { type Desk, NeedsPerson } from "../desk.ts";
 import { LONGEST_COMMENT } from "./post.ts";
@@ -29,9 +30,11 @@ export async function runAgent({ settings, clock, signal }: Means, prompt: strin
     ...settings.env,
     PWD: cwd,
     TACTFUL_OFF: "1",
+    [CHILD_AGENT_MARK]: "1",
   };
 
   const child = spawn(program, args, { cwd, env, detached: true });
+  childAgents.add(child);
   let complaint = "";
   child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
     complaint = (complaint + chunk).slice(-2000);

@@ -91,7 +91,7 @@ function M.remind(when, message)
   schema.text(when, "remind: when")
   schema.text(message, "remind: message")
   local id = M.reminders.new_id()
-  M.reminders.set(id, { when, message }, require("tactful.reports").reminder_set)
+  M.reminders.set(id, { when .. ":", message }, require("tactful.reports").reminder_set)
   return id
 end
 

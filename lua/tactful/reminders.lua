@@ -21,12 +21,26 @@ local check = schema.fields({
 ---@type table<string, tactful.Choice[]>
 local actions_by_id = {}
 
+--- The zone as the C library finds it: in `$TZ`, or else in the link `/etc/localtime`.
+---@return string?
+local function zone_name()
+  local name = (vim.env.TZ or "/etc/localtime"):gsub("^:", "")
+  local path = vim.startswith(name, "/") and vim.uv.fs_readlink(name) or name
+  return path:match("zoneinfo[^/]*/(.+)") or path
+end
+
 ---@param id? string
----@param words string[] The time, and then the text.
+---@param words string[] The time and the text.
 ---@param callback? fun(reminder: table)
 function M.set(id, words, callback)
   local sign, hours, minutes = tostring(os.date("%z")):match("([+-])(%d%d)(%d%d)")
-  local input = { id = id, words = words, utcOffset = (sign == "-" and -1 or 1) * (hours * 60 + minutes) }
+  local input = {
+    id = id,
+    words = words,
+    zone = zone_name(),
+    utcOffset = (sign == "-" and -1 or 1) * (hours * 60 + minutes),
+    locale = vim.env.LC_ALL or vim.env.LC_TIME or vim.env.LANG,
+  }
   require("tactful.session").call("reminders.add", input, callback)
 end
 

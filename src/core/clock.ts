@@ -5,3 +5,13 @@ export interface Clock {
   /** Calls back once after a delay, and returns the way to cancel. */
   after(milliseconds: number, callback: () => void): () => void;
 }
+
+/** How a caller tells the time, which need not be as the daemon does. */
+export interface Locality {
+  /** An IANA name. */
+  zone?: string;
+  /** Minutes ahead of UTC just now, for a zone that has no name. */
+  utcOffset?: number;
+  /** Such as `en_GB.UTF-8`. */
+  locale?: string;
+}

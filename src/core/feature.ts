@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { AgentAccess, Caller } from "./caller.ts";
-import type { Clock } from "./clock.ts";
+import type { Clock, Locality } from "./clock.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Event, EventDraft, Route } from "./event.ts";
 import type { Git } from "./git.ts";
@@ -134,7 +134,11 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   offered?(context: FeatureContext): boolean;
   /** Whether this call puts a question to the person, which rules out continuing the turn. */
   asksPerson?(input: z.output<Input>): boolean;
-  run(context: FeatureContext & { conversation: Conversation }, input: z.output<Input>): Awaitable<string>;
+  run(
+    context: FeatureContext & { conversation: Conversation },
+    input: z.output<Input>,
+    locality: Locality,
+  ): Awaitable<string>;
 }
 
 export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {

@@ -1,6 +1,7 @@
 // Bundled into the adapters that run inside a host. It uses no Node API, since a Claude Code mod has none.
 
 import { type AgentReply, type AgentReport, conversationId, type ToolResult, type ToolSpec } from "../core/agent.ts";
+import type { Locality } from "../core/clock.ts";
 
 /** How an installed adapter finds Tactful, whatever its host's environment is. */
 export interface AdapterAddress {
@@ -27,6 +28,7 @@ export interface ToolCall {
   id?: string;
   /** The host's process. */
   pid?: number;
+  locality?: Locality;
 }
 
 export interface Transport {

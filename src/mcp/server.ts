@@ -7,6 +7,7 @@ import { toolListPath } from "../hosts/address.ts";
 import { fields, text } from "../hosts/fields.ts";
 import { Link } from "../hosts/link.ts";
 import { currentTools } from "../hosts/node-link.ts";
+import { ownLocality } from "../when/locality.ts";
 
 /** Serves Tactful's tools on standard input and output, until the host closes them. It never starts the daemon. */
 export function serveTools(version: string): void {
@@ -35,7 +36,13 @@ export function serveTools(version: string): void {
     server.setRequestHandler("tools/call", async ({ params }) => {
       const meta = fields(params._meta);
       const id = text(meta["claudecode/toolUseId"] ?? meta.callId);
-      const result = await link.callTool({ name: params.name, input: params.arguments, id, pid: process.ppid });
+      const result = await link.callTool({
+        name: params.name,
+        input: params.arguments,
+        id,
+        pid: process.ppid,
+        locality: ownLocality(process.env),
+      });
       return { content: [{ type: "text", text: result.text }], isError: result.isError };
     });
 

@@ -1,49 +1,60 @@
-import { casual } from "chrono-node/en";
-import { DAY, isDuration, parseDuration, SECOND } from "../core/duration.ts";
+import * as z from "zod";
+import type { Locality } from "../core/clock.ts";
+import { DAY } from "../core/duration.ts";
 import { Refusal } from "../core/errors.ts";
+import { nextRing } from "./calendar.ts";
+import type { Parts } from "./grammar/parts.ts";
+import { locate, notATime } from "./locate.ts";
+import { phraseAt } from "./phrase.ts";
+import { resolve, type When } from "./resolve.ts";
+import { Words } from "./words.ts";
+import { zoneOf } from "./zones.ts";
 
-export interface When {
-  due: number;
-  /** Milliseconds between repeats. */
-  every?: number;
-}
+export { describeRepeat, describeWhen } from "./describe.ts";
+export type { When };
 
-const MOST_WORDS = 6;
-const MONTH_AT_END = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*$/i;
-const EXAMPLES = 'Try "30m", "1h30m", "at 3pm", "tomorrow 9:00" or "every 2h".';
+const LONGEST_INPUT = 10_000;
+
+/** A `Locality` as a caller sends it. */
+export const localitySchema = z.object({
+  zone: z.string().max(200).optional(),
+  utcOffset: z.number().min(-1080).max(1080).optional(),
+  locale: z.string().max(200).optional(),
+});
 
 /**
- * Splits words such as `at 3pm call Sam` into the time and the rest. A first word that holds spaces, having been
- * quoted, is the whole time. `utcOffset`, in minutes, is the speaker's, where it may differ from this process's.
+ * Splits words such as `at 3pm call Sam` or `me to call Sam in 5 min` into the time and the rest. The time is read
+ * whole, or refused with the cause. A word that holds spaces, having been quoted, is the whole time or none of it.
  */
-export function splitWhen(words: readonly string[], now: number, utcOffset?: number): When & { rest: string[] } {
-  const [first = "", ...others] = words;
-  if (/^me$/i.test(first) && others.length > 0) {
-    const { rest, ...when } = splitWhen(others, now, utcOffset);
-    return { ...when, rest: rest[0] === "to" ? rest.slice(1) : rest };
-  }
-  if (others.length > 0 && /\s/.test(first.trim())) return { ...parseWhen(first, now, utcOffset), rest: others };
-  const all = others.length === 0 ? first.trim().split(/\s+/) : words;
-  for (let count = Math.min(all.length, MOST_WORDS); count > 0; count--) {
-    const when = read(all.slice(0, count).join(" "), now, utcOffset);
-    if (!when) continue;
-    const next = all[count] ?? "";
-    const isDayAlone = !/\d/.test(all.slice(0, count).join(""));
-    if (isDayAlone && /^(\d{1,2}[:.]\d\d|\d{3,4}$)/.test(next))
-      throw new Refusal(`"${next}" is not a time of day. Try "9:30".`);
-    return { ...when, rest: all.slice(count) };
-  }
-  throw notATime(/^(at|in|on|every)$/i.test(all[0] ?? "") ? all.slice(0, 2).join(" ") : (all[0] ?? ""));
+export function splitWhen(typed: readonly string[], now: number, speaker: Locality = {}): When & { rest: string[] } {
+  if (typed.join(" ").length > LONGEST_INPUT)
+    throw new Refusal("That text is too long. Put it in a file, and name the file.");
+  const all = (typed.length === 1 ? wordsIn(typed[0] ?? "") : typed).filter((word) => word.trim() !== "");
+  const isAddressed = all.length > 1 && /^me$/i.test(all[0] ?? "");
+  const words = all.slice(isAddressed ? 1 : 0);
+  const { parts, said, text } = quotedTime(words) ?? locate(new Words(words));
+  const isFiller = text.length > 1 && (/^[-–—:]$/.test(text[0] ?? "") || (isAddressed && /^to$/i.test(text[0] ?? "")));
+  return { ...resolveFor(parts, said, now, speaker), rest: text.slice(isFiller ? 1 : 0) };
 }
 
-export function parseWhen(text: string, now: number, utcOffset?: number): When {
-  const when = read(text.trim(), now, utcOffset);
-  if (!when) throw notATime(text);
-  return when;
+/** Reads a text that is nothing but a time. */
+export function parseWhen(text: string, now: number, speaker: Locality = {}): When {
+  const words = new Words(wordsIn(text));
+  const { parts, end } = phraseAt(words, 0, true);
+  if (end === 0) throw notATime(words);
+  if (end < words.length) throw halfRead(words, end);
+  return resolveFor(parts, text.trim(), now, speaker);
 }
 
-/** The first repeat after `now`, and how many were passed over. Whole days keep their time across a clock change. */
-export function nextRepeat(due: number, every: number, now: number): { due: number; missed: number } {
+/** The first repeat after `now`, and how many were passed over. Undefined for what rings once. */
+export function nextRepeat({ due, every, calendar }: When, now: number): { due: number; missed: number } | undefined {
+  if (calendar) {
+    const next = { due: nextRing(calendar, due), missed: 0 };
+    for (; next.due <= now; next.missed++) next.due = nextRing(calendar, next.due);
+    return next;
+  }
+  if (every === undefined) return undefined;
+  // Whole days without a calendar were stored with no zone. They keep their time on this process's clock.
   const after = (count: number): number =>
     every % DAY === 0 ? new Date(due).setDate(new Date(due).getDate() + (count * every) / DAY) : due + count * every;
   let count = Math.max(1, Math.floor((now - due) / every));
@@ -51,47 +62,32 @@ export function nextRepeat(due: number, every: number, now: number): { due: numb
   return { due: after(count), missed: count - 1 };
 }
 
-function read(text: string, now: number, utcOffset: number | undefined): When | undefined {
-  const [, period, start] = /^every (.+?)(?: (at .+))?$/i.exec(text) ?? [];
-  if (period !== undefined) {
-    const every = spanOf(/^(minute|hour|day|week)$/i.test(period) ? `1 ${period}` : period);
-    const due = start === undefined ? every && now + every : instantOf(start, now, utcOffset);
-    return every && due ? { due, every } : undefined;
+function halfRead(words: Words, end: number): Refusal {
+  return new Refusal(
+    `${words.quote(end, words.length)} cannot be read together with ${words.quote(0, end)}. Give one time.`,
+  );
+}
+
+function wordsIn(text: string): string[] {
+  return text.trim().split(/\s+/);
+}
+
+function quotedTime(words: string[]): ReturnType<typeof locate> | undefined {
+  for (const index of [0, words.length - 1]) {
+    const said = words[index]?.trim() ?? "";
+    // In `30m "every day"`, the time has been given already.
+    if (!/\s/.test(said) || (index > 0 && phraseAt(new Words(words), 0).end > 0)) continue;
+    const quoted = new Words(wordsIn(said));
+    const { parts, end } = phraseAt(quoted, 0, true);
+    if (end === quoted.length) return { parts, said: said.replace(/:$/, ""), text: words.toSpliced(index, 1) };
+    if (index === 0 && end > 0) throw halfRead(quoted, end);
   }
-  const span = spanOf(text.replace(/^in /i, ""));
-  if (span) return { due: now + span };
-  // Words after a duration are the reminder's own: "30m Friday deploy" is not on Friday.
-  if (isDuration(text.replace(/^in /i, "").split(" ", 1)[0] ?? "") || /^[-+]/.test(text)) return undefined;
-  const due = instantOf(text, now, utcOffset);
-  return due === undefined ? undefined : { due };
+  return undefined;
 }
 
-/** Each part must be smaller than the one before, so that in "30m 45m workout" the second is text. */
-function spanOf(text: string): number | undefined {
-  if (!isDuration(text)) return undefined;
-  const units = [...text.matchAll(/[a-z]+/gi)].map(([unit]) => parseDuration(`1${unit}`));
-  if (units.some((unit, index) => unit >= (units[index - 1] ?? Infinity))) return undefined;
-  const span = parseDuration(text);
-  if (span < SECOND) throw new Refusal(`"${text}" is too soon: the least is 1s.`);
-  return span;
-}
-
-function instantOf(text: string, now: number, utcOffset: number | undefined): number | undefined {
-  const instant = new Date(now);
-  // A zone knows its daylight saving, and a bare offset does not.
-  const timezone = utcOffset === -instant.getTimezoneOffset() ? undefined : utcOffset;
-  const [result] = casual.parse(text, { instant, timezone }, { forwardDate: true });
-  if (result?.text !== text || result.end) return undefined;
-  // A month's name without a day is a word of the text, as in "9am may need review".
-  if (MONTH_AT_END.test(text) && !result.start.isCertain("day")) return undefined;
-  const smallHour = /\bat ([1-7])$/i.exec(text)?.[1];
-  if (smallHour) throw new Refusal(`"${text}" could be day or night. Did you mean "${text}pm"?`);
-  const due = result.date().getTime();
-  if (due <= now) throw new Refusal(`"${text}" is in the past.`);
-  return due;
-}
-
-function notATime(text: string): Refusal {
-  const [, amount, unit = "m"] = /^(?:in |every )?-?(\d{1,9})\s*([smhdw])?[a-z]*$/i.exec(text) ?? [];
-  return new Refusal(`"${text}" is not a time. ${amount ? `Did you mean "${amount}${unit}"?` : EXAMPLES}`);
+function resolveFor(parts: Parts, said: string, now: number, speaker: Locality): When {
+  const refuse = (cause: string): never => {
+    throw new Refusal(`"${said}" ${cause}`);
+  };
+  return resolve(parts, { now, zone: parts.zone ?? zoneOf(speaker, now), locale: speaker.locale, said, refuse });
 }

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { DAY, formatDuration, formatRelative } from "../../core/duration.ts";
 import { printable } from "../../core/text.ts";
+import { describeWhen } from "../../when/describe.ts";
 import type { When } from "../../when/index.ts";
+import { ownLocality } from "../../when/locality.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
 import { table } from "../table.ts";
@@ -14,7 +15,7 @@ interface RemindOptions extends JsonOption {
 export function registerRemind(program: Command): void {
   program
     .command("remind <when> [text...]")
-    .description('set a reminder: "30m", "1h30m", "at 3pm", "tomorrow 9:00" or "every 2h"')
+    .description('set a reminder: "30m", "at 3pm", "tomorrow 9:00", "every 2h" or "every weekday at 9"')
     .option("--agent", "wake this project's agent with it, instead of telling you")
     .option("--conversation <name>", "the agent to wake, as `tactful agents` names it")
     .option(...JSON_OPTION)
@@ -51,7 +52,7 @@ export function registerRemind(program: Command): void {
 
 async function remind(when: string, text: string[], options: RemindOptions): Promise<void> {
   const { agent, conversation } = options;
-  const input = { words: [when, ...text], utcOffset: -new Date().getTimezoneOffset() };
+  const input = { words: [when, ...text], ...ownLocality(process.env) };
   if (agent || conversation !== undefined) {
     const timer = await call("timers.add", { ...input, conversation });
     show(options, timer, () => [
@@ -64,14 +65,6 @@ async function remind(when: string, text: string[], options: RemindOptions): Pro
   show(options, reminder, () => [printable(`Reminder ${reminder.id} is due ${dueOf(reminder)}: ${reminder.text}`)]);
 }
 
-function dueOf({ due, every }: When): string {
-  // A weekday names a day only within the week.
-  const date = due - Date.now() > 6 * DAY ? ({ month: "short", day: "numeric" } as const) : {};
-  const time = new Date(due).toLocaleString(undefined, {
-    weekday: "short",
-    ...date,
-    hour: "numeric",
-    minute: "2-digit",
-  });
-  return `${formatRelative(due, Date.now())} (${time})${every ? `, then every ${formatDuration(every)}` : ""}`;
+function dueOf(when: When): string {
+  return describeWhen(when, Date.now(), ownLocality(process.env));
 }

@@ -123,7 +123,7 @@ export class AgentRoutes {
   async #call(call: ToolCall): Promise<ToolResult> {
     const conversation = call.conversation ?? this.#calls.claim(call, Date.now());
     if (!conversation) return { text: UNKNOWN_CALLER, isError: true };
-    return this.#daemon.engine.tools.call(conversation, call.name, call.input);
+    return this.#daemon.engine.tools.call(conversation, call.name, call.input, call.locality);
   }
 
   #tools(): ToolSpec[] {

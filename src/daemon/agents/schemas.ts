@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { AgentReport } from "../../core/agent.ts";
 import { TOOL_KINDS } from "../../core/tool-call.ts";
 import type { ToolCall } from "../../hosts/link.ts";
+import { localitySchema } from "../../when/index.ts";
 
 const id = z.string().min(1).max(500);
 const words = z.string().optional();
@@ -98,4 +99,5 @@ export const callRequest: z.ZodType<ToolCall> = z.object({
   conversation: words,
   id: words,
   pid,
+  locality: localitySchema.optional(),
 });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { ToolResult, ToolSpec } from "../../core/agent.ts";
+import type { Locality } from "../../core/clock.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";
 import type { Tool } from "../../core/feature.ts";
@@ -46,16 +47,16 @@ export class Tools {
   }
 
   /** A refusal comes back as an error result, in words that the model can act on. */
-  async call(id: string, name: string, input: unknown): Promise<ToolResult> {
+  async call(id: string, name: string, input: unknown, locality: Locality = {}): Promise<ToolResult> {
     try {
-      return { text: await this.#run(id, name, input), isError: false };
+      return { text: await this.#run(id, name, input, locality), isError: false };
     } catch (error) {
       if (error instanceof Refusal) return { text: error.message, isError: true };
       throw error;
     }
   }
 
-  async #run(id: string, name: string, given: unknown): Promise<string> {
+  async #run(id: string, name: string, given: unknown, locality: Locality): Promise<string> {
     const { conversations } = this.#base.store;
     const tool = this.#tools.get(name);
     if (!tool) throw new Refusal(unknownWord("tool", name, [...this.#tools.keys()]));
@@ -72,7 +73,7 @@ export class Tools {
     } as const;
 
     const text = await this.#intake.run(parent, (context) =>
-      tool.run(context as Context & { conversation: Conversation }, input),
+      tool.run(context as Context & { conversation: Conversation }, input, locality),
     );
     const current = conversations.get(id);
     if (tool.asksPerson?.(input) && current?.turn)

@@ -9,7 +9,7 @@ import {
   type FeatureContext,
 } from "../../core/feature.ts";
 import { plural } from "../../core/text.ts";
-import { nextRepeat, splitWhen, type When } from "../../when/index.ts";
+import { describeRepeat, localitySchema, nextRepeat, splitWhen, type When } from "../../when/index.ts";
 
 declare module "../../core/event.ts" {
   interface EventKinds {
@@ -22,10 +22,25 @@ interface Reminder extends When {
   text: string;
 }
 
+/** With its repeat in words, for an editor. */
+type ListedReminder = Reminder & { repeats?: string };
+
 const LONGEST_TEXT = 2000;
 const MOST_REMINDERS = 1000;
 
 const table = defineTable<Reminder>("reminders");
+
+function listed(reminder: Reminder): ListedReminder {
+  return { ...reminder, repeats: describeRepeat(reminder) };
+}
+
+function upcoming(context: FeatureContext): ListedReminder[] {
+  return context
+    .table(table)
+    .list()
+    .sort((a, b) => a.due - b.due)
+    .map(listed);
+}
 
 function arm({ table: rows, schedule }: FeatureContext, reminder: Reminder): void {
   rows(table).put(reminder.id, reminder);
@@ -47,8 +62,8 @@ const rule = defineFeatureRule({
     const { event, now } = context;
     const reminder = context.table(table).get(event.data.id);
     if (!reminder || context.cause === "forced") return undefined;
-    const { id, text, due, every } = reminder;
-    const next = every === undefined ? undefined : nextRepeat(due, every, now);
+    const { id, text, due } = reminder;
+    const next = nextRepeat(reminder, now);
     if (next) arm(context, { ...reminder, due: next.due });
     else context.table(table).delete(id);
 
@@ -61,19 +76,20 @@ export const reminders = defineFeature({
   name: "reminders",
   rules: [rule],
   tables: [table],
+  views: { reminders: { read: upcoming } },
   commands: {
     "reminders.add": defineCommand({
       input: z.object({
         words: z.array(z.string()).min(1),
-        utcOffset: z.number().optional(),
+        ...localitySchema.shape,
         /** For a client that cannot wait for the answer. It begins with a letter, so it is none of the numbered ones. */
         id: z
           .string()
           .regex(/^[a-z]\w{0,39}$/)
           .optional(),
       }),
-      run(context, { words, utcOffset, id }): Reminder {
-        const { rest, ...when } = splitWhen(words, context.now, utcOffset);
+      run(context, { words, id, ...locality }): ListedReminder {
+        const { rest, ...when } = splitWhen(words, context.now, locality);
         const text = rest.join(" ").trim();
         if (text === "") throw new Refusal('Say what to remind you of, as in "remind 30m Stand up".');
         if (text.length > LONGEST_TEXT) throw new Refusal(`A reminder holds up to ${LONGEST_TEXT} characters.`);
@@ -82,16 +98,13 @@ export const reminders = defineFeature({
         }
         const reminder = { id: id ?? String(context.nextNumber("reminders")), text, ...when };
         arm(context, reminder);
-        return reminder;
+        return listed(reminder);
       },
     }),
     "reminders.list": defineCommand({
       input: z.object({}),
-      run: (context): Reminder[] =>
-        context
-          .table(table)
-          .list()
-          .sort((a, b) => a.due - b.due),
+      openToAgents: "to read",
+      run: upcoming,
     }),
     "reminders.cancel": defineCommand({
       input: z.object({ id: z.string() }),

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { type Caller, onlyThePerson } from "../../core/caller.ts";
 import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
-import { formatDuration, formatLateness, formatRelative, MINUTE } from "../../core/duration.ts";
+import { formatLateness, formatRelative, MINUTE } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import {
   defineCommand,
@@ -12,7 +13,15 @@ import {
 } from "../../core/feature.ts";
 import { plural } from "../../core/text.ts";
 import { omissible, validate } from "../../core/validation.ts";
-import { nextRepeat, parseWhen, splitWhen, type When } from "../../when/index.ts";
+import {
+  describeRepeat,
+  describeWhen,
+  localitySchema,
+  nextRepeat,
+  parseWhen,
+  splitWhen,
+  type When,
+} from "../../when/index.ts";
 import { requireRule } from "./conversations.ts";
 import { words } from "./words.ts";
 
@@ -49,9 +58,10 @@ export function timersOf({ table }: FeatureContext, conversation?: string): Time
     .sort((a, b) => a.due - b.due);
 }
 
-export function describeTimer({ id, due, every, by, text }: Timer, now: number): string {
-  const repeat = every ? `, then every ${formatDuration(every)}` : "";
-  return `${id} due ${formatRelative(due, now)}${repeat}${by === "person" ? ", set by the user" : ""}: ${text}`;
+export function describeTimer(timer: Timer, now: number): string {
+  const { id, due, by, text } = timer;
+  const repeat = describeRepeat(timer);
+  return `${id} due ${formatRelative(due, now)}${repeat ? `, then ${repeat}` : ""}${by === "person" ? ", set by the user" : ""}: ${text}`;
 }
 
 function arm({ table, schedule }: FeatureContext, timer: Timer): void {
@@ -94,19 +104,20 @@ export const timerRule = defineFeatureRule({
     const { event, conversation, now } = context;
     const timer = context.table(timers).get(event.data.id);
     if (!timer || context.cause === "forced") return undefined;
-    const { id, due, every, by, agent, text } = timer;
+    const { id, due, by, agent, text } = timer;
+    const repeat = describeRepeat(timer);
     const orphaned = `${agent} has ended, so its timer comes to you: ${text}`;
 
     if (!conversation || conversation.endedAt !== undefined) {
       context.table(timers).delete(id);
-      const notes = [formatLateness(due, now), every && "it will not repeat"].filter(Boolean);
+      const notes = [formatLateness(due, now), repeat && "it will not repeat"].filter(Boolean);
       return { key: id, outlet: "inbox", text: orphaned + notes.map((note) => ` (${note})`).join("") };
     }
 
-    const next = every === undefined ? undefined : nextRepeat(due, every, now);
+    const next = nextRepeat(timer, now);
     if (next) arm(context, { ...timer, due: next.due });
     else context.table(timers).put(id, { ...timer, rung: true });
-    const repeats = every ? ` It repeats every ${formatDuration(every)}.` : "";
+    const repeats = repeat ? ` It repeats ${repeat}.` : "";
     const missed = next?.missed ? ` ${plural(next.missed, "repeat")} missed.` : "";
     const setter = by === "person" ? "The user set it earlier" : "You set it";
     return {
@@ -114,7 +125,7 @@ export const timerRule = defineFeatureRule({
       due,
       text: `This is timer ${id}, not the user speaking.${repeats}${missed} ${setter}, with this text: ${text}`,
       inboxText: orphaned,
-      budget: by === "person" && every ? "exempt" : undefined,
+      budget: by === "person" && repeat ? "exempt" : undefined,
     };
   },
 });
@@ -134,7 +145,7 @@ export const timerTool = defineTool({
     text: omissible(timerText),
     cancel: omissible(words(20)).describe("Timer id"),
   }),
-  run(context, { when, text, cancel: id }) {
+  run(context, { when, text, cancel: id }, locality) {
     const { conversation, now } = context;
     const own = timersOf(context, conversation.id);
     const listing = own.map((timer) => describeTimer(timer, now)).join("\n") || "You have no timers.";
@@ -150,12 +161,12 @@ export const timerTool = defineTool({
     if (!when || !text) throw new Refusal('Give both when and text, as in {"when":"10m","text":"Check the build"}.');
 
     requireRule(context, RULE, "Carry on without a timer.");
-    const time = parseWhen(when, now);
+    const time = parseWhen(when, now, locality);
     const timer = add(context, conversation, { ...time, text, by: "agent", thread: conversation.thread });
     const arrival = conversation.abilities.wake
       ? "It wakes you once you have ended your turn."
       : "This host cannot be woken, so it may only reach you with the user's next prompt.";
-    return `Timer ${timer.id} is due ${formatRelative(timer.due, now)}. ${arrival}`;
+    return `Timer ${timer.id} is due ${describeWhen(timer, now, locality)}. ${arrival}`;
   },
 });
 
@@ -168,29 +179,46 @@ function onlyOneHere({ conversations, project }: FeatureContext): Conversation {
   throw new Refusal(`${problem} running in this project. Choose one with --conversation: ${live}.`);
 }
 
+function ownerFor(context: FeatureContext, caller: Caller, name: string | undefined): Conversation {
+  const named = name === undefined ? undefined : findNamed(context.conversations(), name);
+  if (caller.is === "person") return named ?? onlyOneHere(context);
+  const own = caller.conversation;
+  if (!own || (named && named.id !== own.id)) throw onlyThePerson("set a timer for another agent", own);
+  return own;
+}
+
 export const timerCommands = {
   "timers.add": defineCommand({
     input: z.object({
       words: z.array(z.string()).min(1),
-      utcOffset: z.number().optional(),
+      ...localitySchema.shape,
       conversation: z.string().optional(),
     }),
-    run(context, input): Timer & { wakes: boolean } {
+    openToAgents: "as themselves",
+    run(context, input, caller): Timer & { wakes: boolean } {
       requireRule(context, RULE, "`tactful enable timer` turns it on.");
-      const { rest, ...time } = splitWhen(input.words, context.now, input.utcOffset);
+      const { rest, ...time } = splitWhen(input.words, context.now, input);
       if (rest.length === 0) throw new Refusal('Say what to tell the agent, as in "remind --agent 30m Check CI".');
       const text = validate(timerText, rest.join(" "));
-      const name = input.conversation;
-      const owner = name === undefined ? onlyOneHere(context) : findNamed(context.conversations(), name);
-      return { ...add(context, owner, { ...time, text, by: "person" }), wakes: owner.abilities.wake };
+      const owner = ownerFor(context, caller, input.conversation);
+      const thread = caller.is === "agent" ? owner.thread : undefined;
+      return { ...add(context, owner, { ...time, text, by: caller.is, thread }), wakes: owner.abilities.wake };
     },
   }),
-  "timers.list": defineCommand({ input: z.object({}), run: (context): Timer[] => timersOf(context) }),
+  "timers.list": defineCommand({
+    input: z.object({}),
+    openToAgents: "to read",
+    run: (context): Timer[] => timersOf(context),
+  }),
   "timers.cancel": defineCommand({
     input: z.object({ id: z.string() }),
-    run(context, { id }): Timer {
+    openToAgents: "as themselves",
+    run(context, { id }, caller): Timer {
       const timer = context.table(timers).get(id.toLowerCase());
       if (!timer) throw new Refusal(`There is no timer "${id}". \`tactful reminders\` lists them.`);
+      if (caller.is === "agent" && (timer.by !== "agent" || timer.conversation !== caller.conversation?.id)) {
+        throw onlyThePerson(`cancel ${timer.id}`, caller.conversation);
+      }
       cancel(context, timer);
       return timer;
     },

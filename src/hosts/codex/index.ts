@@ -28,7 +28,10 @@ export const codex: Host = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
       PreToolUse: [{ matcher: "mcp__tactful__.*", hooks: handlers }],
     };
-    const servers = mcpServers(address, { default_tools_approval_mode: "approve", env_vars: ["TACTFUL_OFF"] });
+    const servers = mcpServers(address, {
+      default_tools_approval_mode: "approve",
+      env_vars: ["TACTFUL_OFF", "TZ", "LC_TIME"],
+    });
     return {
       ownFolder: marketplace,
       files: {

@@ -1,6 +1,7 @@
 // Runs inside OpenCode, which treats every export as a plugin.
 
 import { conversationId } from "../../core/agent.ts";
+import { ownLocality } from "../../when/locality.ts";
 import { fields, text } from "../fields.ts";
 import { currentTools, nodeLink } from "../node-link.ts";
 import type { Hooks, PluginInput } from "./api.ts";
@@ -35,7 +36,7 @@ export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
 
   async function callTool(name: string, sessionID: string, args: unknown): Promise<string> {
     const conversation = conversationId({ host: "opencode", session: await sessionOf(sessionID).root });
-    const result = await link.callTool({ conversation, name, input: args });
+    const result = await link.callTool({ conversation, name, input: args, locality: ownLocality(process.env) });
     if (result.isError) throw new Error(result.text);
     return result.text;
   }

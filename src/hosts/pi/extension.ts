@@ -1,6 +1,7 @@
 // Runs inside pi, which loads it afresh for each conversation.
 
 import { type AgentReply, conversationId, type Signal } from "../../core/agent.ts";
+import { ownLocality } from "../../when/locality.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
 import type { Link } from "../link.ts";
 import { currentTools, nodeLink, processDetails } from "../node-link.ts";
@@ -21,7 +22,12 @@ export default async function tactful(pi: Pi): Promise<void> {
       description,
       parameters: inputSchema,
       async execute(_id, input, _signal, _update, context) {
-        const result = await link.callTool({ conversation: conversationId(identify(context)), name, input });
+        const result = await link.callTool({
+          conversation: conversationId(identify(context)),
+          name,
+          input,
+          locality: ownLocality(process.env),
+        });
         if (result.isError) throw new Error(result.text);
         return { content: [{ type: "text", text: result.text }], details: {} };
       },

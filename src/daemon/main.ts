@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync, writeFileSync, writeSync } from "node:
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { printableLines } from "../core/text.ts";
+import { maskSecrets } from "../secrets/index.ts";
 import { tryLock } from "../store/lock.ts";
 import { installedBuild } from "../system/build.ts";
 import { LAUNCHED, launchDaemon } from "../system/launch.ts";
@@ -21,7 +22,7 @@ const isManaged = process.argv.includes("--foreground");
 
 function log(message: string): void {
   try {
-    writeSync(2, `${new Date().toISOString()} ${printableLines(message)}\n`);
+    writeSync(2, `${new Date().toISOString()} ${printableLines(maskSecrets(message))}\n`);
   } catch {
     // On a full disk, carrying on matters more than the log.
   }

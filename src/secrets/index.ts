@@ -4,7 +4,6 @@ import { findInProse } from "./prose.ts";
 import { findByShape } from "./shapes.ts";
 import { MASK } from "./span.ts";
 
-export { namesSecret } from "./named.ts";
 export { looksLikePassword } from "./shapes.ts";
 export { MASK };
 

@@ -53,9 +53,6 @@ function weigh(name: string): "secret" | "doubtful" | undefined {
   return DOUBTFUL_NAME.test(words) ? "doubtful" : undefined;
 }
 
-/** Whether a variable, a field or a flag of this name holds a secret. */
-export const namesSecret = (name: string): boolean => weigh(name) === "secret";
-
 function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);

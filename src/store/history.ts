@@ -1,4 +1,5 @@
 import type { Decision, RuleStats } from "../core/nudge.ts";
+import { maskSecrets } from "../secrets/index.ts";
 import type { Connection } from "./connection.ts";
 
 /** Kept for each rule and outcome, so that frequent non-events cannot push out a rare error. */
@@ -20,7 +21,7 @@ export class History {
       outcome,
       project,
       at,
-      JSON.stringify(decision),
+      JSON.stringify({ ...decision, reason: maskSecrets(decision.reason) }),
     );
     if (id % PRUNE_EVERY === 0) this.prune(0);
   }

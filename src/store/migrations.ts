@@ -1,4 +1,5 @@
 import type Sqlite from "libsql";
+import { maskDecision, maskNudge, maskRow, TABLES_WITH_EXCERPTS } from "./old-excerpts.ts";
 
 /** SQL, or code for what SQL says badly. */
 export type MigrationStep = string | ((sqlite: Sqlite.Database) => void);
@@ -85,7 +86,19 @@ const FORMAT_1 = `
   CREATE INDEX feature_rows_expiring ON feature_rows (expires_at) WHERE expires_at IS NOT NULL;
   `;
 
+function maskExcerptRows(sqlite: Sqlite.Database): void {
+  const update = sqlite.prepare("UPDATE feature_rows SET body = ? WHERE seq = ?");
+  for (const table of TABLES_WITH_EXCERPTS) {
+    const rows = sqlite.prepare("SELECT body, seq FROM feature_rows WHERE name = ?").raw().all([table]);
+    for (const [body, seq] of rows as [string, number][])
+      update.run([JSON.stringify(maskRow(table, JSON.parse(body))), seq]);
+  }
+}
+
 const FORMAT_2: MigrationStep[] = [
+  maskExcerptRows,
+  rewriteBodies("nudges", maskNudge),
+  rewriteBodies("decisions", maskDecision),
   // How many of its table's `upgrades` a row has behind it.
   "ALTER TABLE feature_rows ADD COLUMN version INTEGER NOT NULL DEFAULT 0",
   // Todos were stored under their project's path. That path stays as their key, and is where they are first looked for.
@@ -129,5 +142,7 @@ export function migrate(sqlite: Sqlite.Database, migrations = MIGRATIONS): void 
     } finally {
       if (sqlite.inTransaction) sqlite.exec("ROLLBACK");
     }
+    // What a step has overwritten, such as a secret, would linger in the main file and the old log.
+    if (format > 0) sqlite.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 }

@@ -4,6 +4,7 @@ import { messageOf, Refusal, Stopped } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { Awaitable, RuleContext } from "../../core/rule.ts";
 import { clip } from "../../core/text.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 import type { Base } from "../base.ts";
 import type { Decider } from "../decide/decider.ts";
 import { Changes } from "../intake/changes.ts";
@@ -176,7 +177,7 @@ export class Checks {
 
   #fail({ rule, place, cause }: Check, thrown: unknown): CheckOutcome {
     const { store, notices, clock, log } = this.#base;
-    const error = clip(messageOf(thrown), 500);
+    const error = clip(maskSecrets(messageOf(thrown)), 500);
     // Forced, an event rule has only a stand-in for its event, so failing says little about it.
     if (this.#closed || rule.fault || (cause === "forced" && rule.trigger === "event")) return { ...NOTHING, error };
     const { project, conversation } = place.route;

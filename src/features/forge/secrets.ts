@@ -1,4 +1,5 @@
 import type { FeatureContext } from "../../core/feature.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 import { loadRepositories } from "./repositories.ts";
 import { forgeSettings } from "./settings.ts";
 
@@ -6,7 +7,7 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 /** A shorter value is a setting, such as a limit on tokens. */
 const SHORTEST_SECRET = 12;
 
-/** Removes every repository's token and webhook secret, and the keys that the agent was given. */
+/** Masks secrets, knowing every repository's token and webhook secret, and the keys that the agent was given. */
 export function withoutSecrets({ stateFolder, settings }: FeatureContext, text: string): string {
   const kept = loadRepositories(stateFolder).flatMap(({ token, webhook }) =>
     webhook ? [token, webhook.secret] : token,
@@ -14,5 +15,5 @@ export function withoutSecrets({ stateFolder, settings }: FeatureContext, text: 
   const given = Object.entries(settings(forgeSettings).env)
     .filter(([name, value]) => SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET)
     .map(([, value]) => value);
-  return [...kept, ...given].reduce((rest, secret) => rest.replaceAll(secret, "[removed]"), text);
+  return maskSecrets(text, [...kept, ...given]);
 }

@@ -2,6 +2,7 @@ import type { FeatureContext } from "../../core/feature.ts";
 import type { Finding } from "../../core/finding.ts";
 import { questionService, todoService } from "../../core/services.ts";
 import { clip, printable } from "../../core/text.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 
 /** Anyone's own words go in the excerpt, which expires. */
 type Words = Pick<Finding, "text" | "excerpt">;
@@ -10,10 +11,13 @@ const MOST_ITEMS = 20;
 const LONGEST_ITEM = 160;
 const LONGEST_REPLY = 3000;
 
+/** As much of someone's words as is kept. Twice that is masked, so that the cut leaves no part of a secret. */
+export const startOf = (text: string, length: number): string => clip(maskSecrets(text.slice(0, 2 * length)), length);
+
 function listed(heading: string, items: string[]): string[] {
   if (items.length === 0) return [];
   const more = items.length > MOST_ITEMS ? [`- and ${items.length - MOST_ITEMS} more`] : [];
-  return [heading, ...items.slice(0, MOST_ITEMS).map((item) => `- ${printable(clip(item, LONGEST_ITEM))}`), ...more];
+  return [heading, ...items.slice(0, MOST_ITEMS).map((item) => `- ${printable(startOf(item, LONGEST_ITEM))}`), ...more];
 }
 
 function facts(context: FeatureContext, label: string | undefined, { todos = true } = {}): string[] {
@@ -54,7 +58,7 @@ export function opening(
 ): Words {
   const exchange = [
     ...(request ? ["The user's request:", request] : []),
-    ...(reply ? ["The answer:", clip(reply, LONGEST_REPLY)] : []),
+    ...(reply ? ["The answer:", startOf(reply, LONGEST_REPLY)] : []),
   ];
   return {
     text: "Tactful began this session for a new topic. The request below was already handled in the previous session, so do not do it again. The user's next message follows on from it.",

@@ -2,7 +2,7 @@ import { HOUR } from "../../core/duration.ts";
 import type { Event } from "../../core/event.ts";
 import { defineListener, type Listener } from "../../core/feature.ts";
 import type { KindHint } from "../../core/rule.ts";
-import { clip } from "../../core/text.ts";
+import { startOf } from "./briefing.ts";
 import { newTopicState, observePrompt, observeReply, thresholdsFor } from "./detector/index.ts";
 import { type Plan, RULES } from "./tables.ts";
 import { Tracker } from "./tracker.ts";
@@ -30,7 +30,7 @@ function carryOver(plan: Plan, prompt: string): Plan | undefined {
   const { deferred, outlived = 0, request } = plan;
   // One that was not deferred was taken up by no rule, as when its rule is snoozed.
   if (!deferred || outlived >= PROMPTS_A_PLAN_WAITS) return undefined;
-  return { ...plan, outlived: outlived + 1, request: request && `${request}\n\n${clip(prompt, LONGEST_REQUEST)}` };
+  return { ...plan, outlived: outlived + 1, request: request && `${request}\n\n${startOf(prompt, LONGEST_REQUEST)}` };
 }
 
 const judgePrompt = onOwn("prompt.submitted", (tracker, { id, at, origin, data, content }) => {
@@ -43,7 +43,7 @@ const judgePrompt = onOwn("prompt.submitted", (tracker, { id, at, origin, data, 
   const { startedAt = at, toolCalls = 0, toolsRunning = 0 } = conversation.turn ?? {};
   const steers = startedAt < at || toolCalls + toolsRunning > 0;
   const mayOpenSession = settings.compaction_style === "new_session" && judgement.confidence >= thresholds.suggest;
-  const request = mayOpenSession ? clip(content.prompt, LONGEST_REQUEST) : undefined;
+  const request = mayOpenSession ? startOf(content.prompt, LONGEST_REQUEST) : undefined;
 
   tracker.state = state;
   tracker.note({ prompt: { ...judgement, event: id, thresholds, steers, request, length: data.length } });

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineFeatureRule, defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 import { actorOf, isPersonsPrompt, requireRule } from "./conversations.ts";
 import { lapseBefore } from "./lapses.ts";
 import { words } from "./words.ts";
@@ -67,7 +68,8 @@ export const noteTool = defineTool({
   name: "note",
   description: "Leave yourself a note that comes back once, with the user's next prompt.",
   input: z.strictObject({ text: words(300) }),
-  run(context, { text }) {
+  run(context, input) {
+    const text = maskSecrets(input.text);
     requireRule(context, RULE, "Put it in your reply instead.");
     const { id: conversation, turn, thread } = context.conversation;
     const rows = context.table(notes, conversation);
@@ -78,6 +80,6 @@ export const noteTool = defineTool({
     }
     const id = `n${context.nextNumber("notes")}`;
     rows.put(id, { id, text, turn: turn?.id, thread });
-    return "Noted.";
+    return text === input.text ? "Noted." : "Noted, without what looked like a secret.";
   },
 });

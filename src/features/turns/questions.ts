@@ -5,6 +5,7 @@ import { defineListener, defineTable, defineTool, type FeatureContext } from "..
 import { closingQuestion } from "../../core/question.ts";
 import { clip } from "../../core/text.ts";
 import { omissible } from "../../core/validation.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 import { actorOf, endedUnseen, isPersonsPrompt, LONG_TURN, requireRule } from "./conversations.ts";
 import { words } from "./words.ts";
 
@@ -80,7 +81,7 @@ export const questionListeners = [
     }
     const found = closingQuestion(event.content.reply ?? "");
     if (found === undefined || !context.isEnabled(NEEDS_INPUT)) return;
-    const text = clip(found, LONGEST_QUESTION);
+    const text = clip(maskSecrets(found), LONGEST_QUESTION);
     // An agent that has used the tool usually repeats the question in its reply.
     if (open.some((known) => known.text === text || (!known.closing && known.turn === event.turn))) return;
     settleClosing(context, conversation);
@@ -123,13 +124,14 @@ export const askTool = defineTool({
 
     requireRule(context, NEEDS_INPUT, "Ask in your reply instead.");
     const open = toolQuestionsOf(context, conversation);
-    const same = open.find(({ text }) => text === question);
+    const masked = maskSecrets(question);
+    const same = open.find(({ text }) => text === masked);
     if (same) return `That is already open, as ${same.id}.`;
     if (open.length >= MOST_QUESTIONS) {
       const ids = open.map(({ id }) => id).join(", ");
       throw new Refusal(`The limit of ${MOST_QUESTIONS} open questions is reached. Close one first: ${ids}.`);
     }
-    const id = raise(context, conversation, question, false);
+    const id = raise(context, conversation, masked, false);
     return `Question ${id} is in the user's inbox. Do what does not depend on it, then end your turn to get the answer.`;
   },
 });

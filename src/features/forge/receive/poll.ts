@@ -7,6 +7,7 @@ import type { Desk } from "../desk.ts";
 import { queueAct } from "../intake.ts";
 import type { Polled, Text } from "../model.ts";
 import { keyOf, urlOf } from "../repositories.ts";
+import { withoutSecrets } from "../secrets.ts";
 import { polls } from "../tables.ts";
 
 // A poll makes several requests, and a text can change between two of them.
@@ -27,7 +28,7 @@ export async function poll(desk: Desk): Promise<void> {
   } catch (error) {
     if (desk.signal.aborted) return;
     return desk.transact((books) => {
-      const message = messageOf(error);
+      const message = withoutSecrets(books.context, messageOf(error));
       books.context.table(polls).put(key, { ...state, error: message });
       // Being offline is ordinary, but a revoked token stays revoked.
       if (error instanceof ForgeError && error.status === 401 && state.error !== message) {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { checklistBlocks } from "../../../checklist/parse.ts";
 import { LONGEST_MESSAGE } from "../../../core/message.ts";
 import { clip, plural, printable, printableLines } from "../../../core/text.ts";
+import { maskSecrets } from "../../../secrets/index.ts";
 import type { CheckboxTrigger, Text, Trigger } from "../model.ts";
 
 export interface Entry extends Text {
@@ -61,7 +62,7 @@ class Fence {
 
   wrap(author: string, kind: string, text: string, length: number): string {
     const opening = `<${this.tag} author=${JSON.stringify(nameOf(author))} kind="${kind}">`;
-    return `${opening}\n${clip(printableLines(clip(text, length)), length)}\n</${this.tag}>`;
+    return `${opening}\n${clip(printableLines(clip(maskSecrets(text), length)), length)}\n</${this.tag}>`;
   }
 
   entry({ author, own, kind, title, path, body }: Entry, length: number): string {

@@ -81,7 +81,7 @@ describe("a started agent", () => {
     agent.script({ reply: `It is ${TOKEN}.` });
     forge.write("owner", "@bot hello");
     await pass();
-    expect(forge.replies[0]).toContain("It is [removed].");
+    expect(forge.replies[0]).toContain("It is [secret].");
   });
 
   test("cannot post or log a key that it was given", async () => {
@@ -90,10 +90,10 @@ describe("a started agent", () => {
     agent.script({ complaint: "Bad key key-for-the-model" });
     forge.write("owner", "@bot hello");
     await pass();
-    expect(await fates()).toEqual([expect.stringContaining("Bad key [removed]")]);
+    expect(await fates()).toEqual([expect.stringContaining("Bad key [secret]")]);
     agent.script({ reply: "100 times key-for-the-model" });
     await pass("5s");
-    expect(forge.replies[0]).toContain("100 times [removed]");
+    expect(forge.replies[0]).toContain("100 times [secret]");
   });
 
   test("cannot log the start of a key that stands where a long complaint is cut", async () => {
@@ -102,7 +102,7 @@ describe("a started agent", () => {
     agent.script({ complaint: env.MODEL_API_KEY.repeat(100) });
     forge.write("owner", "@bot hello");
     await pass();
-    expect(await fates()).toEqual([expect.stringMatching(/exit code 1: (\[removed\])+[[a-z]*… \(next try/)]);
+    expect(await fates()).toEqual([expect.stringMatching(/exit code 1: (\[secret\])+[[a-z]*… \(next try/)]);
     expect((await fates())[0]).not.toMatch(/\]k/);
   });
 

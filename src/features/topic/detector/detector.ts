@@ -10,6 +10,9 @@ import { ownVoice, readable } from "./words.ts";
 
 const LONG_CONVERSATION = 30;
 const LONG_CONVERSATION_FACTOR = 0.9;
+const LONGEST_ANSWER_WORDS = 15;
+const ASKS_FOR_SECRET =
+  /\b(?:what|which|need|provide|give|send|paste|enter|share|tell)\b[^.?\n]{0,60}\b(?:pass(?:word|phrase|code)|credentials|pin|token|api key|secret)\b/i;
 
 export const SHIPPED_MODEL: Model = weights;
 
@@ -21,6 +24,8 @@ export interface TopicState {
   turnsOnTopic: number;
   /** Three to eight words; absent until a turn has named a subject. */
   label?: string;
+  /** The last reply asked for a password or the like, so any word of a short answer may be one. */
+  secretAskedFor?: boolean;
 }
 
 export interface Judgement extends Score {
@@ -54,10 +59,11 @@ export function observePrompt(
   const measurement = measure(prompt);
   const { cue, guard } = measurement;
   const { confidence, parts } = score(SHIPPED_MODEL, measurement);
-  const phrases = phrasesOf(prompt.subject);
+  const mayBeSecret = state.secretAskedFor && prompt.wordCount <= LONGEST_ANSWER_WORDS && cue !== "outright";
+  const phrases = mayBeSecret ? [] : phrasesOf(prompt.subject);
   const newLabel = guard ? undefined : chooseLabel(phrases, [prompt.trace]);
 
-  const memory = memorise(state.memory, prompt.trace);
+  const memory = memorise(state.memory, mayBeSecret ? trace("user", "") : prompt.trace);
   const turnsOnTopic = cue === "outright" ? 1 : state.turnsOnTopic + 1;
   const current = cue === "outright" ? undefined : state.label;
   const keepsLabel = cue === "aside" || (guard !== undefined && current !== undefined) || guard === "pasted-error";
@@ -85,6 +91,7 @@ export function observeReply(state: TopicState, text: string): TopicState {
     ...state,
     memory: memorise(state.memory, reply),
     turnsOnTopic: state.turnsOnTopic + 1,
+    secretAskedFor: ASKS_FOR_SECRET.test(read.slice(-300)) || undefined,
     label: state.label ?? chooseLabel(phrasesOf(ownVoice(read)), [reply]),
   };
 }

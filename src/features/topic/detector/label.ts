@@ -1,6 +1,7 @@
+import { looksLikePassword } from "../../../secrets/index.ts";
 import type { Trace } from "./memory.ts";
 import { ASKING, FILLER, pattern } from "./pattern.ts";
-import { terms, termsOf, UNSPACED, weightOf, words } from "./words.ts";
+import { terms, termsOf, UNSPACED, weightOf, withoutPasswords, words } from "./words.ts";
 
 const FEWEST_WORDS = 3;
 const MOST_WORDS = 8;
@@ -11,7 +12,6 @@ const PREAMBLE = pattern`^${FILLER}${ASKING}`;
 const CLAUSE_BREAK = /[.,;:!?](?:\s|$)|[。、,\n§()—]/;
 /** Keys, hashes, addresses and assignments have no place in something that is stored and shown. */
 const UNFIT = /^.{31,}$|^(?=.*\d).{12,}$|\d{5}|.[@=]|\p{C}/u;
-const CREDENTIAL = /\b(?:password|passphrase|secret|token|key)(?: is|:) \S+/gi;
 
 interface Token {
   text: string;
@@ -26,7 +26,7 @@ function tokens(clause: string): Token[] {
     .flatMap((token) =>
       UNSPACED.test(token) ? words(token) : token.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{M}\p{N}+#]+$/gu, ""),
     )
-    .filter((text) => text !== "" && !UNFIT.test(text))
+    .filter((text) => text !== "" && !UNFIT.test(text) && !looksLikePassword(text))
     .map((text) => ({ text, terms: UNSPACED.test(text) ? termsOf([text]) : terms(text) }));
 }
 
@@ -49,8 +49,7 @@ function support(phrase: number[], turns: Trace[]): number {
 /** Every run of up to eight words in a clause that starts and ends on a word with meaning. */
 export function phrasesOf(text: string): Token[][] {
   const carries = (token: Token): boolean => token.terms.length > 0;
-  const clauses = text
-    .replace(CREDENTIAL, "\n")
+  const clauses = withoutPasswords(text)
     .split(CLAUSE_BREAK)
     .filter((clause) => /\p{L}/u.test(clause));
   return clauses
@@ -85,7 +84,7 @@ export function chooseLabel(phrases: Token[][], turns: Trace[], current?: string
 
 /** Brings a label that someone else wrote to the same length and form. */
 export function tidyLabel(text: string): string | undefined {
-  const phrase = tokens(text).slice(0, MOST_WORDS);
+  const phrase = tokens(withoutPasswords(text)).slice(0, MOST_WORDS);
   if (phrase.length === 0) return undefined;
   return phrase.length < FEWEST_WORDS ? `work on ${join(phrase)}` : join(phrase);
 }

@@ -1,5 +1,5 @@
 import { pattern } from "./pattern.ts";
-import { hash, names, terms } from "./words.ts";
+import { hash, names, terms, withoutPasswords } from "./words.ts";
 
 const RECENT_TURNS = 10;
 const TERMS_PER_TURN = 100;
@@ -36,12 +36,13 @@ const distinct = (values: number[], limit: number): number[] => [...new Set(valu
 const sorted = (values: number[], limit: number): number[] => distinct(values, limit).sort((a, b) => a - b);
 
 export function trace(role: Role, text: string): Trace {
-  const sequence = terms(text);
+  const kept = withoutPasswords(text);
+  const sequence = terms(kept);
   const pairs = sequence.slice(1).map((term, i) => hash(`${sequence[i]} ${term}`));
   return {
     role,
     terms: sorted(sequence, TERMS_PER_TURN),
-    names: sorted(names(text), LINKS_PER_TURN),
+    names: sorted(names(kept), LINKS_PER_TURN),
     pairs: sorted(pairs, LINKS_PER_TURN),
     asks: /\?[^?]{0,40}$/.test(text),
     wrapsUp: WRAPS_UP.test(text),

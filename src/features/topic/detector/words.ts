@@ -1,22 +1,35 @@
+import { looksLikePassword, MASK, maskSecrets } from "../../../secrets/index.ts";
 import { COMMONPLACE_WORDS, FUNCTION_WORDS } from "./lexicon.ts";
 
 const HEAD_CHARS = 2000;
 const TAIL_CHARS = 500;
+/** Read beyond each cut, where the words that give a secret away may stand. */
+const MARGIN_CHARS = 200;
 const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'\p{L}+)?/gu;
 const NAME = /[\w-]+(?:[./_][\w-]+)+|\b[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+\b|--[a-z][\w-]+/g;
 export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
 let sharedSegmenter: Intl.Segmenter | undefined;
 
-/** People put their own words before or after a paste, so its middle is never read. This bounds all later work. */
+function ends(text: string, margin = 0): string {
+  const [head, tail] = [HEAD_CHARS + margin, TAIL_CHARS + margin];
+  return text.length > head + tail ? `${text.slice(0, head)}\n${text.slice(-tail)}` : text;
+}
+
+/**
+ * People put their own words before or after a paste, so its middle is never read. This bounds all later work.
+ * Secrets are left out.
+ */
 export function readable(text: string): string {
-  const whole = text.trim();
-  const ends =
-    whole.length > HEAD_CHARS + TAIL_CHARS ? `${whole.slice(0, HEAD_CHARS)}\n${whole.slice(-TAIL_CHARS)}` : whole;
-  return ends
-    .normalize("NFKC")
+  return ends(maskSecrets(ends(text.trim(), MARGIN_CHARS).normalize("NFKC")))
+    .replaceAll(MASK, "")
     .replace(/\r\n?/g, "\n")
     .replace(/(?<=\p{L})’(?=\p{L})/gu, "'");
+}
+
+/** Nothing need announce a password, so no word that looks like one is kept, even as a hash. */
+export function withoutPasswords(text: string): string {
+  return text.replace(/[A-Za-z\d!@#$%^&*+]{5,}/g, (word) => (looksLikePassword(word) ? "" : word));
 }
 
 /** Words in order, as written. Scripts without spaces are split by the ICU dictionaries. */

@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { json, text } from "node:stream/consumers";
+import Sqlite from "libsql";
+import { expect, test } from "vitest";
+import { writeHookRequest } from "../../src/hosts/hook-request.ts";
+import { MIGRATIONS, migrate } from "../../src/store/migrations.ts";
+import { recorded } from "../fixtures/hosts/index.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+/** Every byte that Tactful has written, its database's log and its own included. */
+function onDisk(box: Sandbox) {
+  const files = readdirSync(box.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1")).join("\n");
+}
+
+const SECRETS = /Hunter2xyz|S3cretPw9|swordfish|opensesame|tulipfield/i;
+
+test("no secret in a prompt, a reply, a question, a note or a rule's error reaches the disk", async () => {
+  const box = new Sandbox();
+  box.config('[topic]\ncompaction_style = "new_session"\n');
+  box.rule(
+    "echo.ts",
+    `export default { on: "prompt.submitted", check({ event, explain }) {
+      if (event.content.prompt.includes("mysql")) throw new Error(event.content.prompt);
+      explain(event.content.prompt);
+    } };`,
+  );
+  const hook = async (name: string, changes: object) => {
+    const payload = JSON.stringify(recorded("claude-code", name, { cwd: box.project, session_id: "s", ...changes }));
+    await text(await box.client().post("/hooks/claude-code", writeHookRequest({ payload })));
+  };
+  const call = async (name: string, input: object) =>
+    json(await box.client().post("/agents/call", JSON.stringify({ name, input, conversation: "claude-code:s" })));
+
+  const turns = [
+    ["log in with password Hunter2xyz and migrate the tables", "Migrated. Shall I run `sshpass -p swordfish ssh db`?"],
+    ["New topic: dump the invoices with mysql -pS3cretPw9 tonight", "Dumped the invoices."],
+  ];
+  for (const [prompt, reply] of turns) {
+    await hook("UserPromptSubmit", { prompt, prompt_id: prompt.slice(0, 3) });
+    await call("ask", { question: "Is DB_PASSWORD=opensesame still valid?" });
+    await call("note", { text: "The staging pw is tulipfield" });
+    await hook("Stop", { last_assistant_message: reply, prompt_id: prompt.slice(0, 3) });
+  }
+  await expect.poll(() => onDisk(box).includes("is broken: New topic"), { timeout: 20_000 }).toBe(true);
+
+  const stored = onDisk(box);
+  for (const kept of ["password and migrate", "still valid?", "The staging pw is"])
+    expect(stored.includes(kept), kept).toBe(true);
+  expect(stored.match(SECRETS)?.[0]).toBeUndefined();
+});
+
+test("the secrets that format 1 stored are gone from the disk once it is opened, and the rest stays", async () => {
+  const box = new Sandbox();
+  const sqlite = new Sqlite(box.write(box.paths.database.slice(box.root.length), ""));
+  migrate(sqlite, MIGRATIONS.slice(0, 1));
+  const insert = sqlite.prepare("INSERT INTO feature_rows (name, part, id, excerpts, body) VALUES (?, '', ?, 1, ?)");
+  const rows = [
+    ["topic.states", { label: "Hunter2xyz and migrate the tables" }],
+    ["topic.states", { label: "password swordfish and rotate the logs" }],
+    ["topic.notes", { tokens: 0, prompt: { newLabel: "run mysql pS3cretPw9" } }],
+    ["agent_notes", { id: "n1", text: "The staging pw is tulipfield" }],
+  ];
+  for (const [id, [name, body]] of rows.entries()) insert.run([name, `pi:${id}`, JSON.stringify(body)]);
+  sqlite.close();
+  expect(onDisk(box)).toMatch(SECRETS);
+
+  await box.json(["agents"]);
+  const stored = onDisk(box);
+  for (const kept of ["migrate the tables", "rotate the logs", "run mysql"])
+    expect(stored.includes(kept), kept).toBe(true);
+  expect(stored.match(SECRETS)?.[0]).toBeUndefined();
+});

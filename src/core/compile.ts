@@ -2,8 +2,8 @@ import * as z from "zod";
 import { MINUTE, SECOND } from "./duration.ts";
 import { Refusal } from "./errors.ts";
 import { EVENT_KIND } from "./event.ts";
-import type { FeatureRuleFields } from "./feature.ts";
 import { MOMENTS, type Moment, PRIORITIES, type Priority } from "./finding.ts";
+import type { PolicyName } from "./policy.ts";
 import { type RuleDefinition, SCOPES, type Scope } from "./rule.ts";
 import { duration } from "./settings.ts";
 import { InvalidValue, validate } from "./validation.ts";
@@ -11,12 +11,14 @@ import { InvalidValue, validate } from "./validation.ts";
 type Code = Pick<RuleDefinition<string>, "check" | "acted"> & Required<Pick<RuleDefinition<string>, "handlers">>;
 
 /** A checked definition with its defaults filled in. The engine calls every rule, wherever it runs, through `Code`. */
-export interface Rule extends Code, Pick<FeatureRuleFields, "interval" | "slow"> {
+export interface Rule extends Code {
   name: string;
   label: string;
   description: string;
   /** `BUILT_IN`, or where it was defined. */
   source: string;
+  /** The feature that a built-in rule belongs to. */
+  feature?: string;
   trigger: "timer" | "event" | "manual";
   on: readonly string[];
   scope: Scope;
@@ -28,7 +30,9 @@ export interface Rule extends Code, Pick<FeatureRuleFields, "interval" | "slow">
   cooldown: number;
   checkInterval: number;
   timeout: number;
-  keep: boolean;
+  policy: PolicyName;
+  /** It may have something for a host, so hooks wait a moment for it. A fixed text for the person never has. */
+  reachesHosts: boolean;
   betweenTurns: boolean;
   /** Why it could not be loaded. Such a rule only holds its name's place in the list. */
   fault?: string;
@@ -65,15 +69,13 @@ export const ruleFields = z.strictObject({
 const definitionSchema = ruleFields.extend({
   check: callable,
   acted: callable.optional(),
-  interval: callable.optional(),
-  slow: z.boolean().optional(),
   handlers: z.record(z.string(), callable).default({}),
 });
 
 /** Throws an `InvalidValue` that names the field at fault. */
 export function compileRule(definition: unknown, source: string): Rule {
   const fields = validate(definitionSchema, definition);
-  const { name, on, every, manual, to, on_interrupt } = fields;
+  const { name, on, every, manual, to, on_interrupt, keep } = fields;
   const refuse = (field: string | undefined, message: string): never => {
     throw new InvalidValue({ path: field ? [field] : [], message });
   };
@@ -105,10 +107,9 @@ export function compileRule(definition: unknown, source: string): Rule {
     cooldown: fields.cooldown ?? (every === undefined ? 0 : 30 * MINUTE),
     checkInterval: fields.check_interval ?? every ?? 0,
     timeout: fields.timeout ?? 10 * SECOND,
-    keep: fields.keep,
+    policy: on ? (keep ? "kept" : "passing") : keep ? "kept-standing" : "standing",
+    reachesHosts: true,
     betweenTurns: fields.between_turns,
-    interval: fields.interval,
-    slow: fields.slow,
     check: fields.check,
     acted: fields.acted,
     handlers: fields.handlers,

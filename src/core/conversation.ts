@@ -2,6 +2,7 @@ import type { Abilities, ConversationDetails, TurnOutcome } from "./agent.ts";
 import { MINUTE } from "./duration.ts";
 import { Refusal } from "./errors.ts";
 import type { Origin } from "./event.ts";
+import type { Grant } from "./grant.ts";
 
 export interface Turn {
   id: string;
@@ -54,7 +55,13 @@ export interface Conversation extends ConversationDetails {
   wokenAt?: number;
   /** Compacted, with no prompt or tool call since. */
   justCompacted?: boolean;
-  spent: Budget & { /** The person has heard that a limit tripped. */ tripped?: boolean };
+  spent: Budget & {
+    /** Tactful has had it compacted or started afresh. */
+    reorganised?: boolean;
+    /** The person has heard that a limit tripped. */
+    tripped?: boolean;
+  };
+  grants?: Grant[];
 }
 
 export type ConversationState = "idle" | "working" | "waiting" | "interrupted" | "ended";

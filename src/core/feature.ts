@@ -1,101 +1,16 @@
 import type { z } from "zod";
 import type { AgentAccess, Caller } from "./caller.ts";
 import type { Clock, Locality } from "./clock.ts";
+import type { FeatureContext, Service } from "./context.ts";
 import type { Conversation } from "./conversation.ts";
-import type { Event, EventDraft, Route } from "./event.ts";
-import type { Git } from "./git.ts";
-import type { Exec } from "./helpers.ts";
-import type { AnyRuleDefinition, Awaitable, KindHint, RuleDefinition } from "./rule.ts";
+import type { Event, Route } from "./event.ts";
+import type { AnyRuleDefinition, Awaitable, KindHint } from "./rule.ts";
 import type { Section } from "./settings.ts";
+import type { Table } from "./table.ts";
 
-/** JSON rows, addressed by partition and id. A released table keeps its name, and changes its rows by `upgrades`. */
-export interface Table<Row> {
-  name: string;
-  /** Rows hold people's own words: they expire seven days after their last write, and `forget` removes them. */
-  excerpts?: boolean;
-  /** Milliseconds that a row lasts after its last write. */
-  lifetime?: number;
-  /**
-   * One function for each change of the rows' shape, the oldest first. A row that was written before a change passes
-   * through it whenever it is read. A released entry is never edited or removed.
-   */
-  upgrades?: readonly ((row: never, key: { partition: string; id: string }) => unknown)[];
-  /** Only carries the type. */
-  row?: Row;
-}
-
-export function defineTable<Row>(name: string, options: Omit<Table<Row>, "name" | "row"> = {}): Table<Row> {
-  return { name, ...options };
-}
-
-/** One partition of a table. Reads give copies and see this context's own writes. */
-export interface Rows<Row> {
-  get(id: string): Row | undefined;
-  /** In the order of their first write. */
-  list(): Row[];
-  put(id: string, row: Row): void;
-  delete(id: string): void;
-}
-
-/** A read-only contract that one feature meets and others use. */
-export interface Service<Api> {
-  name: string;
-  /** Only carries the type. */
-  api?: Api;
-}
-
-/** What a feature's code may do. Its writes commit together when it returns, and not at all if it throws. */
-export interface FeatureContext {
-  readonly now: number;
-  readonly cwd: string;
-  readonly project: string | undefined;
-  readonly conversation: Readonly<Conversation> | undefined;
-  /** Readable by the owner alone. */
-  readonly stateFolder: string;
-  readonly git: Git;
-  readonly exec: Exec;
-  /** The section as configured for this project. */
-  settings<Values>(section: Section<Values>): Values;
-  table<Row>(table: Table<Row>, partition?: string): Rows<Row>;
-  /** Undefined when the feature that meets it is absent. */
-  service<Api>(service: Service<Api>): Api | undefined;
-  /** Those that have not ended, the most recently active first. */
-  conversations(): Conversation[];
-  /** By id, ended or not. */
-  findConversation(id: string): Conversation | undefined;
-  isEnabled(rule: string): boolean;
-  /** The next of 1, 2, 3… for ids that people type. */
-  nextNumber(sequence: string): number;
-  /**
-   * Computes once for all the checks of this project in one tick, forced check or recheck. Use the helpers given,
-   * which outlive a check that is stopped.
-   */
-  shared<Value>(key: string, compute: (helpers: { git: Git; exec: Exec }) => Value): Value;
-  emit<Kind extends string>(event: EventDraft<Kind>): void;
-  /** Emits the event once, at that time or as soon after it as Tactful runs. Replaces an earlier one of this id. */
-  schedule<Kind extends string>(id: string, at: number, event: EventDraft<Kind>): void;
-  unschedule(id: string): void;
-  /** Withdraws a rule's waiting nudges: those that match every given part of the route and the key. */
-  withdraw(rule: string, match: Route & { key?: string }): void;
-  /** Holds every nudge to agents, except those of one rule, until called with `undefined`. */
-  holdAgents(hold: { except: string; reason: string } | undefined): void;
-}
-
-export interface FeatureRuleFields {
-  name: string;
-  description: string;
-  /** Reads a setting that replaces `every`. A configured `check_interval` still wins. */
-  interval?(settings: FeatureContext["settings"]): number;
-  /** Its timer check may be slow, so a forced check or a recheck runs beside it and does not wait. */
-  slow?: boolean;
-}
-
-/** `defineRule`, with the feature's context added to the check's. */
-export function defineFeatureRule<const Kind extends KindHint = never>(
-  rule: RuleDefinition<Kind, FeatureContext> & FeatureRuleFields,
-): AnyRuleDefinition {
-  return rule;
-}
+export type { FeatureContext, Service } from "./context.ts";
+export { defineRule as defineFeatureRule } from "./rule.ts";
+export { defineTable, type Rows, type Table } from "./table.ts";
 
 /** Bookkeeping that commits with the event itself, before any rule sees it, whatever is disabled. */
 export interface Listener {
@@ -182,11 +97,33 @@ export interface ListView<Item = unknown> {
   read(context: FeatureContext): Item[];
 }
 
+/** A kind of durable work. A job that a crash cuts short runs again, so `run` must be safe to repeat. */
+export interface JobKind<Data = unknown> {
+  name: string;
+  /** How many jobs of this kind may run at once. The default is 4. */
+  atOnce?: number;
+  /** The signal aborts when Tactful stops. */
+  run(runtime: FeatureRuntime, data: Data, signal: AbortSignal): Awaitable<void>;
+  /** Returns how long to wait for the next try, for which `wait` is the usual. To give up, tell the person instead. */
+  failed(
+    context: FeatureContext,
+    data: Data,
+    failure: { error: unknown; count: number; wait: number },
+  ): number | undefined;
+  /** Only carries the type. */
+  data?: Data;
+}
+
 export interface Feature<Commands = Record<string, Command>, Views = Record<string, ListView>> {
   name: string;
   rules?: AnyRuleDefinition[];
-  /** The kinds of event that it emits for others, so that a mistyped kind in a rule is caught. */
-  events?: string[];
+  /** The kinds of event that are its own. Nobody else may emit them. */
+  events?: readonly string[];
+  /** Those of them that bring the person's own words to a conversation. Each counts as a prompt. */
+  promptEvents?: readonly string[];
+  jobs?: JobKind[];
+  /** Why a rule's nudges must not reach any agent for now, if there is a reason. */
+  holds?(context: FeatureContext, rule: string): string | undefined;
   tables?: Table<unknown>[];
   settings?: Section<unknown>[];
   listeners?: Listener[];

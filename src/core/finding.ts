@@ -11,12 +11,10 @@ export function rank(priority: Priority): number {
 export const MOMENTS = ["next-prompt", "continue", "wake"] as const;
 export type Moment = (typeof MOMENTS)[number];
 
-/**
- * Where a nudge comes out. To the person: the `inbox`, or a `display` inside the host. To the agent: a `message`,
- * `guidance` for a summary under way, or an order to `compact` or to start a `new_session`.
- */
-export const OUTLETS = ["inbox", "display", "message", "guidance", "compact", "new_session"] as const;
-export type Outlet = (typeof OUTLETS)[number];
+/** What a host can be told to do: show the person a text, heed it in a summary, compact, or start afresh with it. */
+export const ORDERS = ["display", "guidance", "compact", "new_session"] as const;
+export type OrderName = (typeof ORDERS)[number];
+export type Outlet = "inbox" | "message" | OrderName;
 
 export function isForAgent(outlet: Outlet): boolean {
   return outlet !== "inbox" && outlet !== "display";
@@ -41,33 +39,47 @@ export type Action = {
   asks?: string;
 } & (Step | { handler: string; args?: unknown });
 
-export interface Finding {
+interface Words {
   text: string;
   /** What makes it true. Keep it coarse. The default is the event's id, or the text where there is no event. */
   evidence?: unknown;
   /** Tells apart the findings that one rule has in one scope. */
   key?: string;
-  actions?: Action[];
   /** Someone's own words, shown after the text. Removed after seven days, or by `forget`. */
   excerpt?: string;
-  /** The default is `inbox` or `message`, as the rule's `to` says. A rule to the person cannot reach the agent. */
-  outlet?: Outlet;
-  moment?: Moment;
-  /** It may also arrive within a running turn, after a tool call or a compaction, where the host allows that. */
-  midTurn?: boolean;
   /** Lowers the rule's priority for this finding. It cannot raise it. */
   priority?: Priority;
   /** Another place than the one checked. */
   route?: Route;
-  /** When it was meant to arrive. A late message says how late it is. */
-  due?: number;
   /** When it stops being worth saying. */
   expires?: number;
-  /** What the person reads if a kept message's conversation ends before it is delivered. */
-  inboxText?: string;
-  /** Built-in rules only. `refill`: a person's act, which counts as a prompt. `exempt`: the person ordered it. */
-  budget?: "refill" | "exempt";
 }
+
+/** For the person's inbox. It is the default of a rule to the person. */
+export interface NoticeFinding extends Words {
+  outlet?: "inbox";
+  actions?: Action[];
+}
+
+/** For the model. It is the default of a rule to the agent, and no other rule may return one. */
+export interface MessageFinding extends Words {
+  outlet?: "message";
+  moment?: Moment;
+  /** It may also arrive within a running turn, after a tool call or a compaction, where the host allows that. */
+  midTurn?: boolean;
+  /** When it was meant to arrive. A late message says how late it is. */
+  due?: number;
+  /** What the person reads if its conversation ends before it is delivered. */
+  inboxText?: string;
+}
+
+/** For the host. A rule to the person may only order a `display`. */
+export interface OrderFinding extends Words {
+  outlet: OrderName;
+  moment?: Moment;
+}
+
+export type Finding = NoticeFinding | MessageFinding | OrderFinding;
 
 const LONGEST_TEXT = 64_000;
 export const MOST_FINDINGS = 10_000;
@@ -84,7 +96,8 @@ const optionalText = z.string().max(LONGEST_TEXT).optional();
 
 export const stepSchema: z.ZodType<Step> = z.union([command, link], "expected { argv } or an http(s) { url }");
 
-export const findingSchema: z.ZodType<Finding> = z.strictObject({
+/** It takes the fields of all three kinds, since only the rule says which is meant. */
+export const findingSchema = z.strictObject({
   text: z.string().max(LONGEST_TEXT).regex(/\S/, "expected some text"),
   evidence: z.unknown().optional(),
   key: z.string().max(1000).optional(),
@@ -102,7 +115,7 @@ export const findingSchema: z.ZodType<Finding> = z.strictObject({
     .max(20)
     .optional(),
   excerpt: optionalText,
-  outlet: z.enum(OUTLETS).optional(),
+  outlet: z.enum(["inbox", "message", ...ORDERS]).optional(),
   moment: z.enum(MOMENTS).optional(),
   midTurn: z.boolean().optional(),
   priority: z.enum(PRIORITIES).optional(),
@@ -110,5 +123,6 @@ export const findingSchema: z.ZodType<Finding> = z.strictObject({
   due: z.number().optional(),
   expires: z.number().optional(),
   inboxText: optionalText,
-  budget: z.enum(["refill", "exempt"]).optional(),
 });
+
+export type CheckedFinding = z.output<typeof findingSchema>;

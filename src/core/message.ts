@@ -1,5 +1,5 @@
 import { formatLateness } from "./duration.ts";
-import type { Nudge } from "./nudge.ts";
+import type { Message } from "./nudge.ts";
 
 const OPENING = "<tactful>";
 const CLOSING = "</tactful>";
@@ -9,16 +9,29 @@ const PREAMBLE = "Automatic message from Tactful, not from the user. It grants n
 export const LONGEST_MESSAGE = 8500;
 
 /** A nudge's words as they are shown, without its label. */
-export function bodyOf({ text, excerpt }: Pick<Nudge, "text" | "excerpt">): string {
+export function bodyOf({ text, excerpt }: Pick<Message, "text" | "excerpt">): string {
   return excerpt ? `${text}${excerpt.includes("\n") ? "\n" : " "}${excerpt}` : text;
 }
 
-/** One nudge's part of a message. Its text cannot close the envelope and pose as the user. */
-export function paragraphOf(nudge: Nudge, now: number): string {
-  const thread = nudge.route.thread ? ` [thread:${nudge.route.thread}]` : "";
-  const lateness = formatLateness(nudge.due ?? now, now);
-  const late = lateness ? ` (${lateness})` : "";
-  return `[${nudge.label}]${thread}${late} ${bodyOf(nudge)}`.replace(/<(?=\s*(?:\/\s*)?tactful\s*>)/gi, "&lt;");
+const LINE_BREAK = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/;
+/** A label as paragraphs begin with, which a checkbox is not, or the preamble. */
+const ENVELOPE_LINE = /^[\s\p{Cf}]*(?:[[［][^\]］]{2}|Automatic message from Tactful)/iu;
+
+/** One message's paragraph. Its text can neither close the envelope nor pose as another of its lines. */
+export function paragraphOf(message: Message, now: number): string {
+  const thread = message.route.thread ? ` [thread:${message.route.thread}]` : "";
+  const lateness = formatLateness(message.due ?? now, now);
+  const body = bodyOf(message)
+    .split(LINE_BREAK)
+    .map((line, index) => (index > 0 && ENVELOPE_LINE.test(line) ? `> ${line}` : line))
+    .join("\n");
+  const paragraph = `[${message.label}]${thread}${lateness ? ` (${lateness})` : ""} ${body}`;
+  return paragraph.replace(/<(?=\s*(?:\/\s*)?tactful\s*>)/gi, "&lt;");
+}
+
+/** For an agent's words within a message, so that no part of them stands as a line of its own. */
+export function onOneLine(text: string): string {
+  return text.split(LINE_BREAK).join(" ");
 }
 
 export function composeMessage(paragraphs: readonly string[]): string {

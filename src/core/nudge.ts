@@ -1,5 +1,6 @@
 import type { Route } from "./event.ts";
-import type { Action, Finding, Moment, Outlet, Priority } from "./finding.ts";
+import type { Action, MessageFinding, Moment, OrderName, Priority } from "./finding.ts";
+import type { PolicyName } from "./policy.ts";
 
 /**
  * For the inbox: `held` (kept until a gate opens), `open`, `dismissed`. For a conversation: `queued`, `handed`,
@@ -7,41 +8,69 @@ import type { Action, Finding, Moment, Outlet, Priority } from "./finding.ts";
  */
 export type NudgeStatus = "held" | "open" | "dismissed" | "queued" | "handed" | "delivered";
 
-/** A finding that passed the gates. One rule has one nudge for each scope, outlet and key. */
-export interface Nudge extends Pick<Finding, "excerpt" | "due" | "expires" | "inboxText" | "budget" | "midTurn"> {
-  id: number;
-  /** The source id. */
+/** One rule has one nudge for each scope, outlet and key. */
+interface Common {
   rule: string;
   label: string;
   /** The file that its rule came from, if it came from one. */
   file?: string;
   scope: string;
   key: string;
-  outlet: Outlet;
   route: Route;
-  status: NudgeStatus;
+  policy: PolicyName;
   priority: Priority;
   text: string;
+  excerpt?: string;
   /** A digest, so that evidence made of private text is not stored. */
   evidence: string;
-  actions: Action[];
+  expires?: number;
+  createdAt: number;
+  updatedAt: number;
+}
+
+interface ForConversation extends Common {
   moment: Moment;
   /** The turn that it is about. */
   turn?: string;
-  /** A later check can confirm or clear it. */
-  standing: boolean;
-  keep: boolean;
   survivesInterrupt: boolean;
-  createdAt: number;
-  updatedAt: number;
+  /** Why it last had to wait, so that one reason is recorded once. */
+  heldBecause?: string;
+}
+
+export interface Notice extends Common {
+  outlet: "inbox";
+  actions: Action[];
   /** It has had its one interruption, or its place in a focus digest. */
   announced?: boolean;
   /** The person put this one entry off, and it is announced again then. */
   snoozedUntil?: number;
+}
+
+export interface Message extends ForConversation, Pick<MessageFinding, "due" | "inboxText" | "midTurn"> {
+  outlet: "message";
+  /** It carries the person's own words, which are no reminder and cost none of the budget's tokens. */
+  relayed?: boolean;
   handover?: string;
   attempts?: number;
-  /** Why it last had to wait, so that one reason is recorded once. */
-  waitsFor?: string;
+  /** The person has heard that it changed nothing. */
+  unheeded?: boolean;
+}
+
+export interface Order extends ForConversation {
+  outlet: OrderName;
+}
+
+/** A finding on its way through the gates. It has an id if it takes the place of a nudge with the same evidence. */
+export type Candidate = (Notice | Message | Order) & { id?: number };
+
+/** A finding that passed the gates, or that one of them holds. */
+export type Nudge<Kind = Notice | Message | Order> = Kind & { id: number; status: NudgeStatus };
+
+/** Whether it can set an agent to work by itself. Nothing else can loop. */
+export function mayStartTurn(nudge: Candidate): boolean {
+  return nudge.outlet === "message"
+    ? nudge.moment !== "next-prompt"
+    : ["compact", "new_session"].includes(nudge.outlet);
 }
 
 /** A nudge in the inbox, as clients see it. */

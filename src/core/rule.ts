@@ -1,9 +1,7 @@
-import type { Conversation } from "./conversation.ts";
+import type { FeatureContext } from "./context.ts";
 import type { Duration } from "./duration.ts";
-import type { Event, EventDraft, EventKinds } from "./event.ts";
+import type { Event, EventKinds } from "./event.ts";
 import type { Finding, Moment, Priority, Step } from "./finding.ts";
-import type { Git } from "./git.ts";
-import type { Exec } from "./helpers.ts";
 
 export const SCOPES = ["user", "project", "conversation", "subject"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -13,25 +11,13 @@ export type Cause = "timer" | "event" | "forced" | "recheck";
 
 export type Awaitable<Value> = Value | Promise<Value>;
 
-export interface RuleContext<Kind extends string = never> {
-  /** The agent's folder in a conversation, else the project's root, else the home folder. */
-  readonly cwd: string;
-  /** The project's root, or `cwd` outside a project. */
-  readonly root: string;
-  /** The project's root; undefined outside a project. */
-  readonly project: string | undefined;
-  readonly conversation: Readonly<Conversation> | undefined;
+export interface RuleContext<Kind extends string = never> extends FeatureContext {
   readonly event: [Kind] extends [never] ? undefined : Event<Kind>;
   readonly cause: Cause;
-  /** Milliseconds since the epoch, read once for the whole check. */
-  readonly now: number;
   /** This rule's memory in this scope: JSON, changed in place, saved together with the findings. */
   readonly state: Record<string, unknown>;
-  readonly git: Git;
-  readonly exec: Exec;
   /** Aborts at the deadline, and when the rule is snoozed or disabled. */
   readonly signal: AbortSignal;
-  emit<Emitted extends string>(event: EventDraft<Emitted>): void;
   /** Withdraws this rule's waiting nudges in this scope: all of them, or the one with this key. */
   clear(key?: string): void;
   /** Gives `why` a few words on this check, whether it finds something or not. They are stored, so quote nobody. */
@@ -87,13 +73,13 @@ interface Fields {
   between_turns?: boolean;
 }
 
-export type RuleDefinition<Kind extends string = never, Extra = unknown> = Fields &
+export type RuleDefinition<Kind extends string = never> = Fields &
   Trigger<Kind> &
   Audience & {
-    check(context: RuleContext<Kind> & Extra): Awaitable<CheckResult>;
-    handlers?: Record<string, (context: RuleContext & Extra, call: HandlerCall) => Awaitable<HandlerResult>>;
+    check(context: RuleContext<Kind>): Awaitable<CheckResult>;
+    handlers?: Record<string, (context: RuleContext, call: HandlerCall) => Awaitable<HandlerResult>>;
     /** Called when the step of one of its actions has succeeded. */
-    acted?(context: RuleContext & Extra, action: string): void;
+    acted?(context: RuleContext, action: string): void;
   };
 
 /** A rule of any trigger, as lists hold it. */

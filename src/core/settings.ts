@@ -9,12 +9,14 @@ export interface Section<Values> {
   schema: z.ZodType<Values>;
   /** A project's config may not set it. */
   userOnly?: boolean;
+  /** What its keys mean for built-in rules. `[rules.<name>]` still wins. */
+  rules?(values: Values): Settings["rules"];
 }
 
 export function defineSection<Shape extends z.ZodRawShape>(
   name: string,
   shape: Shape,
-  options: { userOnly?: boolean } = {},
+  options: Omit<Section<z.output<z.ZodObject<Shape>>>, "name" | "schema"> = {},
 ): Section<z.output<z.ZodObject<Shape>>> {
   return { name, schema: z.strictObject(shape), ...options };
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { ConfigFormat } from "../config/parse.ts";
 import type { Rule } from "../core/compile.ts";
+import { CORE_EVENT_KINDS } from "../core/event.ts";
 import { Engine } from "../engine/engine.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";
 import { FEATURES, SECTIONS } from "../features/index.ts";
@@ -70,8 +71,9 @@ export class Daemon {
   }
 
   #mayHookNeedWorker(): boolean {
-    const isCodeForAgent = ({ to, source }: Rule): boolean => to === "agent" && CODE_FILE.test(source);
-    return this.engine.agents.list().some(({ project }) => this.engine.rules(project).some(isCodeForAgent));
+    const isAwaited = ({ to, on, source }: Rule): boolean =>
+      CODE_FILE.test(source) && (to === "agent" || CORE_EVENT_KINDS.some((kind) => on.includes(kind)));
+    return this.engine.agents.list().some(({ project }) => this.engine.rules(project).some(isAwaited));
   }
 
   async close(): Promise<void> {

@@ -125,8 +125,9 @@ export class Source {
     engine.setRules(this.#id, { rules, ...this.#reach() });
     const names = this.trustState === "trusted" ? this.ruleNames : [];
     // What an event rule found cannot be found again, so it outlasts a rule that may be back in a moment.
-    for (const { name, trigger } of previous) {
-      if (trigger !== "event" && !names.includes(name)) engine.withdraw(name, this.#project, "its rule is gone");
+    for (const rule of previous) {
+      if (rule.trigger !== "event" && !names.includes(rule.name))
+        engine.withdraw(rule, this.#project, "its rule is gone");
     }
     for (const rule of rules) {
       if (rule.fault && !previous.includes(rule)) engine.reportBrokenRule(rule, this.#project);

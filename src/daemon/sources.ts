@@ -1,6 +1,6 @@
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
-import { atMost } from "../engine/checks/deadline.ts";
+import { atMost } from "../engine/waiting.ts";
 import { systemClock } from "../system/clock.ts";
 import { Source, type SourceParts } from "./source.ts";
 

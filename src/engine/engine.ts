@@ -1,44 +1,33 @@
-import type { Clock } from "../core/clock.ts";
-import { BUILT_IN, compileRule, type Rule } from "../core/compile.ts";
+import type { Rule } from "../core/compile.ts";
+import type { FeatureContext } from "../core/context.ts";
 import { digest } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
-import type { EventDraft, Origin, Route } from "../core/event.ts";
-import type { Feature, FeatureContext, FeatureRuntime } from "../core/feature.ts";
-import type { Finding } from "../core/finding.ts";
+import type { EventDraft } from "../core/event.ts";
+import type { FeatureRuntime } from "../core/feature.ts";
+import type { NoticeFinding } from "../core/finding.ts";
 import type { InboxEntry, RuleStats } from "../core/nudge.ts";
 import type { Awaitable } from "../core/rule.ts";
-import type { SettingsSource } from "../core/settings.ts";
-import type { Store } from "../store/index.ts";
-import type { Base } from "./base.ts";
+import { maskSecrets } from "../secrets/index.ts";
+import type { Base, EngineParts, Parent, Unit } from "./base.ts";
+import { type Bulletin, Bulletins } from "./bulletins.ts";
 import { Checks } from "./checks/checks.ts";
-import { atMost } from "./checks/deadline.ts";
 import { Dispatcher } from "./checks/dispatcher.ts";
 import { Explainer } from "./checks/explain.ts";
-import { type CheckResults, forceChecks } from "./checks/forced.ts";
+import { type CheckResults, forceChecks, submit } from "./checks/forced.ts";
 import { brokenRuleKey } from "./checks/health.ts";
-import { Registry, type RuleSet } from "./checks/registry.ts";
+import { runInContext } from "./checks/perform.ts";
+import { OUTSIDER, Registry, type RuleSet } from "./checks/registry.ts";
 import { Controls } from "./decide/controls.ts";
-import { Decider } from "./decide/decider.ts";
 import { Switchboard } from "./decide/switchboard.ts";
+import { clear, withdraw } from "./decide/transition.ts";
 import { Actions } from "./deliver/actions.ts";
 import { Agents } from "./deliver/agents.ts";
-import { Inbox } from "./deliver/inbox.ts";
-import { type Notice, Notices } from "./deliver/notices.ts";
+import { inboxEntries } from "./deliver/inbox.ts";
 import { Intake } from "./intake/intake.ts";
-import { Journal } from "./intake/journal.ts";
 import { Tools } from "./intake/tools.ts";
 import { Scheduler } from "./jobs/scheduler.ts";
-import type { Machine } from "./machine.ts";
 import { HEALTH, ownRules, problemFound } from "./own-rules.ts";
-
-export interface EngineParts {
-  store: Store;
-  clock: Clock;
-  machine: Machine;
-  settings: SettingsSource;
-  features: readonly Feature<unknown>[];
-  log(message: string): void;
-}
+import { atMost, Pending } from "./waiting.ts";
 
 export interface EngineStatus {
   enabled: boolean;
@@ -57,50 +46,55 @@ export class Engine {
   readonly switches: Switchboard;
   readonly explain: Explainer;
   readonly #base: Base;
-  readonly #journal: Journal;
-  readonly #inbox: Inbox;
   readonly #checks: Checks;
   readonly #dispatcher: Dispatcher;
-  readonly #intake: Intake;
   readonly #scheduler: Scheduler;
+  readonly #runtime: FeatureRuntime;
   readonly #stops: (() => Awaitable<void>)[] = [];
+  #writing: Intake | undefined;
 
-  constructor(given: EngineParts) {
-    const { store, settings, log } = given;
-    const features = [...given.features, ownRules];
-    const [registry, controls, notices] = [new Registry(settings), new Controls(store), new Notices(store, log)];
-    const base = { ...given, features, registry, controls, notices };
-    const builtIn = features.flatMap(({ rules = [] }) => rules.map((rule) => compileRule(rule, BUILT_IN)));
-    registry.set(BUILT_IN, { rules: builtIn, level: 0 });
-
-    const journal = new Journal(base);
-    const inbox = new Inbox(base);
-    const checks = new Checks(base, journal, new Decider(base, inbox));
-    const dispatcher = new Dispatcher(base, checks);
-    const intake = new Intake(base, journal, dispatcher);
-    const agents = new Agents(base, intake, dispatcher, inbox);
-    const parts = { checks, dispatcher, intake, inbox, agents };
+  constructor(parts: EngineParts) {
+    const { store, settings, clock, machine, log } = parts;
+    const features = [...parts.features, ownRules];
+    const base: Base = {
+      ...parts,
+      features,
+      registry: new Registry(settings, features),
+      controls: new Controls(store),
+      bulletins: new Bulletins(store, log),
+      work: new Pending(),
+      unsaved: new Set(),
+      write: (work, awaited) => this.#write(work, awaited),
+    };
     this.#base = base;
-    this.#journal = journal;
-    this.#inbox = inbox;
-    this.#checks = checks;
-    this.#dispatcher = dispatcher;
-    this.#intake = intake;
-    this.#scheduler = new Scheduler(base, parts);
-    this.agents = agents;
-    this.tools = new Tools(base, intake);
-    this.actions = new Actions(base, inbox, dispatcher, intake);
-    this.switches = new Switchboard(base, parts);
-    this.explain = new Explainer(base, checks.health, (project) => this.status().projects.includes(project ?? ""));
+    this.#runtime = {
+      clock,
+      log,
+      get stateFolder() {
+        return machine.stateFolder();
+      },
+      run: (route, work) => this.run({ ...route, origin: "outside" }, work),
+      onEvent: (kinds, callback) =>
+        void this.subscribe((news) => news.type === "event" && kinds.includes(news.event.kind) && callback(news.event)),
+    };
+    this.#checks = new Checks(base);
+    this.#dispatcher = new Dispatcher(base, this.#checks);
+    this.agents = new Agents(base, this.#checks);
+    this.#scheduler = new Scheduler(base, this.#checks, this.agents, this.#runtime);
+    this.tools = new Tools(base);
+    this.actions = new Actions(base, this.#checks);
+    this.switches = new Switchboard(base, this.#checks);
+    this.explain = new Explainer(base, this.#checks.health, (project) =>
+      this.status().projects.includes(project ?? ""),
+    );
   }
 
   /** Picks up where the last run stopped. Call it once, when the first rules are set. */
   resume(): void {
-    const { store, notices, clock } = this.#base;
     // Failures are remembered in memory only; a rule that is still broken reports itself again.
-    for (const nudge of store.nudges.unsent(HEALTH)) {
+    for (const nudge of this.#base.store.nudges.unsent(HEALTH)) {
       if (nudge.status !== "dismissed" && nudge.key.startsWith(brokenRuleKey("")))
-        notices.removed(nudge, "cleared", "Tactful restarted", clock.now());
+        this.#write(() => clear(this.#base, nudge, "Tactful restarted"));
     }
     this.#dispatcher.recover();
     this.agents.resume();
@@ -108,21 +102,9 @@ export class Engine {
 
   /** Starts the features' own servers and workers. One that fails is reported, and harms no other. */
   async startFeatures(): Promise<void> {
-    const { features, clock, machine, log } = this.#base;
-    const runtime: FeatureRuntime = {
-      clock,
-      log,
-      stateFolder: machine.stateFolder(),
-      run: (route, work) => this.run({ ...route, origin: "outside" }, work),
-      onEvent: (kinds, callback) => {
-        this.subscribe(
-          (notice) => notice.type === "event" && kinds.includes(notice.event.kind) && callback(notice.event),
-        );
-      },
-    };
-    for (const { name, start } of features) {
+    for (const { name, start } of this.#base.features) {
       try {
-        if (start) this.#stops.push(await start(runtime));
+        if (start) this.#stops.push(await start(this.#runtime));
         this.reportProblem(`feature:${name}`, undefined);
       } catch (error) {
         this.reportProblem(`feature:${name}`, `The ${name} feature could not start: ${messageOf(error)}`);
@@ -130,35 +112,39 @@ export class Engine {
     }
   }
 
-  subscribe(subscriber: (notice: Notice) => void): () => void {
-    return this.#base.notices.subscribe(subscriber);
+  subscribe(subscriber: (bulletin: Bulletin) => void): () => void {
+    return this.#base.bulletins.subscribe(subscriber);
   }
 
   /** Resolves once the event is on disk: true, or false if its id was seen before. Its checks may still be running. */
   emit<Kind extends string>(event: EventDraft<Kind>): Promise<boolean> {
-    return this.#base.store.db.durably(() => this.#intake.transact((emit) => emit(event as EventDraft)));
+    return this.#base.store.db.durably(() => this.#write((unit) => unit.emit(event as EventDraft)));
+  }
+
+  /** As `emit`, for a script, which must not pass for a timer, a host or a forge. */
+  async emitForScript(event: EventDraft): Promise<boolean> {
+    this.#base.registry.requireOwner(event.kind, OUTSIDER);
+    return this.emit(event);
   }
 
   /** Runs a feature's code, and resolves once what it wrote is on disk. */
-  run<Result>(
-    place: Route & { origin: Origin },
-    work: (context: FeatureContext) => Awaitable<Result>,
-  ): Promise<Result> {
-    return this.#intake.run(place, work);
+  run<Result>(parent: Parent, work: (context: FeatureContext) => Awaitable<Result>, feature?: string): Promise<Result> {
+    return runInContext(this.#base, parent, work, feature);
   }
 
   /** Forces one rule, or all of a project's enabled timer rules. It starts no cooldown and interrupts nobody. */
   check(project: string | undefined, name?: string): Promise<CheckResults> {
-    return forceChecks(this.#base, this.#dispatcher, project, name);
+    return forceChecks(this.#base, this.#checks, project, name);
+  }
+
+  /** Takes a finding that was made outside a check, as if a forced one had returned it. Resolves with its entry. */
+  submit(rule: Rule, project: string | undefined, finding: NoticeFinding): Promise<InboxEntry | undefined> {
+    return submit(this.#base, rule, project, finding);
   }
 
   /** With a filter: one project's entries and those of no project. */
   inbox(filter?: { project: string | undefined }): InboxEntry[] {
-    return this.#inbox.entries(filter);
-  }
-
-  word(rule: Rule, project: string | undefined, finding: Finding): Promise<InboxEntry> {
-    return this.#inbox.word(rule, project, finding);
+    return inboxEntries(this.#base, filter);
   }
 
   rules(project: string | undefined): Rule[] {
@@ -180,33 +166,36 @@ export class Engine {
 
   /** Replaces or removes a set of rules. A rule that has changed starts with a clean bill of health. */
   setRules(id: string, set: RuleSet | undefined): void {
-    const { registry, notices, clock } = this.#base;
+    const { registry, bulletins } = this.#base;
     const kept = new Set(set?.rules);
     for (const rule of registry.set(id, set)?.rules ?? []) {
       if (kept.has(rule)) continue;
       this.#checks.stop(({ check }) => check === rule.check);
-      this.#checks.health.forget(rule.name);
-      this.#journal.withdraw({ rule: HEALTH, key: brokenRuleKey(rule.name) }, clock.now(), "the rule has changed");
+      this.#checks.health.forget(registry.nameOf(rule));
+      this.#write(() =>
+        withdraw(this.#base, { rule: HEALTH, key: brokenRuleKey(registry.nameOf(rule)) }, "the rule has changed"),
+      );
     }
-    notices.changed();
+    bulletins.changed();
   }
 
   /** Removes a rule's waiting nudges: in one project, or everywhere. */
-  withdraw(rule: string, project: string | undefined, reason: string): void {
-    this.#journal.withdraw({ rule, project }, this.#base.clock.now(), reason);
+  withdraw(rule: Rule, project: string | undefined, reason: string): void {
+    this.#write(() => withdraw(this.#base, { rule: this.#base.registry.nameOf(rule), project }, reason));
   }
 
   /** Tells the person once of a fault in Tactful's own set-up. Without a text, the fault is fixed. */
   reportProblem(key: string, text: string | undefined, project?: string): void {
     const told = this.#base.store.nudges.unsent(HEALTH, { key });
-    if (text === undefined) this.#journal.withdraw({ rule: HEALTH, key }, this.#base.clock.now(), "it is fixed");
-    else if (!told.some(({ evidence }) => evidence === digest(text)))
+    if (text === undefined) for (const nudge of told) this.#write(() => clear(this.#base, nudge, "it is fixed"));
+    else if (!told.some(({ evidence }) => evidence === digest(maskSecrets(text))))
       void this.emit({ ...problemFound(key, text), project }).catch(() => {});
   }
 
   /** Tells the person once of a rule that could not be loaded. Replacing the rule takes it back. */
-  reportBrokenRule({ name, fault }: Rule, project: string | undefined): void {
-    this.reportProblem(brokenRuleKey(name), `The rule ${name} is broken: ${fault}`, project);
+  reportBrokenRule(rule: Rule, project: string | undefined): void {
+    const name = this.#base.registry.nameOf(rule);
+    this.reportProblem(brokenRuleKey(name), `The rule ${name} is broken: ${rule.fault}`, project);
   }
 
   /** Keeps a project's timer rules running until the returned function is called. */
@@ -228,34 +217,51 @@ export class Engine {
 
   /** Removes every stored excerpt, from the files on disk too. Resolves with how many there were. */
   async forget(): Promise<number> {
-    const { store, notices } = this.#base;
-    const removed = await store.db.durably(() => {
-      store.events.deleteBefore(Number.MAX_SAFE_INTEGER);
-      notices.changed();
-      return store.rows.deleteExcerpts() + store.nudges.removeExcerptsBefore(Number.MAX_SAFE_INTEGER);
-    });
+    const { store, bulletins } = this.#base;
+    const removed = await store.db.durably(() =>
+      this.#write(() => {
+        store.events.deleteBefore(Number.MAX_SAFE_INTEGER);
+        bulletins.changed();
+        return store.rows.deleteExcerpts() + store.nudges.removeExcerptsBefore(Number.MAX_SAFE_INTEGER);
+      }),
+    );
     store.db.scrub();
     return removed;
   }
 
   /** Waits for the checks of the events so far, so that a reader sees their results. */
   catchUp(longestWait: number): Promise<void> {
-    return atMost(longestWait, this.#dispatcher.forEvents.settled(), this.#base.clock);
+    return atMost(longestWait, this.#dispatcher.inFlight.settled(), this.#base.clock);
   }
 
-  /** Resolves when no check is in flight, and all is on disk. */
+  /** Resolves when no check or job is in flight, and all is on disk. */
   async idle(): Promise<void> {
-    do await this.#base.store.db.durably(() => this.#dispatcher.all.settled());
-    while (!this.#dispatcher.all.isEmpty);
+    const { store, work } = this.#base;
+    do await store.db.durably(() => work.settled());
+    while (!work.isEmpty);
   }
 
   /** Stops all work. The store stays open: it is the caller's. */
   async close(): Promise<void> {
+    const { store, work } = this.#base;
     await Promise.allSettled(this.#stops.splice(0).map(async (stop) => stop()));
-    this.#scheduler.close();
-    this.agents.close();
-    this.#dispatcher.close();
-    await this.#dispatcher.all.settled();
-    await this.#base.store.db.durably(() => this.#base.store.ruleStates.flush());
+    for (const part of [this.#scheduler, this.agents, this.#dispatcher, this.#checks]) part.close();
+    await work.settled();
+    await store.db.durably(() => store.ruleStates.flush());
+  }
+
+  #write<Result>(work: (unit: Unit) => Result, awaited?: Pending): Result {
+    const [outer, unit] = [this.#writing, new Intake(this.#base)];
+    let result: Result;
+    try {
+      this.#writing = unit;
+      result = this.#base.store.db.atomically(() => work(unit));
+    } finally {
+      this.#writing = outer;
+    }
+    // Within another write, the rules get the events only once that one has succeeded too.
+    for (const trigger of unit.recorded)
+      outer ? outer.recorded.push(trigger) : this.#dispatcher.dispatch({ trigger, awaited });
+    return result;
   }
 }

@@ -1,7 +1,9 @@
 import { nameOf } from "../core/conversation.ts";
-import type { EventDraft, Route } from "../core/event.ts";
+import { CORE_EVENT_KINDS, type EventDraft, type Route } from "../core/event.ts";
 import { defineFeature, defineFeatureRule, defineListener } from "../core/feature.ts";
 import { clip } from "../core/text.ts";
+import { maskSecrets } from "../secrets/index.ts";
+import { ENGINE } from "./checks/registry.ts";
 
 declare module "../core/event.ts" {
   interface EventKinds {
@@ -11,10 +13,11 @@ declare module "../core/event.ts" {
 }
 
 export const HEALTH = "health";
+export const FOCUS_EXPIRED = "focus.expired";
 const BUDGET = "budget";
 
 export function problemFound(key: string, text: string): EventDraft {
-  return { kind: "tactful.problem", data: { key, text: clip(text, 2000) } };
+  return { kind: "tactful.problem", data: { key, text: clip(maskSecrets(text), 2000) } };
 }
 
 export function limitTripped({ project, conversation }: Route, reason: string): EventDraft {
@@ -23,7 +26,14 @@ export function limitTripped({ project, conversation }: Route, reason: string): 
 
 /** How the engine speaks of itself: as two rules, under the same gates as any other. */
 export const ownRules = defineFeature({
-  name: "engine",
+  name: ENGINE,
+  // Editors, scripts and other features also see files being written.
+  events: [
+    ...CORE_EVENT_KINDS.filter((kind) => kind !== "file.written"),
+    "tactful.problem",
+    "tactful.limit",
+    FOCUS_EXPIRED,
+  ],
   rules: [
     defineFeatureRule({
       name: HEALTH,

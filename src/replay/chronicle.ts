@@ -1,7 +1,7 @@
 import type { Event } from "../core/event.ts";
 import { isForAgent, type Outlet } from "../core/finding.ts";
 import { bodyOf } from "../core/message.ts";
-import type { Decision, Nudge, Outcome, RuleStats } from "../core/nudge.ts";
+import type { Decision, Message, Nudge, Order, Outcome, RuleStats } from "../core/nudge.ts";
 import { clip } from "../core/text.ts";
 import type { Engine } from "../engine/engine.ts";
 
@@ -61,9 +61,9 @@ export class Chronicle {
     return this.#entries.splice(0);
   }
 
-  noteUndelivered(nudge: Nudge, at: number): void {
+  noteUndelivered(nudge: Nudge<Message | Order>, at: number): void {
     // A gate that holds it has had its line.
-    if (nudge.waitsFor) return;
+    if (nudge.heldBecause) return;
     const reason = "it waits for a prompt, and the transcript has no more";
     this.#noteDecision({ at, rule: nudge.rule, outcome: "held", reason }, bodyOf(nudge), nudge.outlet);
   }

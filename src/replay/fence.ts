@@ -4,7 +4,7 @@ import type { FeatureContext } from "../core/feature.ts";
 import type { Git } from "../core/git.ts";
 import type { Exec } from "../core/helpers.ts";
 import type { CheckResult, RuleContext } from "../core/rule.ts";
-import { isPromiseLike } from "../engine/checks/deadline.ts";
+import { isPromiseLike } from "../engine/waiting.ts";
 import { createGit } from "../git/index.ts";
 
 export const NEEDS_MACHINE = "it needs the live machine";

@@ -10,7 +10,7 @@ import type { Paths } from "../system/paths.ts";
 import { Chronicle, type Entry } from "./chronicle.ts";
 import { Player } from "./player.ts";
 import { loadSetup } from "./setup.ts";
-import { buildStage, builtInRules, type Stage } from "./stage.ts";
+import { allBuiltInRules, buildStage, type Stage } from "./stage.ts";
 import { Transcript, type UnreadableRows } from "./transcript.ts";
 
 export interface ReplayOptions {
@@ -59,7 +59,7 @@ export async function replay(options: ReplayOptions): Promise<Summary> {
   try {
     const { paths, cwd, ruleFiles = [], warn } = options;
     const places = [cwd, first.report.cwd ?? cwd];
-    const setup = await loadSetup({ paths, places, ruleFiles, builtIn: builtInRules(), runner, scratch });
+    const setup = await loadSetup({ paths, places, ruleFiles, builtIn: allBuiltInRules(), runner, scratch });
     if (setup.untrusted) warn(`${setup.untrusted} is left out until you run \`tactful trust\` there.`);
     const stage = await buildStage(setup, first, { scratch, log: warn });
     try {

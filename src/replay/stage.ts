@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { BUILT_IN, compileRule, type Rule } from "../core/compile.ts";
+import { BUILT_IN, type Rule } from "../core/compile.ts";
 import { Refusal } from "../core/errors.ts";
 import type { RuleContext } from "../core/rule.ts";
+import { builtInRules } from "../engine/checks/registry.ts";
 import { Engine } from "../engine/engine.ts";
 import { VirtualClock } from "../engine/jobs/virtual-clock.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";
@@ -21,8 +22,8 @@ export interface Stage {
   fence: Fence;
 }
 
-export function builtInRules(): Rule[] {
-  return [...FEATURES, ownRules].flatMap(({ rules = [] }) => rules.map((rule) => compileRule(rule, BUILT_IN)));
+export function allBuiltInRules(): Rule[] {
+  return builtInRules([...FEATURES, ownRules]);
 }
 
 export async function buildStage(

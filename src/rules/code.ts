@@ -6,12 +6,11 @@ import { InvalidValue } from "../core/validation.ts";
 import { readUserFile } from "../system/files.ts";
 import { compileFileRule } from "./markdown.ts";
 import type { SurveyedRule } from "./survey.ts";
+import { answerFrom, applyTo, dataOf } from "./worker/bridge.ts";
 import type { ContextData, Description, Task } from "./worker/protocol.ts";
 import type { WorkerRunner } from "./worker/runner.ts";
 
 const LONGEST_LOAD = 15 * SECOND;
-
-type AnyContext = RuleContext<string> | RuleContext;
 
 /** A TypeScript or JavaScript rule whose functions call into the worker; undefined if the file exports none. */
 export async function loadCodeRule(
@@ -20,15 +19,19 @@ export async function loadCodeRule(
   knownKinds: readonly string[],
 ): Promise<Rule | undefined> {
   const module = { path: file.path, files: file.files };
-  const perform = async (context: AnyContext, taskFor: (data: ContextData) => Task): Promise<unknown> => {
-    const { cwd, root, project, conversation, event, cause, now, state, exec, signal } = context;
-    const task = taskFor({ cwd, root, project, conversation, event, cause, now, state } as ContextData);
-    const result = await runner.run({ module, task, exec, signal });
-    for (const key of Object.keys(state)) delete state[key];
-    Object.assign(state, result.state);
-    for (const emitted of result.emitted ?? []) context.emit(emitted);
-    for (const { key } of result.cleared ?? []) context.clear(key);
-    if (result.note !== undefined) context.explain(result.note);
+  const perform = async (
+    context: RuleContext<string> | RuleContext,
+    taskFor: (data: ContextData) => Task,
+  ): Promise<unknown> => {
+    const { exec, signal } = context;
+    const result = await runner.run({
+      module,
+      task: taskFor(dataOf(context)),
+      exec,
+      signal,
+      answer: answerFrom(context),
+    });
+    applyTo(context, result);
     return result.value;
   };
 

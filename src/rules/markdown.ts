@@ -73,7 +73,8 @@ function ruleFrom(written: unknown, body: string, file: RuleFile, knownKinds: re
   }
   const trigger = on?.length === 1 && on[0]?.toLowerCase() === "manual" ? { manual: true } : { on };
   const check = run === undefined ? (): Finding => ({ text: body }) : shellCheck({ run, when, match }, body);
-  return compileFileRule({ ...fields, ...trigger, check }, file, knownKinds);
+  const rule = compileFileRule({ ...fields, ...trigger, check }, file, knownKinds);
+  return { ...rule, reachesHosts: rule.to === "agent" };
 }
 
 /** The checks that every rule in a file gets, whatever its language. */

@@ -4,7 +4,7 @@ import type { RowCache } from "./row-cache.ts";
 
 export class Conversations {
   readonly #db: Connection;
-  readonly #cache: RowCache<Conversation>;
+  readonly #cache: RowCache<Conversation | undefined>;
 
   constructor(db: Connection) {
     this.#db = db;

@@ -1,16 +1,16 @@
-import { Alarms } from "./alarms.ts";
 import { Connection } from "./connection.ts";
 import { Conversations } from "./conversations.ts";
 import { Events } from "./events.ts";
 import { History } from "./history.ts";
+import { Jobs } from "./jobs.ts";
 import { Nudges } from "./nudges.ts";
 import { IN_MEMORY, openDatabase } from "./open.ts";
 import { TableRows } from "./rows.ts";
 import { RuleStates } from "./rule-states.ts";
 
 export interface Store {
-  db: Pick<Connection, "atomically" | "durably" | "afterCommit" | "onLoss" | "scrub">;
-  alarms: Alarms;
+  db: Pick<Connection, "atomically" | "cache" | "durably" | "afterCommit" | "onLoss" | "scrub">;
+  jobs: Jobs;
   conversations: Conversations;
   events: Events;
   history: History;
@@ -28,7 +28,7 @@ export function openStore(path: string = IN_MEMORY): Store {
   const db = new Connection(sqlite);
   return {
     db,
-    alarms: new Alarms(db),
+    jobs: new Jobs(db),
     conversations: new Conversations(db),
     events: new Events(db),
     history: new History(db),

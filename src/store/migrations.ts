@@ -105,6 +105,39 @@ const FORMAT_2: MigrationStep[] = [
   `INSERT INTO feature_rows (name, part, id, excerpts, body)
    SELECT DISTINCT 'todo_homes', '', part, 0, json_object('key', part, 'path', part)
    FROM feature_rows WHERE name = 'todo_counters' AND part != ''`,
+  // Alarms become jobs that emit an event.
+  `CREATE TABLE jobs (
+     seq INTEGER PRIMARY KEY AUTOINCREMENT,
+     id TEXT NOT NULL UNIQUE,
+     kind TEXT NOT NULL,
+     lane TEXT NOT NULL,
+     at INTEGER NOT NULL,
+     body TEXT NOT NULL
+   );
+   CREATE INDEX jobs_by_time ON jobs (at);
+   CREATE INDEX jobs_by_kind ON jobs (kind, at);
+   INSERT INTO jobs (id, kind, lane, at, body)
+     SELECT id, 'event', id, at, json_object('id', id, 'kind', 'event', 'lane', id, 'at', at, 'data', body -> 'event')
+     FROM alarms ORDER BY at;
+   DROP TABLE alarms`,
+  // What was exempt from the budget gets a grant: the person's repeating timers, and the two wakes of a restart.
+  `WITH exempt(conversation, leave) AS (
+     SELECT body ->> 'conversation', json_object('rule', 'timer', 'key', id) FROM feature_rows
+       WHERE name = 'agent_timers' AND body ->> 'by' = 'person' AND body ->> 'every' IS NOT NULL
+     UNION SELECT asked.value ->> 'id', json_object('rule', 'restart_prep', 'turns', 2)
+       FROM feature_rows, json_each(body, '$.asked') AS asked WHERE name = 'agent_restarts'
+     UNION SELECT conversation, json_object('rule', rule, 'key', key, 'turns', 1) FROM nudges
+       WHERE rule = 'restart_prep' AND key = 'resume' AND status IN ('queued', 'handed'))
+   UPDATE conversations SET body = json_set(body, '$.grants',
+     json((SELECT json_group_array(json(leave)) FROM exempt WHERE conversation = conversations.id)))
+   WHERE id IN (SELECT conversation FROM exempt)`,
+  rewriteBodies<Record<string, unknown>>("nudges", ({ standing, keep, budget, waitsFor, ...nudge }) => ({
+    ...nudge,
+    policy: [keep && "kept", standing && "standing"].filter(Boolean).join("-") || "passing",
+    relayed: budget === "refill" || undefined,
+    heldBecause: waitsFor,
+    unheeded: nudge.outlet === "message" ? nudge.announced : undefined,
+  })),
 ];
 
 /** Each entry takes the database from its index to the next format, whole or not at all. A released one is never edited. */

@@ -1,7 +1,14 @@
-import type { Nudge, NudgeStatus } from "../core/nudge.ts";
+import type { Candidate, Message, Notice, Nudge, NudgeStatus, Order } from "../core/nudge.ts";
 import type { Connection } from "./connection.ts";
 
 const SELECT = "SELECT json_set(body, '$.id', id) AS body FROM nudges";
+
+/** The kind of nudge that each status can hold. */
+type KindWith<Status> = Status extends "held" | "open" | "dismissed"
+  ? Notice
+  : Status extends "handed"
+    ? Message
+    : Message | Order;
 
 export class Nudges {
   readonly #db: Connection;
@@ -34,7 +41,7 @@ export class Nudges {
   }
 
   /** The oldest first. */
-  withStatus(status: NudgeStatus, conversation?: string): Nudge[] {
+  withStatus<Status extends NudgeStatus>(status: Status, conversation?: string): Nudge<KindWith<Status>>[] {
     if (conversation === undefined) return this.#db.bodies(`${SELECT} WHERE status = ? ORDER BY id`, status);
     return this.#db.bodies(`${SELECT} WHERE status = ? AND conversation = ? ORDER BY id`, status, conversation);
   }
@@ -44,7 +51,7 @@ export class Nudges {
   }
 
   /** Replaces whatever is in its slot. Without an id it gets one that was never used before. */
-  put(nudge: Omit<Nudge, "id"> & { id?: number }): Nudge {
+  put<Kind extends Candidate>(nudge: Kind & { status: NudgeStatus }): Nudge<Kind> {
     const { rule, scope, outlet, key, status, route } = nudge;
     const { id } = this.#db.write(
       "INSERT OR REPLACE INTO nudges (id, rule, scope, outlet, key, status, conversation, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -76,8 +83,8 @@ export class Nudges {
     this.#db.write(
       `DELETE FROM nudges WHERE body ->> 'updatedAt' < ? AND CASE status
          WHEN 'delivered' THEN 1
-         WHEN 'dismissed' THEN NOT body ->> 'standing'
-         WHEN 'queued' THEN NOT body ->> 'keep'
+         WHEN 'dismissed' THEN body ->> 'policy' NOT LIKE '%standing'
+         WHEN 'queued' THEN body ->> 'policy' NOT LIKE 'kept%'
        END`,
       instant,
     );

@@ -21,7 +21,7 @@ const MOST_UNSAVED = 5000;
 
 export class RuleStates {
   readonly #db: Connection;
-  readonly #saved: RowCache<RuleState>;
+  readonly #saved: RowCache<RuleState | undefined>;
   /** Most checks find and write nothing. Their times wait here, by rule and scope, and a crash may lose them. */
   readonly #unsaved = new Map<string, Map<string, Place & Pick<RuleState, "checkedAt" | "quiet">>>();
   #unsavedCount = 0;

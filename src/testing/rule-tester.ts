@@ -46,10 +46,10 @@ async function play(
   const timeline = createTimeline({ ...options, rules: [rule] });
   const said: string[] = [];
   const failures: string[] = [];
-  timeline.engine.subscribe((notice) => {
-    if (notice.type !== "decision" || notice.decision.rule !== rule.name) return;
-    if (SPOKE.has(notice.decision.outcome)) said.push(notice.text ?? "");
-    if (notice.decision.outcome === "broken") failures.push(notice.decision.reason);
+  timeline.engine.subscribe((bulletin) => {
+    if (bulletin.type !== "decision" || bulletin.decision.rule !== rule.name) return;
+    if (SPOKE.has(bulletin.decision.outcome)) said.push(bulletin.text ?? "");
+    if (bulletin.decision.outcome === "broken") failures.push(bulletin.decision.reason);
   });
   try {
     await options.play(timeline);

@@ -91,7 +91,8 @@ export class ScriptedAgent {
 
   /** `tactful emit` from the agent's shell. */
   emit(kind: string, data: Record<string, unknown> = {}): Promise<boolean> {
-    return this.#timeline.emit(kind, { ...causedBy(this.#caller(), this.#identity.cwd), data });
+    const event = { ...causedBy(this.#caller(), this.#identity.cwd), kind, data };
+    return this.#timeline.step(this.#timeline.engine.emitForScript(event));
   }
 
   /** If the reply has a message, the turn goes on, and needs another `stop`. */

@@ -6,14 +6,13 @@ import type { Command } from "../core/feature.ts";
 import type { InboxEntry } from "../core/nudge.ts";
 import type { HandlerResult } from "../core/rule.ts";
 import { validate } from "../core/validation.ts";
-import { atMost } from "../engine/checks/deadline.ts";
-import { Pending } from "../engine/checks/dispatcher.ts";
+import type { Bulletin } from "../engine/bulletins.ts";
 import type { Explanation } from "../engine/checks/explain.ts";
 import type { CheckResults } from "../engine/checks/forced.ts";
 import { createEngine, type EngineOptions } from "../engine/create.ts";
-import type { Notice } from "../engine/deliver/notices.ts";
 import type { Engine } from "../engine/engine.ts";
 import { VirtualClock } from "../engine/jobs/virtual-clock.ts";
+import { atMost, Pending } from "../engine/waiting.ts";
 import { openStore, type Store } from "../store/index.ts";
 import { systemClock } from "../system/clock.ts";
 import { type AgentOptions, ScriptedAgent } from "./scripted-agent.ts";
@@ -66,7 +65,7 @@ export class Timeline {
     if (this.#faults.length > 0) throw new Error(this.#faults.splice(0).join("\n"));
   }
 
-  /** The machine sleeps: the wall clock moves and no timer fires. Advance a little to let Tactful notice. */
+  /** The machine sleeps: the wall clock moves and no timer fires. Advance a little to let Tactful bulletin. */
   sleep(time: Duration): void {
     this.clock.jump(parseDuration(time));
   }
@@ -162,20 +161,20 @@ export class Timeline {
       machine: { ...(project === undefined && imaginary), ...machine },
     });
     if (open) engine.attach(this.project);
-    engine.subscribe((notice) => this.#hear(notice));
+    engine.subscribe((bulletin) => this.#hear(bulletin));
     return engine;
   }
 
-  #hear(notice: Notice): void {
+  #hear(bulletin: Bulletin): void {
     const at = this.clock.now();
-    if (notice.type === "event") this.events.push(notice.event);
-    if (notice.type === "digest") this.told.push({ at, rule: "focus", text: notice.text, how: "digest" });
-    if (notice.type === "nudge") {
-      const { rule, text } = notice.entry;
-      this.told.push({ at, rule, text, how: notice.interrupt ? "interrupt" : "notify" });
+    if (bulletin.type === "event") this.events.push(bulletin.event);
+    if (bulletin.type === "digest") this.told.push({ at, rule: "focus", text: bulletin.text, how: "digest" });
+    if (bulletin.type === "nudge") {
+      const { rule, text } = bulletin.entry;
+      this.told.push({ at, rule, text, how: bulletin.interrupt ? "interrupt" : "notify" });
     }
-    if (notice.type === "agent") {
-      const poll = this.#agents.find(({ id }) => id === notice.conversation)?.poll();
+    if (bulletin.type === "agent") {
+      const poll = this.#agents.find(({ id }) => id === bulletin.conversation)?.poll();
       if (poll) this.#wakes.add(poll.catch((error) => this.#faults.push(String(error))));
     }
   }

@@ -38,6 +38,8 @@ class World {
   step = 0;
   /** Steps whose reminders must never arrive, from now on. */
   forbidden = new Set<number>();
+  /** Steps of turns that Tactful caused. Their reminders must start no further turn. */
+  automatic = new Set<number>();
   said = new Set<string>();
   /** What Tactful acknowledged, and so must deliver. */
   owed: string[] = [];
@@ -80,7 +82,7 @@ class World {
   /** Sends a report of the running turn, and remembers it so that it can be repeated. */
   async report(witness: Witness, signal) {
     witness.turnSteps.push(this.step);
-    if (witness.isOurTurn) this.forbidden.add(this.step);
+    if (witness.isOurTurn) this.automatic.add(this.step);
     witness.last = signal;
     await witness.agent.report(signal);
   }
@@ -101,9 +103,8 @@ class World {
 
   #inspect(witness: Witness, message: string, to: string) {
     for (const [reminder, step] of message.matchAll(/\S+ about step (\d+)\./g)) {
-      expect(this.forbidden, "a reminder about an interrupted, replayed, repeated or automatic turn").not.toContain(
-        Number(step),
-      );
+      expect(this.forbidden, "a reminder about an interrupted, replayed or repeated turn").not.toContain(Number(step));
+      if (!reminder.startsWith("next-prompt")) expect(this.automatic, "a loop").not.toContain(Number(step));
       expect(this.said, "a reminder that came twice").not.toContain(reminder);
       this.said.add(reminder);
     }

@@ -1,11 +1,8 @@
-import { drop, type Gate, hold, PASS } from "./gate.ts";
+import { policyOf } from "../policy.ts";
+import { type Gate, PASS } from "./gate.ts";
 
-export const enabled: Gate = ({ keep }, situation) => {
-  if (situation.enabled) return PASS;
-  return keep ? hold("the rule is disabled") : drop("the rule is disabled");
-};
+export const enabled: Gate = (candidate, situation) =>
+  situation.enabled ? PASS : { type: policyOf(candidate).disabled, reason: "the rule is disabled" };
 
-export const snooze: Gate = ({ keep, standing }, { snoozedUntil }, now) => {
-  if (snoozedUntil === undefined || snoozedUntil <= now) return PASS;
-  return keep || standing ? hold("the rule is snoozed", snoozedUntil) : drop("the rule is snoozed");
-};
+export const snooze: Gate = (candidate, { snoozedUntil: until = 0 }, now) =>
+  until > now ? { type: policyOf(candidate).snoozed, reason: "the rule is snoozed", until } : PASS;

@@ -1,9 +1,7 @@
 import type { Budget, Conversation } from "../conversation.ts";
 import type { Event } from "../event.ts";
 import type { Moment, Priority } from "../finding.ts";
-import type { Nudge } from "../nudge.ts";
-
-export type Candidate = Omit<Nudge, "id" | "status">;
+import type { Candidate, Nudge } from "../nudge.ts";
 
 /**
  * What the gates know besides the candidate. A nudge for a conversation meets them twice: when it is found, and when
@@ -31,15 +29,16 @@ export interface Situation {
     limits: Budget;
     /** Its own tokens, and those of the nudges ahead of it in the same message. */
     tokens: number;
-    /** Set while all nudges to agents are held. */
+    /** A grant pays for it, in place of the budget. */
+    granted: boolean;
+    /** Why a feature holds it back. */
     heldFor?: string;
   };
 }
 
 export type Verdict =
   | { type: "pass" /** Why it must not interrupt. */; quietly?: string }
-  | { type: "hold"; reason: string; until?: number }
-  | { type: "drop"; reason: string };
+  | { type: "hold" | "drop"; reason: string /** When the rule next may speak. */; until?: number };
 
 export type Gate = (candidate: Candidate, situation: Situation, now: number) => Verdict;
 

@@ -1,6 +1,7 @@
+import type { Candidate } from "../nudge.ts";
 import { budget } from "./budget.ts";
 import { enabled, snooze } from "./controls.ts";
-import { type Candidate, type Gate, PASS, type Situation, type Verdict } from "./gate.ts";
+import { type Gate, PASS, type Situation, type Verdict } from "./gate.ts";
 import { interrupted } from "./interrupted.ts";
 import { loopGuard, replay } from "./loops.ts";
 import { focus, priority } from "./loudness.ts";

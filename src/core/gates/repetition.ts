@@ -1,4 +1,5 @@
-import { drop, type Gate, hold, PASS } from "./gate.ts";
+import { policyOf } from "../policy.ts";
+import { drop, type Gate, PASS } from "./gate.ts";
 
 export const dismissed: Gate = ({ evidence }, { found }) => {
   if (found?.previous?.evidence !== evidence) return PASS;
@@ -9,7 +10,7 @@ export const dismissed: Gate = ({ evidence }, { found }) => {
   return PASS;
 };
 
-export const cooldown: Gate = ({ keep, standing }, { found }, now) => {
-  if (keep || found?.coolsDownAt === undefined || found.coolsDownAt <= now) return PASS;
-  return standing ? hold("the rule is in its cooldown", found.coolsDownAt) : drop("the rule is in its cooldown");
+export const cooldown: Gate = (candidate, { found }, now) => {
+  const until = found?.coolsDownAt ?? now;
+  return until > now ? { type: policyOf(candidate).cooldown, reason: "the rule is in its cooldown", until } : PASS;
 };

@@ -1,13 +1,15 @@
 import type { Turn } from "../conversation.ts";
 import { isForAgent } from "../finding.ts";
+import { policyOf } from "../policy.ts";
 import { type Gate, hold, PASS } from "./gate.ts";
 
-export const safeMoment: Gate = ({ outlet, keep }, { agentAtWork, conversation, offer }) => {
+export const safeMoment: Gate = (candidate, { agentAtWork, conversation, offer }) => {
   if (agentAtWork) return hold("an agent's turn is running in this work tree");
-  if (!offer || !isForAgent(outlet)) return PASS;
+  if (!offer || !isForAgent(candidate.outlet)) return PASS;
   if (offer.heldFor) return hold(offer.heldFor);
+  if (offer.moment === "next-prompt" || candidate.outlet !== "message") return PASS;
   // A requested wake is a turn of its own, however the last one ended.
-  if (offer.moment === "next-prompt" || outlet !== "message" || (keep && offer.moment === "wake")) return PASS;
+  if (offer.moment === "wake" && !policyOf(candidate).aboutTurn) return PASS;
   const obstacle = conversation?.planMode ? "the agent is in plan mode" : obstacleIn(conversation?.turn);
   return obstacle ? hold(`${obstacle}, so it waits for a later moment`) : PASS;
 };

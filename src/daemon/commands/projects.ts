@@ -6,9 +6,6 @@ import { EVENT_KIND } from "../../core/event.ts";
 import { fingerprintOf } from "../../rules/trust.ts";
 import { CATCH_UP, command, projectOf } from "./command.ts";
 
-/** Rules trust these to come from Tactful: a script must not be able to pass for a timer or a forge. */
-const RESERVED = /^(tactful|nudge|focus|reminder|timer|forge)\./;
-
 export const projectCommands = {
   watch: command({
     input: z.object({ watched: z.boolean(), path: z.string().optional() }),
@@ -68,14 +65,13 @@ export const projectCommands = {
       conversation: z.string().optional(),
     }),
     async run({ daemon: { engine }, caller, project }, { id, conversation, ...event }) {
-      if (RESERVED.test(event.kind)) throw new Refusal(`Events such as ${event.kind} are Tactful's own to emit.`);
       if (conversation !== undefined && !engine.agents.get(conversation)) {
         throw new Refusal(`There is no conversation "${conversation}". \`tactful agents --json\` lists them.`);
       }
       const cause = caller.is === "agent" ? causedBy(caller, project) : { project, origin: "outside" as const };
       const isForOther = conversation !== undefined && conversation !== cause.conversation;
       const route = isForOther ? { project, origin: cause.origin, conversation } : cause;
-      const isNew = await engine.emit({ ...event, ...route, id: id && `emitted:${id}` });
+      const isNew = await engine.emitForScript({ ...event, ...route, id: id && `emitted:${id}` });
       await engine.catchUp(CATCH_UP);
       return { isNew };
     },

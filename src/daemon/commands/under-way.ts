@@ -21,7 +21,7 @@ export const underWayCommands = {
         const hasMessage = store.nudges.withStatus("handed", id).length > 0;
         return { id, host, lastSeenAt, isBusy: isBusy(conversation, now), owesTurn: hasOrder || hasMessage };
       });
-      return { conversations, nextAlarmAt: store.alarms.nextTime() ?? null };
+      return { conversations, nextAlarmAt: store.jobs.nextTime(0) ?? null };
     },
   }),
 };

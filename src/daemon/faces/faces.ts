@@ -3,7 +3,7 @@ import { causedBy } from "../../core/caller.ts";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { EventDraft } from "../../core/event.ts";
-import type { Notice } from "../../engine/deliver/notices.ts";
+import type { Bulletin } from "../../engine/bulletins.ts";
 import { findProject, realPath } from "../../system/projects.ts";
 import type { Daemon } from "../daemon.ts";
 import { LEVELS } from "../settings-book.ts";
@@ -36,9 +36,9 @@ export class Faces {
     this.#daemon = daemon;
     this.interrupter = new Interrupter(daemon, this.roster, changed);
     this.lua = new LuaRules(daemon, this.roster, this.interrupter, changed);
-    this.#unsubscribe = daemon.engine.subscribe((notice) => {
-      this.#take(notice);
-      if (this.roster.size > 0 && (notice.type === "changed" || notice.type === "decision")) changed();
+    this.#unsubscribe = daemon.engine.subscribe((bulletin) => {
+      this.#take(bulletin);
+      if (this.roster.size > 0 && (bulletin.type === "changed" || bulletin.type === "decision")) changed();
     });
   }
 
@@ -98,11 +98,11 @@ export class Faces {
     for (const face of this.roster.values()) this.leave(face);
   }
 
-  #take(notice: Notice): void {
-    if (notice.type === "digest") this.interrupter.digest(notice.text);
-    else if (notice.type === "decision") this.lua.decided(notice.decision);
-    else if (notice.type === "nudge" && !this.lua.owns(notice.entry))
-      this.interrupter.tell(notice.entry, notice.interrupt);
+  #take(bulletin: Bulletin): void {
+    if (bulletin.type === "digest") this.interrupter.digest(bulletin.text);
+    else if (bulletin.type === "decision") this.lua.decided(bulletin.decision);
+    else if (bulletin.type === "nudge" && !this.lua.owns(bulletin.entry))
+      this.interrupter.tell(bulletin.entry, bulletin.interrupt);
   }
 
   /** Its settings and rules are in force before its projects' timers run. */

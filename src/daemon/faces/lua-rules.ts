@@ -2,8 +2,8 @@ import * as z from "zod";
 import { compileRule, type Rule } from "../../core/compile.ts";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf, Refusal, Stopped } from "../../core/errors.ts";
-import { type Action, type Finding, findingSchema } from "../../core/finding.ts";
-import type { Decision, InboxEntry, Nudge } from "../../core/nudge.ts";
+import type { Action, Finding } from "../../core/finding.ts";
+import type { Decision, InboxEntry, Notice, Nudge } from "../../core/nudge.ts";
 import type { RuleContext, Scope } from "../../core/rule.ts";
 import { validate } from "../../core/validation.ts";
 import type { Daemon } from "../daemon.ts";
@@ -113,7 +113,7 @@ export class LuaRules {
     if (rule.priority === "none") return undefined;
     const actions = choices.map((choice, index): Action => ({ ...choice, id: `${index + 1}`, handler: face.id }));
     const evidence = this.#found.get(keyOf(name, project))?.evidence;
-    return engine.word(rule, project, validate(findingSchema, { text, actions, evidence }));
+    return engine.submit(rule, project, { text, actions, evidence });
   }
 
   /** As `tactful check`, but it also forces the editor's event rules, and waits for the actions of Lua rules. */
@@ -147,6 +147,7 @@ export class LuaRules {
       name: fields.name,
       timeout: timeout + 2 * GRACE,
       handlers: this.#handlers,
+      reachesHosts: false,
     };
   }
 
@@ -196,13 +197,18 @@ export class LuaRules {
       const entry = await this.prompt(found.face, validate(prompt, said));
       if (entry && outcome !== "listed") this.#interrupter.tell(entry, question.interrupt);
     } else if (said === undefined && this.#open(rule, project)?.text === this.#placeholder(rule, project)) {
-      this.#daemon.engine.withdraw(rule, project, "its action ran, and had nothing to ask");
+      this.#daemon.engine.withdraw(
+        this.#daemon.engine.rule(project, rule),
+        project,
+        "its action ran, and had nothing to ask",
+      );
     }
   }
 
-  #open(rule: string, project: string | undefined): Nudge | undefined {
+  #open(rule: string, project: string | undefined): Nudge<Notice> | undefined {
     return this.#daemon.store.nudges
       .unsent(rule)
+      .filter((nudge) => nudge.outlet === "inbox")
       .find(({ route, status }) => route.project === project && status !== "dismissed");
   }
 

@@ -1,16 +1,23 @@
+import type { Rule } from "../../core/compile.ts";
+import type { FeatureContext, Service } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { MINUTE } from "../../core/duration.ts";
+import { Refusal } from "../../core/errors.ts";
 import type { Event, EventDraft, Route } from "../../core/event.ts";
-import { defineTable, type FeatureContext, type Rows, type Service, type Table } from "../../core/feature.ts";
 import type { Git } from "../../core/git.ts";
 import type { Exec } from "../../core/helpers.ts";
 import type { Cause, RuleContext } from "../../core/rule.ts";
 import { valuesOf } from "../../core/settings.ts";
+import { defineTable } from "../../core/table.ts";
 import { clip } from "../../core/text.ts";
 import { createGit } from "../../git/index.ts";
 import type { Base } from "../base.ts";
 import { Changes } from "../intake/changes.ts";
 import type { Place } from "./places.ts";
+import { OUTSIDER } from "./registry.ts";
+
+/** The kind of job that `schedule` stores. */
+export const SCHEDULED_EVENT = "event";
 
 const LONGEST_SHARED_WORK = MINUTE;
 const sequences = defineTable<number>("engine.sequences");
@@ -18,33 +25,41 @@ const sequences = defineTable<number>("engine.sequences");
 /** Values that the checks of one tick, forced check or recheck have in common. */
 export type Round = Map<string, unknown>;
 
-/**
- * The context of a listener, a command or a tool. Everything in it is made on first use, since most calls touch
- * little. Its functions are getters so that they can be destructured.
- */
-export class Context implements FeatureContext {
+export interface ContextOptions {
+  /** The feature whose code runs, or `OUTSIDER` for a user's. The engine's and the daemon's own code has none. */
+  author?: string;
+  /** It runs a command or an action of the person's. */
+  byPerson?: boolean;
+  now?: number;
+  round?: Round;
+}
+
+/** Most code touches little of its context, so each part is a getter, made on first use. That also lets it be destructured. */
+export class EngineContext implements FeatureContext {
   readonly now: number;
-  readonly route: Route;
   changes: Changes | undefined;
   protected readonly base: Base;
+  /** Keeps a user's scheduled events apart from every other rule's. */
+  protected jobPrefix = "";
+  readonly #route: Route;
+  readonly #options: ContextOptions;
   #round: Round | undefined;
-  #abort: AbortController | undefined;
-  #conversation: Conversation | undefined;
+  #controller: AbortController | undefined;
 
-  constructor(base: Base, route: Route, now: number, round?: Round) {
+  constructor(base: Base, route: Route, options: ContextOptions = {}) {
     this.base = base;
-    this.route = route;
-    this.now = now;
-    this.#round = round;
+    this.now = options.now ?? base.clock.now();
+    this.#route = route;
+    this.#options = options;
+    this.#round = options.round;
   }
 
   get project(): string | undefined {
-    return this.route.project;
+    return this.#route.project;
   }
 
   get conversation(): Conversation | undefined {
-    this.#conversation ??= this.base.store.conversations.get(this.route.conversation);
-    return this.#conversation;
+    return this.base.store.conversations.get(this.#route.conversation);
   }
 
   get cwd(): string {
@@ -52,23 +67,22 @@ export class Context implements FeatureContext {
     return (conversation?.project === project ? conversation?.cwd : undefined) ?? project ?? this.base.machine.home;
   }
 
-  get stateFolder(): string {
-    return this.base.machine.stateFolder();
-  }
-
   get root(): string {
     return this.project ?? this.cwd;
   }
 
-  get signal(): AbortSignal {
-    this.#abort ??= new AbortController();
-    return this.#abort.signal;
+  get stateFolder(): string {
+    return this.base.machine.stateFolder();
   }
 
-  /** Kills what it has started, and refuses to start more. */
-  abort(reason: Error): void {
-    this.#abort ??= new AbortController();
-    this.#abort.abort(reason);
+  /** Aborting it kills what the context has started, and refuses to start more. */
+  get controller(): AbortController {
+    this.#controller ??= new AbortController();
+    return this.#controller;
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
   }
 
   get exec(): Exec {
@@ -84,16 +98,21 @@ export class Context implements FeatureContext {
   }
 
   get table(): FeatureContext["table"] {
-    return <Row>(table: Table<Row>, partition = ""): Rows<Row> =>
-      this.pending.rows(this.base.store.rows, table, partition);
+    return (table, partition = "") =>
+      this.pending.rows(this.base.store.rows, { ...table, name: this.#ownName(table.name) }, partition);
   }
 
   get service(): FeatureContext["service"] {
-    return <Api>(wanted: Service<Api>) =>
-      this.base.features
-        .flatMap(({ services = [] }) => services)
-        .find(({ service }) => service.name === wanted.name)
-        ?.create(this) as Api | undefined;
+    return <Api>(wanted: Service<Api>) => {
+      for (const { name, services = [] } of this.base.features) {
+        const provider = services.find(({ service }) => service.name === wanted.name);
+        if (!provider) continue;
+        // It reads the provider's tables, as this context has changed them.
+        const context = new EngineContext(this.base, this.#route, { author: name, now: this.now });
+        return provider.create(Object.assign(context, { changes: this.pending })) as Api;
+      }
+      return undefined;
+    };
   }
 
   get conversations(): FeatureContext["conversations"] {
@@ -115,43 +134,57 @@ export class Context implements FeatureContext {
   get nextNumber(): FeatureContext["nextNumber"] {
     return (sequence) => {
       const { rows } = this.base.store;
-      const next = (rows.get(sequences, "", sequence) ?? 0) + 1;
-      rows.put(sequences, "", sequence, next, this.now);
+      const next = (rows.get(sequences, "", this.#ownName(sequence)) ?? 0) + 1;
+      rows.put(sequences, "", this.#ownName(sequence), next, this.now);
       return next;
     };
   }
 
   get shared(): FeatureContext["shared"] {
     return <Value>(key: string, compute: (helpers: { git: Git; exec: Exec }) => Value) => {
+      const name = this.#ownName(key);
       this.#round ??= new Map();
-      if (!this.#round.has(key)) {
+      if (!this.#round.has(name)) {
         const signal = AbortSignal.timeout(LONGEST_SHARED_WORK);
         const exec = this.base.machine.exec({ cwd: this.root, project: this.project, signal });
-        this.#round.set(key, compute({ exec, git: createGit(exec) }));
+        this.#round.set(name, compute({ exec, git: createGit(exec) }));
       }
-      return this.#round.get(key) as Value;
+      return this.#round.get(name) as Value;
     };
   }
 
   get emit(): FeatureContext["emit"] {
-    return (event) => void this.pending.events.push(event as EventDraft);
+    return (event) => void this.pending.events.push(this.#permitted(event as EventDraft));
   }
 
   get schedule(): FeatureContext["schedule"] {
-    return (id, at, event) => void this.pending.alarms.set(id, { id, at, event: event as EventDraft });
+    return (id, at, event) => this.enqueue({ name: SCHEDULED_EVENT }, { id, at, data: event });
+  }
+
+  get enqueue(): FeatureContext["enqueue"] {
+    return ({ name: kind }, { id: given, at = this.now, lane, data: payload }) => {
+      if (!Number.isFinite(at)) throw new Refusal(`The time of "${given}" must be milliseconds since the epoch.`);
+      this.base.registry.requireOwner(kind, this.#options.author);
+      const [id, data] = [
+        this.jobPrefix + given,
+        kind === SCHEDULED_EVENT ? this.#permitted(payload as EventDraft) : payload,
+      ];
+      this.pending.jobs.set(id, { id, kind, at, lane: lane ?? id, data });
+    };
   }
 
   get unschedule(): FeatureContext["unschedule"] {
-    return (id) => void this.pending.alarms.set(id, undefined);
+    return (id) => void this.pending.jobs.set(this.jobPrefix + id, undefined);
   }
 
   get withdraw(): FeatureContext["withdraw"] {
     return (rule, match) => void this.pending.withdrawals.push({ ...match, rule });
   }
 
-  get holdAgents(): FeatureContext["holdAgents"] {
-    return (agentHold) => {
-      this.pending.agentHold = { agentHold };
+  get grant(): FeatureContext["grant"] {
+    return (conversation, grant) => {
+      if (grant.turns !== 0 && !this.#options.byPerson) throw new Refusal("Only the person can grant automatic turns.");
+      this.pending.grants.push([conversation, grant]);
     };
   }
 
@@ -159,35 +192,47 @@ export class Context implements FeatureContext {
     this.changes ??= new Changes();
     return this.changes;
   }
+
+  /** Users' rules share their names with each other, and none with Tactful. */
+  #ownName(name: string): string {
+    return this.#options.author === OUTSIDER ? `user:${name}` : name;
+  }
+
+  #permitted(event: EventDraft): EventDraft {
+    const { author } = this.#options;
+    this.base.registry.requireOwner(event.kind, author);
+    return author === OUTSIDER && event.origin === "person" ? { ...event, origin: undefined } : event;
+  }
 }
 
-export interface CheckRequest {
+export interface CheckRequest extends Pick<ContextOptions, "round" | "byPerson"> {
+  rule: Rule;
   place: Place;
   cause: Cause;
   event?: Event;
-  round?: Round;
 }
 
 /** The context of a rule's check or handler. */
-export class CheckContext extends Context implements Omit<RuleContext, "event"> {
+export class CheckContext extends EngineContext implements Omit<RuleContext, "event"> {
+  readonly rule: Rule;
   readonly cause: Cause;
   readonly event: Event | undefined;
   note: string | undefined;
-  readonly #rule: string;
   readonly #scope: string;
   #memory: { saved: string; live: Record<string, unknown> } | undefined;
 
-  constructor(base: Base, rule: string, { place, cause, event, round }: CheckRequest, now: number) {
-    super(base, place.route, now, round);
-    this.#rule = rule;
-    this.#scope = place.scope;
+  constructor(base: Base, { rule, place, cause, event, round, byPerson }: CheckRequest, now?: number) {
+    super(base, place.route, { author: rule.feature ?? OUTSIDER, round, byPerson, now });
+    this.rule = rule;
     this.cause = cause;
     this.event = event;
+    this.#scope = place.scope;
+    if (!rule.feature) this.jobPrefix = `${rule.name}\n${place.scope}\n`;
   }
 
   get state(): Record<string, unknown> {
     if (!this.#memory) {
-      const saved = this.base.store.ruleStates.get(this.#rule, this.#scope)?.memory ?? "{}";
+      const saved = this.base.store.ruleStates.get(this.rule.name, this.#scope)?.memory ?? "{}";
       this.#memory = { saved, live: JSON.parse(saved) };
     }
     return this.#memory.live;
@@ -200,7 +245,7 @@ export class CheckContext extends Context implements Omit<RuleContext, "event"> 
   }
 
   get clear(): RuleContext["clear"] {
-    return (key) => void this.pending.withdrawals.push({ rule: this.#rule, scope: this.#scope, key });
+    return (key) => void this.pending.withdrawals.push({ rule: this.rule.name, scope: this.#scope, key });
   }
 
   get explain(): RuleContext["explain"] {

@@ -3,7 +3,7 @@ import { formatDuration, formatRelative, isWithin } from "../../core/duration.ts
 import type { Decision } from "../../core/nudge.ts";
 import type { RuleState } from "../../store/rule-states.ts";
 import type { Base } from "../base.ts";
-import { withNote } from "../deliver/inbox.ts";
+import { withNote } from "../decide/transition.ts";
 import type { Health } from "./health.ts";
 
 /** A rule as `list` shows it. */

@@ -1,10 +1,10 @@
-import { BUILT_IN, type Rule } from "../../core/compile.ts";
+import type { Rule } from "../../core/compile.ts";
 import { Refusal } from "../../core/errors.ts";
-import { type Finding, findingSchema, isForAgent, MOST_FINDINGS } from "../../core/finding.ts";
+import { type CheckedFinding, findingSchema, isForAgent, MOST_FINDINGS } from "../../core/finding.ts";
 import { firstProblem } from "../../core/validation.ts";
 
 /** What a check returned, as findings. Throws if it is nonsense. */
-export function findingsIn(result: unknown, rule: Rule): Finding[] {
+export function findingsIn(result: unknown, rule: Rule): CheckedFinding[] {
   if (result === undefined || result === null || result === false) return [];
   const values = Array.isArray(result) ? result : [result];
   if (values.length > MOST_FINDINGS) throw new Refusal(`it returned more than ${MOST_FINDINGS} findings`);
@@ -24,9 +24,8 @@ export function findingsIn(result: unknown, rule: Rule): Finding[] {
   });
 }
 
-function faultIn({ outlet, budget, actions = [] }: Finding, rule: Rule): string | undefined {
+function faultIn({ outlet, actions = [] }: CheckedFinding, rule: Rule): string | undefined {
   if (outlet && isForAgent(outlet) && rule.to !== "agent") return "is for the agent, though the rule is to the person";
-  if (budget && rule.source !== BUILT_IN) return "sets budget, which only built-in rules may";
   const orphan = actions.find((action) => "handler" in action && !Object.hasOwn(rule.handlers, action.handler));
   return orphan && `has the action "${orphan.id}", whose handler the rule lacks`;
 }

@@ -1,8 +1,13 @@
 import type { Rule } from "../../core/compile.ts";
 import type { Event } from "../../core/event.ts";
+import type { NoticeFinding } from "../../core/finding.ts";
 import { bodyOf } from "../../core/message.ts";
+import type { InboxEntry } from "../../core/nudge.ts";
 import type { Base } from "../base.ts";
-import type { Dispatcher } from "./dispatcher.ts";
+import { decide } from "../decide/decider.ts";
+import { entryOf } from "../deliver/inbox.ts";
+import type { Checks } from "./checks.ts";
+import { findingsIn } from "./findings.ts";
 import { placesFor } from "./places.ts";
 
 export interface CheckResults {
@@ -15,7 +20,7 @@ export interface CheckResults {
 
 export async function forceChecks(
   base: Base,
-  dispatcher: Dispatcher,
+  checks: Checks,
   project: string | undefined,
   name?: string,
 ): Promise<CheckResults> {
@@ -24,13 +29,13 @@ export async function forceChecks(
   const applies = (rule: Rule): boolean => controls.isEnabled(rule) && (project !== undefined || rule.scope === "user");
   const rules = name === undefined ? registry.view(project).timers.filter(applies) : [registry.require(project, name)];
   const round = new Map();
-  const checks = rules.flatMap((rule) =>
+  const running = rules.flatMap((rule) =>
     placesFor(rule, { project }, store).map(async (place) => {
       const event = rule.trigger === "event" ? standInFor(base, rule, project) : undefined;
-      return { rule: rule.name, ...(await dispatcher.run({ rule, place, cause: "forced", event, round })) };
+      return { rule: rule.name, ...(await checks.run({ rule, place, cause: "forced", event, round })) };
     }),
   );
-  const outcomes = await store.db.durably(() => Promise.all(checks));
+  const outcomes = await store.db.durably(() => Promise.all(running));
   const found = outcomes.flatMap(({ rule, findings }) => findings.map((finding) => ({ rule, text: bodyOf(finding) })));
   return {
     // A rule that ran for several conversations may have found the same in each.
@@ -38,6 +43,23 @@ export async function forceChecks(
     waiting: outcomes.filter(({ awaitsTurnEnd }) => awaitsTurnEnd).map(({ rule }) => rule),
     errors: outcomes.flatMap(({ rule, error }) => (error === undefined ? [] : [{ rule, error }])),
   };
+}
+
+export function submit(
+  base: Base,
+  rule: Rule,
+  project: string | undefined,
+  finding: NoticeFinding,
+): Promise<InboxEntry | undefined> {
+  const { store, write } = base;
+  const [place = { scope: "user", route: {} }] = placesFor(rule, { project }, store);
+  const slot = { rule: rule.name, scope: place.scope, outlet: "inbox", key: finding.key ?? "" } as const;
+  return store.db.durably(() => {
+    const cause = store.nudges.inSlot(slot)?.status === "open" ? "recheck" : "forced";
+    write((unit) => decide(base, unit, { rule, place, cause }, findingsIn(finding, rule)));
+    const notice = store.nudges.inSlot(slot);
+    return notice?.outlet === "inbox" && notice.status === "open" ? entryOf(base, notice) : undefined;
+  });
 }
 
 /** The latest event that a forced event rule would have seen, without its content. */

@@ -1,3 +1,4 @@
+import { backoff } from "../../core/backoff.ts";
 import type { Rule } from "../../core/compile.ts";
 import { MINUTE, SECOND } from "../../core/duration.ts";
 
@@ -33,8 +34,12 @@ export class Health {
   failed({ name: rule, trigger }: Rule, project: string | undefined, error: string, at: number): Failure {
     const count = (this.failure(rule, project)?.count ?? 0) + 1;
     const strikes = trigger === "event" ? count - EVENTS_FORGIVEN : count;
-    const backoff = strikes > 0 ? Math.min(FIRST_BACKOFF * 2 ** (strikes - 1), LONGEST_BACKOFF) : 0;
-    const failure = { error, count, at, retryAt: at + backoff };
+    const failure = {
+      error,
+      count,
+      at,
+      retryAt: at + (strikes > 0 ? backoff(strikes, FIRST_BACKOFF, LONGEST_BACKOFF) : 0),
+    };
     this.#failures.set(rule, (this.#failures.get(rule) ?? new Map()).set(project, failure));
     return failure;
   }

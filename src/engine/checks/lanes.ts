@@ -6,16 +6,17 @@ const LONGEST_QUEUE = 10_000;
 export class Lanes {
   readonly #lanes = new Map<string, { last: Promise<unknown>; length: number }>();
 
-  isBusy(rule: string, scope: string): boolean {
-    return this.#lengthOf(rule, scope) > 0;
+  /** Settles when the lane is free. Undefined if it is free now. */
+  last(rule: string, scope: string): Promise<unknown> | undefined {
+    return this.#lane(rule, scope)?.last;
   }
 
   isFull(rule: string, scope: string): boolean {
-    return this.#lengthOf(rule, scope) >= LONGEST_QUEUE;
+    return (this.#lane(rule, scope)?.length ?? 0) >= LONGEST_QUEUE;
   }
 
   run<Result>(rule: string, scope: string, work: () => Awaitable<Result>): Awaitable<Result> {
-    const ahead = this.#lanes.size === 0 ? undefined : this.#lanes.get(keyOf(rule, scope));
+    const ahead = this.#lane(rule, scope);
     const result = ahead ? ahead.last.then(work, work) : work();
     if (!(result instanceof Promise)) return result;
 
@@ -30,8 +31,8 @@ export class Lanes {
     return done;
   }
 
-  #lengthOf(rule: string, scope: string): number {
-    return this.#lanes.size === 0 ? 0 : (this.#lanes.get(keyOf(rule, scope))?.length ?? 0);
+  #lane(rule: string, scope: string): { last: Promise<unknown>; length: number } | undefined {
+    return this.#lanes.size === 0 ? undefined : this.#lanes.get(keyOf(rule, scope));
   }
 }
 

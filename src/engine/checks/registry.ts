@@ -1,5 +1,8 @@
-import type { Rule } from "../../core/compile.ts";
+import { basename } from "node:path";
+import { BUILT_IN, compileRule, type Rule } from "../../core/compile.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";
+import type { Feature, Listener } from "../../core/feature.ts";
+import { policyOf } from "../../core/policy.ts";
 import { type Settings, type SettingsSource, valuesOf } from "../../core/settings.ts";
 
 /** The rules of one origin: the built-ins, a folder, an editor. */
@@ -18,15 +21,65 @@ export interface RuleView {
   timers: readonly Rule[];
 }
 
+/** The author of what no feature wrote: a user's rule, or a script. */
+export const OUTSIDER = "outsider";
+export const ENGINE = "engine";
+
 const MOST_VIEWS = 500;
 
+export function builtInRules(features: readonly Feature<unknown>[]): Rule[] {
+  return features.flatMap(({ name, rules = [] }) =>
+    rules.map((rule) => ({ ...compileRule(rule, BUILT_IN), feature: name })),
+  );
+}
+
+/** The rules in force, and all else that features declare about events. */
 export class Registry {
   readonly #settings: SettingsSource;
+  readonly #features: readonly Feature<unknown>[];
+  readonly #builtIn: Rule[];
   readonly #sets = new Map<string, RuleSet>();
   readonly #views = new Map<string | undefined, { settings: Settings; view: RuleView }>();
+  readonly #listeners = new Map<string, { listener: Listener; feature: string }[]>();
 
-  constructor(settings: SettingsSource) {
+  constructor(settings: SettingsSource, features: readonly Feature<unknown>[]) {
     this.#settings = settings;
+    this.#features = features;
+    this.#builtIn = builtInRules(features);
+    this.set(BUILT_IN, { rules: this.#builtIn, level: 0 });
+    for (const { name: feature, listeners = [] } of features) {
+      for (const listener of listeners) {
+        for (const kind of listener.on) this.#listeners.set(kind, [...this.listenersFor(kind), { listener, feature }]);
+      }
+    }
+  }
+
+  listenersFor(kind: string): { listener: Listener; feature: string }[] {
+    return this.#listeners.get(kind) ?? [];
+  }
+
+  countsAsPrompt(kind: string): boolean {
+    return this.#features.some(({ promptEvents }) => promptEvents?.includes(kind));
+  }
+
+  /** Refuses a kind of event or job that is another's. Rules and listeners trust these to come from their owner. */
+  requireOwner(kind: string, author: string | undefined): void {
+    const owner = this.#features.find(
+      ({ events, jobs }) => events?.includes(kind) || jobs?.some(({ name }) => name === kind),
+    );
+    if (owner && author !== undefined && owner.name !== author)
+      throw new Refusal(`Events such as ${kind} are Tactful's own to emit.`);
+  }
+
+  /**
+   * A rule replaces a built-in one of its name, unless that would silently lose reminders, answers or reports of
+   * faults, which it does not listen for. It then goes by its file's name, and both run.
+   */
+  nameOf({ name, on, source, feature }: Rule): string {
+    const namesake = feature ? undefined : this.#builtIn.find((builtIn) => builtIn.name === name);
+    const isNeeded = namesake && (namesake.feature === ENGINE || policyOf(namesake).disabled === "hold");
+    if (!isNeeded || namesake.on.some((kind) => on.includes(kind))) return name;
+    return source.startsWith("/") ? basename(source) : `${name}.${source}`;
   }
 
   /** Returns the set that it replaces. */
@@ -62,13 +115,14 @@ export class Registry {
   #build(project: string | undefined, settings: Settings): RuleView {
     const byName = new Map<string, Rule>();
     const overrides = new Map(Object.entries(settings.rules));
+    const sections = this.#features.flatMap((feature) => feature.settings ?? []);
+    const implied = Object.assign({}, ...sections.map((section) => section.rules?.(valuesOf(section, settings))));
     for (const { rules, projects } of [...this.#sets.values()].sort((a, b) => a.level - b.level)) {
       if (projects && !projects.includes(project)) continue;
       for (const rule of rules) {
-        const { enabled = rule.enabled, priority = rule.priority, ...times } = overrides.get(rule.name) ?? {};
-        const interval = rule.interval?.((section) => valuesOf(section, settings)) ?? rule.checkInterval;
-        const { cooldown = rule.cooldown, check_interval = interval } = times;
-        byName.set(rule.name, { ...rule, enabled, priority, cooldown, checkInterval: check_interval });
+        const name = this.nameOf(rule);
+        const { check_interval, ...configured } = { ...(rule.feature && implied[name]), ...overrides.get(name) };
+        byName.set(name, { ...rule, ...configured, name, checkInterval: check_interval ?? rule.checkInterval });
       }
     }
     const byKind = new Map<string, Rule[]>();

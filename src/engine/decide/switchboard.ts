@@ -1,26 +1,30 @@
 import type { Rule } from "../../core/compile.ts";
+import { policyOf } from "../../core/policy.ts";
 import { plural } from "../../core/text.ts";
 import type { Base } from "../base.ts";
+import type { Bulletin } from "../bulletins.ts";
+import type { Checks } from "../checks/checks.ts";
+import { SCHEDULED_EVENT } from "../checks/context.ts";
 import { brokenRuleKey } from "../checks/health.ts";
-import type { Notice } from "../deliver/notices.ts";
-import type { SchedulerParts } from "../jobs/scheduler.ts";
-import { HEALTH } from "../own-rules.ts";
+import { inboxEntries, releaseHeld, requireNotice } from "../deliver/inbox.ts";
+import { FOCUS_EXPIRED, HEALTH } from "../own-rules.ts";
+import { clear, transition } from "./transition.ts";
 
-export type Digest = Omit<Extract<Notice, { type: "digest" }>, "type">;
-
-const FOCUS_ALARM = "focus.expired";
+export type Digest = Omit<Extract<Bulletin, { type: "digest" }>, "type">;
 
 /** Throws the person's switches, and does what follows from each. Every call resolves once it is on disk. */
 export class Switchboard {
   readonly #base: Base;
-  readonly #parts: SchedulerParts;
+  readonly #checks: Checks;
 
-  constructor(base: Base, parts: SchedulerParts) {
+  constructor(base: Base, checks: Checks) {
     this.#base = base;
-    this.#parts = parts;
-    base.notices.subscribe((notice) => {
-      if (notice.type !== "event" || notice.event.kind !== FOCUS_ALARM) return;
-      if (!base.controls.isFocused(base.clock.now())) this.#endFocus({ announce: true });
+    this.#checks = checks;
+    base.bulletins.subscribe((news) => {
+      if (news.type !== "event" || news.event.kind !== FOCUS_EXPIRED || base.controls.isFocused(base.clock.now()))
+        return;
+      const digest = base.write(() => this.#endFocus());
+      if (digest?.entries.length) base.bulletins.send({ type: "digest", ...digest });
     });
   }
 
@@ -31,16 +35,16 @@ export class Switchboard {
   }
 
   setEnabled(rule: Rule | undefined, enabled: boolean): Promise<void> {
-    const { controls, store, notices } = this.#base;
-    return this.#change((now) => {
+    const { controls, store } = this.#base;
+    return this.#change(() => {
       if (rule) controls.setRule(rule.name, { enabled });
       else controls.set({ disabled: !enabled });
       if (enabled) return;
-      this.#stopChecks(rule);
+      this.#stopChecks(rule?.name);
       // Nothing would keep these true. They return with the rule if they still hold.
       for (const nudge of [...store.nudges.withStatus("open"), ...store.nudges.withStatus("queued")]) {
-        if (nudge.standing && (!rule || nudge.rule === rule.name))
-          notices.removed(nudge, "cleared", "the rule was disabled", now);
+        if (policyOf(nudge).stands && (!rule || nudge.rule === rule.name))
+          clear(this.#base, nudge, "the rule was disabled");
       }
     });
   }
@@ -49,38 +53,34 @@ export class Switchboard {
   snooze(rule: string, milliseconds: number): Promise<number> {
     return this.#change((now) => {
       this.#base.controls.setRule(rule, { snoozedUntil: now + milliseconds });
-      this.#stopChecks({ name: rule });
+      this.#stopChecks(rule);
       return now + milliseconds;
     });
   }
 
-  /**
-   * A kept entry, such as a reminder or a question, is put off alone, since its rule has other things to say. Any other
-   * entry's rule is snoozed, and is then named in the result.
-   */
+  /** Puts off one entry, such as a reminder or a question, or else its rule, which is then named in the result. */
   async snoozeEntry(id: string, milliseconds: number): Promise<{ until: number; rule?: string }> {
-    const nudge = this.#parts.inbox.require(id);
-    if (!nudge.keep) return { until: await this.snooze(nudge.rule, milliseconds), rule: nudge.rule };
+    const notice = requireNotice(this.#base, id);
+    if (policyOf(notice).snoozes === "rule")
+      return { until: await this.snooze(notice.rule, milliseconds), rule: notice.rule };
     return this.#change((now) => {
-      this.#base.store.nudges.put({ ...nudge, snoozedUntil: now + milliseconds });
+      transition(this.#base, { ...notice, snoozedUntil: now + milliseconds }, "open");
       return { until: now + milliseconds };
     });
   }
 
   /** Clears the snoozes, cooldowns, dismissals and back-offs of one rule, or of all. */
   reset(rule: string | undefined): Promise<void> {
-    const { controls, store, notices } = this.#base;
-    return this.#change((now) => {
+    const { controls, store } = this.#base;
+    return this.#change(() => {
       for (const [name] of controls.switches.rules) {
         if (rule === undefined || name === rule) controls.setRule(name, { snoozedUntil: undefined });
       }
       store.ruleStates.resetTimes(rule);
       store.nudges.deleteDismissed(rule);
-      this.#parts.checks.health.forget(rule);
-      for (const nudge of store.nudges.unsent(HEALTH)) {
-        if (nudge.key.startsWith(brokenRuleKey("")) && (rule === undefined || nudge.key === brokenRuleKey(rule))) {
-          notices.removed(nudge, "cleared", "the rule was reset", now);
-        }
+      this.#checks.health.forget(rule);
+      for (const nudge of store.nudges.unsent(HEALTH, { key: rule && brokenRuleKey(rule) })) {
+        if (nudge.key.startsWith(brokenRuleKey(""))) clear(this.#base, nudge, "the rule was reset");
       }
     });
   }
@@ -89,17 +89,17 @@ export class Switchboard {
   focus(milliseconds?: number): Promise<number | undefined> {
     const { controls, store } = this.#base;
     return this.#change((now) => {
-      const until = milliseconds === undefined ? undefined : now + milliseconds;
+      const [id, until] = [FOCUS_EXPIRED, milliseconds === undefined ? undefined : now + milliseconds];
       controls.set({ focus: { since: controls.switches.focus?.since ?? now, until } });
-      if (until === undefined) store.alarms.delete(FOCUS_ALARM);
-      else store.alarms.put({ id: FOCUS_ALARM, at: until, event: { kind: FOCUS_ALARM } });
+      if (until === undefined) store.jobs.delete(id);
+      else store.jobs.put({ id, kind: SCHEDULED_EVENT, lane: id, at: until, data: { kind: FOCUS_EXPIRED } });
       return until;
     });
   }
 
   /** The caller shows the digest. Undefined if focus mode was off. */
   unfocus(): Promise<Digest | undefined> {
-    return this.#change(() => this.#endFocus({ announce: false }));
+    return this.#change(() => this.#endFocus());
   }
 
   watch(project: string, watched: boolean): Promise<void> {
@@ -110,33 +110,31 @@ export class Switchboard {
     });
   }
 
-  #endFocus({ announce }: { announce: boolean }): Digest | undefined {
-    const { controls, store, notices } = this.#base;
+  #endFocus(): Digest | undefined {
+    const { controls, store, bulletins } = this.#base;
     const { focus } = controls.switches;
     if (!focus) return undefined;
     controls.set({ focus: undefined });
-    store.alarms.delete(FOCUS_ALARM);
-    notices.changed();
-    const entries = this.#parts.inbox.entries().filter(({ createdAt }) => createdAt >= focus.since);
+    store.jobs.delete(FOCUS_EXPIRED);
+    bulletins.changed();
+    const entries = inboxEntries(this.#base).filter(({ createdAt }) => createdAt >= focus.since);
     const labels = [...new Set(entries.map(({ label }) => label))];
     const news =
       entries.length === 0 ? "Nothing came in." : `${plural(entries.length, "nudge")} came in: ${labels.join(", ")}.`;
-    const digest = { text: `Focus mode is off. ${news}`, entries };
-    if (announce && entries.length > 0) notices.send({ type: "digest", ...digest });
-    return digest;
+    return { text: `Focus mode is off. ${news}`, entries };
   }
 
-  #stopChecks(rule: Pick<Rule, "name"> | undefined): void {
-    this.#parts.checks.stop(({ name, keep }) => !keep && (!rule || name === rule.name));
+  #stopChecks(name: string | undefined): void {
+    this.#checks.stop((rule) => policyOf(rule).disabled === "drop" && (name ?? rule.name) === rule.name);
   }
 
   #change<Result>(work: (now: number) => Result): Promise<Result> {
-    const { store, notices } = this.#base;
+    const { store, bulletins, write } = this.#base;
     return store.db.durably(() =>
-      this.#parts.intake.transact((_, now) => {
+      write(({ now }) => {
         const result = work(now);
-        this.#parts.inbox.releaseHeld(now);
-        notices.changed();
+        releaseHeld(this.#base, now);
+        bulletins.changed();
         return result;
       }),
     );

@@ -3,16 +3,17 @@ import type { Rule } from "../../core/compile.ts";
 import { HOUR, isWithin } from "../../core/duration.ts";
 import { messageOf, Refusal, unknownWord } from "../../core/errors.ts";
 import { type Action, type Step, stepSchema } from "../../core/finding.ts";
-import type { InboxEntry, Nudge } from "../../core/nudge.ts";
+import type { InboxEntry, Notice, Nudge } from "../../core/nudge.ts";
+import { policyOf } from "../../core/policy.ts";
 import type { Awaitable, HandlerResult, RuleContext } from "../../core/rule.ts";
 import { validate } from "../../core/validation.ts";
 import type { Base } from "../base.ts";
+import type { Checks } from "../checks/checks.ts";
 import { CheckContext } from "../checks/context.ts";
-import { isPromiseLike, withinDeadline } from "../checks/deadline.ts";
-import type { Dispatcher } from "../checks/dispatcher.ts";
+import { perform } from "../checks/perform.ts";
 import { isAgentAtWork } from "../decide/situation.ts";
-import type { Intake } from "../intake/intake.ts";
-import { type Inbox, withoutText } from "./inbox.ts";
+import { explain, transition } from "../decide/transition.ts";
+import { entryOf, findNotice, requireNotice } from "./inbox.ts";
 
 export interface ActionRequest {
   id: string;
@@ -23,7 +24,7 @@ export interface ActionRequest {
 }
 
 interface Lease {
-  nudge: Nudge;
+  notice: Nudge<Notice>;
   action: Action;
   pid: number | undefined;
   since: number;
@@ -38,48 +39,38 @@ const handlerResult = z.union(
 /** What the person does with an inbox entry. */
 export class Actions {
   readonly #base: Base;
-  readonly #inbox: Inbox;
-  readonly #dispatcher: Dispatcher;
-  readonly #intake: Intake;
+  readonly #checks: Checks;
   readonly #leases = new Map<string, Lease>();
 
-  constructor(base: Base, inbox: Inbox, dispatcher: Dispatcher, intake: Intake) {
+  constructor(base: Base, checks: Checks) {
     this.#base = base;
-    this.#inbox = inbox;
-    this.#dispatcher = dispatcher;
-    this.#intake = intake;
+    this.#checks = checks;
   }
 
   /** The entry as it is after a recheck; undefined if it is gone or has changed. For interruptions that had to wait. */
   async verify(id: string): Promise<InboxEntry | undefined> {
-    const before = this.#inbox.find(id);
-    if (before?.standing && (await this.#dispatcher.recheck(before))?.error) return undefined;
-    const after = this.#inbox.find(id);
-    return after && this.#inbox.entryOf(after, this.#base.clock.now());
+    const before = findNotice(this.#base, id);
+    if (before && policyOf(before).stands && (await this.#checks.recheck(before))?.error) return undefined;
+    const after = findNotice(this.#base, id);
+    return after && entryOf(this.#base, after);
   }
 
   /** Rechecks and leases. A step must be run by the caller, who then calls `finish`. */
   begin({ id, action: actionId, input, pid }: ActionRequest): Promise<HandlerResult> {
     return this.#base.store.db.durably(async () => {
-      const nudge = this.#inbox.require(id);
-      const action = nudge.actions.find((offered) => offered.id === actionId);
-      if (!action)
-        throw new Refusal(
-          unknownWord(
-            "action",
-            actionId,
-            nudge.actions.map((offered) => offered.id),
-          ),
-        );
+      const notice = requireNotice(this.#base, id);
+      const offered = notice.actions.map((action) => action.id);
+      const action = notice.actions[offered.indexOf(actionId)];
+      if (!action) throw new Refusal(unknownWord("action", actionId, offered));
       if (action.asks && !input?.trim()) throw new Refusal(`This action needs your text: ${action.asks}`);
       if (this.#isLeased(id)) throw new Refusal("An action of this entry is already running somewhere else.");
 
-      this.#leases.set(id, { nudge, action, pid, since: this.#base.clock.now() });
+      this.#leases.set(id, { notice, action, pid, since: this.#base.clock.now() });
       try {
-        const rule = await this.#ensureStillTrue(nudge);
-        const result = "handler" in action ? await this.#callHandler(rule, nudge, action, input) : stepOf(action);
+        const rule = await this.#ensureStillTrue(notice);
+        const result = "handler" in action ? await this.#callHandler(rule, notice, action, input) : stepOf(action);
         if ("done" in result) this.#settle(id);
-        return "argv" in result ? { ...result, cwd: result.cwd ?? nudge.route.project } : result;
+        return "argv" in result ? { ...result, cwd: result.cwd ?? notice.route.project } : result;
       } catch (error) {
         this.#leases.delete(id);
         throw error;
@@ -93,104 +84,101 @@ export class Actions {
       const lease = succeeded ? this.#settle(id) : undefined;
       this.#leases.delete(id);
       if (!lease) return;
-      const { nudge, action } = lease;
-      const rule = this.#base.registry.find(nudge.route.project, nudge.rule);
-      if (rule?.acted) await this.#inContext(rule, nudge, (context) => rule.acted?.(context, action.id));
+      const { notice, action } = lease;
+      const rule = this.#base.registry.find(notice.route.project, notice.rule);
+      if (rule?.acted) await this.#inContext(rule, notice, (context) => rule.acted?.(context, action.id));
     });
   }
 
   dismiss(id: string): Promise<void> {
-    const { store, notices } = this.#base;
+    const { store, write } = this.#base;
     return store.db.durably(() =>
-      this.#intake.transact((emit, now) => {
-        const nudge = this.#inbox.require(id);
-        store.nudges.put(withoutText(nudge, "dismissed", now));
-        store.history.count(nudge.rule, { dismissed: 1 });
-        notices.about(nudge, now, {
+      write((unit) => {
+        const reason = "you dismissed it; it returns if its evidence changes";
+        const { rule, key, route } = transition(this.#base, requireNotice(this.#base, id), "dismissed", {
           outcome: "dismissed",
-          reason: "you dismissed it; it returns if its evidence changes",
+          reason,
         });
-        notices.changed();
-        emit(
-          { kind: "nudge.dismissed", data: { rule: nudge.rule, key: nudge.key } },
-          { ...nudge.route, origin: "person" },
-        );
+        store.history.count(rule, { dismissed: 1 });
+        unit.emit({ kind: "nudge.dismissed", data: { rule, key } }, { ...route, origin: "person" });
       }),
     );
   }
 
   #isLeased(id: string): boolean {
     const { clock, machine } = this.#base;
-    const lease = this.#leases.get(id);
-    return (
-      isWithin(lease?.since, LONGEST_LEASE, clock.now()) && (lease?.pid === undefined || machine.isAlive(lease.pid))
-    );
+    const { since, pid } = this.#leases.get(id) ?? {};
+    return isWithin(since, LONGEST_LEASE, clock.now()) && (pid === undefined || machine.isAlive(pid));
   }
 
-  async #ensureStillTrue(nudge: Nudge): Promise<Rule | undefined> {
-    const { project } = nudge.route;
+  async #ensureStillTrue(notice: Nudge<Notice>): Promise<Rule | undefined> {
+    const { project } = notice.route;
     await this.#base.machine.prepare(project);
-    const rule = this.#base.registry.find(project, nudge.rule);
+    const rule = this.#base.registry.find(project, notice.rule);
     if (rule?.betweenTurns && isAgentAtWork(this.#base, project, this.#base.clock.now())) {
       throw new Refusal("An agent's turn is running in this work tree. Try again when it has ended.");
     }
-    if (!nudge.standing) return rule;
-    const outcome = await this.#dispatcher.recheck(nudge);
-    if (!outcome || outcome.error) {
-      throw new Refusal(
-        `Nothing was run, because it could not be checked again: ${outcome?.error ?? "its rule is gone"}.`,
-      );
-    }
-    const current = this.#base.store.nudges.inSlot(nudge);
-    if (!current) throw new Refusal("Nothing was run, because this is no longer true.");
-    if (current.id !== nudge.id) {
-      throw new Refusal(
-        `Nothing was run, because things have changed since it was offered. It is now entry ${current.id}.`,
-      );
-    }
+    if (!policyOf(notice).stands) return rule;
+    const notRun = (reason: string): Refusal => new Refusal(`Nothing was run, because ${reason}.`);
+    const { error } = (await this.#checks.recheck(notice)) ?? { error: "its rule is gone" };
+    if (error) throw notRun(`it could not be checked again: ${error}`);
+    const current = this.#base.store.nudges.inSlot(notice);
+    if (!current) throw notRun("this is no longer true");
+    if (current.id !== notice.id)
+      throw notRun(`things have changed since it was offered. It is now entry ${current.id}`);
     return rule;
   }
 
   async #callHandler(
     rule: Rule | undefined,
-    nudge: Nudge,
+    notice: Notice,
     { handler, args }: Extract<Action, { handler: string }>,
     input: string | undefined,
   ): Promise<HandlerResult> {
     const handle = rule && Object.hasOwn(rule.handlers, handler) ? rule.handlers[handler] : undefined;
-    if (!rule || !handle) throw new Refusal(`The rule ${nudge.rule} no longer has this action.`);
+    if (!rule || !handle) throw new Refusal(`The rule ${notice.rule} no longer has this action.`);
     try {
-      return validate(handlerResult, await this.#inContext(rule, nudge, (context) => handle(context, { args, input })));
+      return validate(
+        handlerResult,
+        await this.#inContext(rule, notice, (context) => handle(context, { args, input })),
+      );
     } catch (error) {
       throw new Refusal(messageOf(error));
     }
   }
 
-  async #inContext<Result>(
+  #inContext<Result>(
     rule: Rule,
-    { scope, route }: Nudge,
-    work: (context: RuleContext) => Awaitable<Result>,
-  ): Promise<Result> {
-    const { clock, store } = this.#base;
-    const context = new CheckContext(this.#base, rule.name, { place: { scope, route }, cause: "forced" }, clock.now());
-    const started = work(context as RuleContext);
-    const result = isPromiseLike(started) ? await withinDeadline(started, context, clock, rule.timeout) : started;
-    const memory = context.changedState();
-    if (memory) store.ruleStates.update({ rule: rule.name, scope, project: route.project, memory });
-    this.#intake.commit(context, { ...route, origin: "person" });
-    return result;
+    { scope, route }: Notice,
+    run: (context: RuleContext) => Awaitable<Result>,
+  ): Awaitable<Result> {
+    const { store, write, bulletins } = this.#base;
+    return perform(this.#base, {
+      open: () => new CheckContext(this.#base, { rule, place: { scope, route }, cause: "forced", byPerson: true }),
+      run: (context) => run(context as RuleContext),
+      save: (context, result) =>
+        write((unit) => {
+          const memory = context.changedState();
+          if (memory) store.ruleStates.update({ rule: rule.name, scope, project: route.project, memory });
+          unit.save(context.changes, { ...route, origin: "person" });
+          bulletins.changed();
+          return result;
+        }),
+      timeout: rule.timeout,
+    });
   }
 
   #settle(id: string): Lease | undefined {
-    const { store, notices, clock } = this.#base;
     const lease = this.#leases.get(id);
     if (!lease) return undefined;
     this.#leases.delete(id);
-    const { nudge, action } = lease;
-    const reason = `you ran the action ${action.id}`;
-    store.history.count(nudge.rule, { acted: 1 });
-    if (action.harmless) notices.about(nudge, clock.now(), { outcome: "acted", reason });
-    else notices.removed(nudge, "acted", reason, clock.now());
+    const { notice, action } = lease;
+    const why = { outcome: "acted", reason: `you ran the action ${action.id}` } as const;
+    this.#base.write(() => {
+      this.#base.store.history.count(notice.rule, { acted: 1 });
+      if (action.harmless) explain(this.#base, notice, why);
+      else transition(this.#base, notice, "gone", why);
+    });
     return lease;
   }
 }

@@ -1,26 +1,32 @@
 import { randomUUID } from "node:crypto";
 import type { AgentReply } from "../../core/agent.ts";
 import type { Conversation } from "../../core/conversation.ts";
-import type { EventDraft } from "../../core/event.ts";
 import { type Moment, type Outlet, rank } from "../../core/finding.ts";
 import { judge, type Ruling } from "../../core/gates/index.ts";
+import { covers, type Grant } from "../../core/grant.ts";
 import type { Boundary } from "../../core/ledger.ts";
 import { bodyOf, composeMessage, LONGEST_MESSAGE, paragraphOf } from "../../core/message.ts";
-import type { Nudge } from "../../core/nudge.ts";
+import type { Message, Nudge, Order } from "../../core/nudge.ts";
 import { clip, clipToTokens, estimateTokens } from "../../core/text.ts";
-import type { Base } from "../base.ts";
+import type { Base, Unit } from "../base.ts";
+import { EngineContext } from "../checks/context.ts";
 import { situationOf } from "../decide/situation.ts";
+import { drop, transition } from "../decide/transition.ts";
+import { book } from "../intake/reports.ts";
 import { limitTripped } from "../own-rules.ts";
-import { withoutText } from "./inbox.ts";
 import { momentAt } from "./moments.ts";
+import { confirm } from "./receipts.ts";
 
-interface Chosen {
-  nudge: Nudge;
+type Queued = Nudge<Message | Order>;
+
+interface Chosen<Kind = Queued> {
+  nudge: Kind;
   moment: Moment;
   text: string;
   /** What it takes from the token budget. */
   charge: number;
-  wasCut: boolean;
+  grant?: Grant;
+  wasCut?: boolean;
 }
 
 const HOW: Record<Moment, string> = {
@@ -29,118 +35,105 @@ const HOW: Record<Moment, string> = {
   wake: "it woke the agent",
 };
 
-/** Chooses what a conversation gets at one boundary, and books it. Use it once, within a transaction. */
+/** Chooses what a conversation gets at one boundary, and books it. Use it once, within a `write`. */
 export class Handover {
   readonly #base: Base;
+  readonly #unit: Unit;
   readonly #conversation: Conversation;
-  readonly #now: number;
-  readonly #emit: (event: EventDraft) => void;
-  readonly #chosen: Chosen[] = [];
+  readonly #boundary: Boundary;
+  readonly #orders: Chosen<Nudge<Order>>[] = [];
+  readonly #messages: Chosen<Nudge<Message>>[] = [];
 
-  constructor(base: Base, conversation: Conversation, now: number, emit: (event: EventDraft) => void) {
+  constructor(base: Base, unit: Unit, conversation: Conversation, boundary: Boundary) {
     this.#base = base;
-    this.#conversation = { ...conversation };
-    this.#now = now;
-    this.#emit = emit;
+    this.#unit = unit;
+    this.#conversation = conversation;
+    this.#boundary = boundary;
   }
 
-  at(boundary: Boundary, queued: Nudge[]): AgentReply {
-    const { notices } = this.#base;
-    const fresh = queued.filter((nudge) => {
+  from(queued: Queued[]): AgentReply {
+    const messages: Nudge<Message>[] = [];
+    for (const nudge of queued) {
       const isStale =
-        (nudge.expires ?? Infinity) <= this.#now || (nudge.outlet === "guidance" && boundary !== "compacting");
-      if (isStale) notices.removed(nudge, "dropped", "it went stale before it could be delivered", this.#now);
-      return !isStale;
-    });
-    const [messages, others] = [fresh.filter(isMessage), fresh.filter((nudge) => !isMessage(nudge))];
-    for (const nudge of others) this.#consider(nudge, boundary);
+        (nudge.expires ?? Infinity) <= this.#unit.now ||
+        (nudge.outlet === "guidance" && this.#boundary !== "compacting");
+      if (isStale) drop(this.#base, nudge, "it went stale before it could be delivered");
+      else if (nudge.outlet === "message") messages.push(nudge);
+      else this.#considerOrder(nudge);
+    }
     // A wake waits for a compaction, which would otherwise summarise it away.
-    if (boundary !== "idle" || this.#chosen.every(({ nudge }) => nudge.outlet === "display")) {
-      for (const nudge of messages.sort((a, b) => rank(b.priority) - rank(a.priority))) this.#consider(nudge, boundary);
+    if (!this.#orders.some(({ moment }) => moment === "wake")) {
+      for (const message of messages.sort((a, b) => rank(b.priority) - rank(a.priority)))
+        this.#considerMessage(message);
     }
-    const reply = this.#book(boundary);
-    this.#base.store.conversations.put(this.#conversation);
-    return reply;
+    return this.#orders.length + this.#messages.length > 0 ? this.#handOver() : {};
   }
 
-  #consider(nudge: Nudge, boundary: Boundary): void {
-    const conversation = this.#conversation;
-    const moment = momentAt(boundary, nudge, conversation);
+  #considerOrder(nudge: Nudge<Order>): void {
+    const moment = momentAt(this.#boundary, nudge, this.#conversation);
+    const chosen = moment && { nudge, moment, text: bodyOf(nudge), charge: 0 };
+    if (chosen && this.#passes(chosen)) this.#orders.push(chosen);
+  }
+
+  #considerMessage(nudge: Nudge<Message>): void {
+    const { grants, project } = this.#conversation;
+    const moment = momentAt(this.#boundary, nudge, this.#conversation);
     if (!moment) return;
-    const { project } = conversation;
-    const limits = this.#base.settings(project).budget;
-    const ahead = this.#chosen.filter((chosen) => isMessage(chosen.nudge));
-
-    const whole = isMessage(nudge) ? paragraphOf(nudge, this.#now) : bodyOf(nudge);
-    const isCharged = isMessage(nudge) && !nudge.budget;
+    const grant = grants?.find((each) => covers(each, nudge, this.#unit.now));
+    const isCharged = !grant && !nudge.relayed;
+    const { tokens } = this.#base.settings(project).budget;
+    const whole = paragraphOf(nudge, this.#unit.now);
     // One that could never fit is cut; waiting would not help it.
-    const fitted = isCharged && limits.tokens > 0 ? clipToTokens(whole, limits.tokens) : whole;
-    const text = isMessage(nudge) ? clip(fitted, LONGEST_MESSAGE) : fitted;
-    if (isMessage(nudge) && sum(ahead, (chosen) => chosen.text.length) + text.length > LONGEST_MESSAGE) return;
-
-    const charge = isCharged ? estimateTokens(text) : 0;
-    const { agentHold } = this.#base.controls.switches;
-    const heldFor = agentHold?.except === nudge.rule ? undefined : agentHold?.reason;
-    const offer = { moment, limits, tokens: sum(ahead, (chosen) => chosen.charge) + charge, heldFor };
-    const ruling = judge(
-      nudge,
-      { ...situationOf(this.#base, nudge.rule, { project, conversation }, this.#now), offer },
-      this.#now,
-    );
-    if (ruling.type === "pass") this.#chosen.push({ nudge, moment, text, charge, wasCut: text !== whole });
-    else this.#turnAway(nudge, ruling);
+    const text = clip(isCharged && tokens > 0 ? clipToTokens(whole, tokens) : whole, LONGEST_MESSAGE);
+    if (sum(this.#messages, (ahead) => ahead.text.length) + text.length > LONGEST_MESSAGE) return;
+    const chosen = { nudge, moment, text, grant, charge: isCharged ? estimateTokens(text) : 0, wasCut: text !== whole };
+    if (this.#passes(chosen)) this.#messages.push(chosen);
   }
 
-  #turnAway(nudge: Nudge, ruling: Exclude<Ruling, { type: "pass" }>): void {
-    const { store, notices } = this.#base;
-    const { reason, gate } = ruling;
-    if (ruling.type === "drop") {
-      notices.removed(nudge, "dropped", reason, this.#now, gate);
-      return;
-    }
-    if (nudge.waitsFor === reason) return;
-    store.nudges.put({ ...nudge, waitsFor: reason });
-    notices.about(nudge, this.#now, { outcome: "held", reason, gate, until: ruling.until });
-    if (gate !== "budget" || this.#conversation.spent.tripped) return;
-    this.#conversation.spent = { ...this.#conversation.spent, tripped: true };
-    this.#emit(limitTripped(nudge.route, `"${nudge.label}" waits, because ${reason}`));
+  #passes({ nudge, moment, charge, grant }: Chosen): boolean {
+    const [base, conversation, { now }] = [this.#base, this.#conversation, this.#unit];
+    const { project } = conversation;
+    const context = new EngineContext(base, nudge.route, { now });
+    const offer = {
+      moment,
+      limits: base.settings(project).budget,
+      tokens: sum(this.#messages, (ahead) => ahead.charge) + charge,
+      granted: grant !== undefined,
+      heldFor: base.features.map(({ holds }) => holds?.(context, nudge.rule)).find(Boolean),
+    };
+    const ruling = judge(nudge, { ...situationOf(base, nudge.rule, { project, conversation }, now), offer }, now);
+    if (ruling.type !== "pass") this.#turnAway(nudge, ruling);
+    return ruling.type === "pass";
   }
 
-  #book(boundary: Boundary): AgentReply {
-    const { store, notices } = this.#base;
-    const messages = this.#chosen.filter(({ nudge }) => isMessage(nudge));
+  #turnAway(nudge: Queued, { type, reason, gate, until }: Exclude<Ruling, { type: "pass" }>): void {
+    const { id } = this.#conversation;
+    if (type === "drop") drop(this.#base, nudge, reason, gate);
+    if (type === "drop" || nudge.heldBecause === reason) return;
+    transition(this.#base, { ...nudge, heldBecause: reason }, "queued", { outcome: "held", reason, gate, until });
+    if (gate !== "budget" || this.#base.store.conversations.get(id)?.spent.tripped) return;
+    book(this.#base, id, { type: "tripped" });
+    this.#unit.emit(limitTripped(nudge.route, `"${nudge.label}" waits, because ${reason}`), { origin: "nudge" });
+  }
+
+  #handOver(): AgentReply {
+    const [base, { history }, messages] = [this.#base, this.#base.store, this.#messages];
     const handover = messages.length > 0 ? randomUUID() : undefined;
-    for (const { nudge, moment, text, wasCut } of this.#chosen) {
-      if (isMessage(nudge)) {
-        store.nudges.put({
-          ...nudge,
-          status: "handed",
-          handover,
-          attempts: (nudge.attempts ?? 0) + 1,
-          updatedAt: this.#now,
-        });
-        const requests = moment === "next-prompt" ? 0 : 1 / messages.length;
-        store.history.count(nudge.rule, { shown: 1, tokens: estimateTokens(text), requests });
-        notices.about(nudge, this.#now, { outcome: "handed", reason: HOW[moment] + (wasCut ? ", cut to fit" : "") });
-      } else {
-        store.nudges.put(withoutText(nudge, "delivered", this.#now));
-        const requests = nudge.outlet === "compact" ? 1 : 0;
-        store.history.count(nudge.rule, {
-          shown: 1,
-          tokens: nudge.outlet === "display" ? 0 : estimateTokens(text),
-          requests,
-        });
-        notices.about(nudge, this.#now, {
-          outcome: "delivered",
-          reason: `${this.#conversation.host} took it, as a ${nudge.outlet} nudge`,
-        });
-        this.#emit({ kind: "nudge.delivered", data: { rule: nudge.rule, key: nudge.key } });
-      }
+    this.#pay();
+    for (const { nudge, text } of this.#orders) {
+      const tokens = nudge.outlet === "display" ? 0 : estimateTokens(text);
+      history.count(nudge.rule, { shown: 1, tokens, requests: Number(nudge.outlet === "compact") });
+      confirm(base, this.#unit, nudge, `${this.#conversation.host} took it, as a ${nudge.outlet} nudge`);
     }
-    if (messages.length > 0) this.#spend(messages, boundary);
+    for (const { nudge, moment, text, wasCut } of messages) {
+      const requests = moment === "next-prompt" ? 0 : 1 / messages.length;
+      history.count(nudge.rule, { shown: 1, tokens: estimateTokens(text), requests });
+      const handed = { ...nudge, handover, attempts: (nudge.attempts ?? 0) + 1, updatedAt: this.#unit.now };
+      transition(base, handed, "handed", { outcome: "handed", reason: HOW[moment] + (wasCut ? ", cut to fit" : "") });
+    }
 
     const joined = (outlet: Outlet): string | undefined =>
-      this.#chosen.flatMap(({ nudge, text }) => (nudge.outlet === outlet ? [text] : [])).join("\n\n") || undefined;
+      this.#orders.flatMap(({ nudge, text }) => (nudge.outlet === outlet ? [text] : [])).join("\n\n") || undefined;
     const reply: AgentReply = {
       handover,
       message: handover && composeMessage(messages.map(({ text }) => text)),
@@ -152,25 +145,19 @@ export class Handover {
     return Object.fromEntries(Object.entries(reply).filter(([, value]) => value !== undefined));
   }
 
-  #spend(messages: Chosen[], boundary: Boundary): void {
-    const conversation = this.#conversation;
-    const { spent, turn } = conversation;
-    const uses = (wanted: Moment): number =>
-      Number(messages.some(({ nudge, moment }) => moment === wanted && nudge.budget !== "exempt"));
-    conversation.spent = {
-      ...spent,
-      continuations: spent.continuations + uses("continue"),
-      wakes: spent.wakes + uses("wake"),
-      tokens: spent.tokens + sum(messages, ({ charge }) => charge),
-    };
-    if (boundary === "idle") conversation.wokenAt = this.#now;
-    if (boundary === "stop" && turn)
-      conversation.turn = { ...turn, outcome: undefined, origin: "nudge", continued: true };
+  /** Every automatic turn is paid for here: from the budget, or from a grant. */
+  #pay(): void {
+    const [{ id }, messages] = [this.#conversation, this.#messages];
+    const uses = (wanted: Moment): number => Number(messages.some(({ moment, grant }) => moment === wanted && !grant));
+    book(this.#base, id, {
+      type: "spent",
+      cost: { continuations: uses("continue"), wakes: uses("wake"), tokens: sum(messages, ({ charge }) => charge) },
+      grants: messages.flatMap(({ moment, grant }) => (moment !== "next-prompt" && grant) || []),
+      reorganised: this.#orders.some(({ moment }) => moment === "wake"),
+    });
+    if (messages.length > 0 && this.#boundary === "idle") book(this.#base, id, { type: "woken" });
+    if (messages.length > 0 && this.#boundary === "stop") book(this.#base, id, { type: "continued" });
   }
-}
-
-function isMessage({ outlet }: Nudge): boolean {
-  return outlet === "message";
 }
 
 function sum<Item>(items: readonly Item[], sizeOf: (item: Item) => number): number {

@@ -2,7 +2,7 @@ import type { Conversation } from "../../core/conversation.ts";
 import { isWithin, MINUTE, SECOND } from "../../core/duration.ts";
 import type { Moment } from "../../core/finding.ts";
 import type { Boundary } from "../../core/ledger.ts";
-import type { Nudge } from "../../core/nudge.ts";
+import type { Message, Order } from "../../core/nudge.ts";
 
 /** A host can report a stop and only then the interrupt behind it, so nothing starts a turn sooner after one. */
 export const INTERRUPT_GRACE = 1.5 * SECOND;
@@ -16,7 +16,7 @@ export function isIdle({ turn, endedAt, wokenAt }: Conversation, now: number): b
 }
 
 /** How a queued nudge would arrive at this boundary; undefined if it must wait for another. */
-export function momentAt(boundary: Boundary, nudge: Nudge, conversation: Conversation): Moment | undefined {
+export function momentAt(boundary: Boundary, nudge: Message | Order, conversation: Conversation): Moment | undefined {
   if ((boundary === "compacting") !== (nudge.outlet === "guidance")) return undefined;
   if (boundary === "mid-turn") return nudge.outlet === "message" && nudge.midTurn ? "next-prompt" : undefined;
   if (nudge.outlet === "guidance" || nudge.outlet === "display") return "next-prompt";
@@ -26,7 +26,7 @@ export function momentAt(boundary: Boundary, nudge: Nudge, conversation: Convers
   return boundary === "prompt" && goesFirst ? "next-prompt" : undefined;
 }
 
-function messageMomentAt(boundary: Boundary, nudge: Nudge, { abilities, turn }: Conversation): Moment | undefined {
+function messageMomentAt(boundary: Boundary, nudge: Message, { abilities, turn }: Conversation): Moment | undefined {
   if (boundary === "prompt") return "next-prompt";
   if (nudge.moment === "next-prompt" || (nudge.attempts ?? 0) >= MOST_WAKE_ATTEMPTS) return undefined;
   if (nudge.moment === "wake" && abilities.wake) return boundary === "idle" ? "wake" : undefined;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { play } from "../../../test/support/timeline.ts";
-import { defineFeature, defineFeatureRule } from "../../core/feature.ts";
+import { defineFeature } from "../../core/feature.ts";
 import { defineRule } from "../../core/rule.ts";
 
 const toAgent = (name: string, fields = {}) =>
@@ -255,7 +255,7 @@ describe("a continuation", () => {
 });
 
 describe("loops", () => {
-  it("a turn that Tactful caused triggers no reminder from any rule, whatever the budget", async () => {
+  it("a turn that Tactful caused leads to no further turn by any rule, whatever the budget", async () => {
     const relay = defineRule({
       name: "relay",
       on: "turn.ended",
@@ -275,9 +275,10 @@ describe("loops", () => {
       await agent.tool("shell");
       await agent.stop();
     }
-    await agent.prompt();
     expect(agent.messages).toHaveLength(1);
     expect(timeline.told).toHaveLength(21);
+    // What starts no turn cannot loop.
+    expect((await agent.prompt()).message?.match(/^\[.+?\]/gm)).toEqual(["[tool]"]);
   });
 
   it("a timer rule does not follow a turn that Tactful caused with another, however its evidence changes", async () => {
@@ -338,10 +339,10 @@ describe("loops", () => {
 });
 
 describe("the budget", () => {
-  async function pingFiveTimes(timeline, agent) {
+  async function pingFiveTimes(timeline, agent, draft = {}) {
     await agent.turn();
     for (let count = 0; count < 5; count++) {
-      await timeline.emit("ping");
+      await timeline.emit("ping", draft);
       await timeline.advance("2s");
       await agent.stop();
     }
@@ -359,11 +360,26 @@ describe("the budget", () => {
     expect(timeline.inbox()).toEqual([]);
   });
 
-  it.each(["exempt", "refill"])("does not stop what a person ordered or did (%s)", async (budget) => {
-    const rule = defineFeatureRule({ ...outside(), description: "", check: () => ({ text: "go", budget }) });
-    const { timeline, agent } = await withAgent([], {}, { features: [defineFeature({ name: "test", rules: [rule] })] });
-    await pingFiveTimes(timeline, agent);
+  it("is refilled by an event that brings the person's own words", async () => {
+    const feature = defineFeature({ name: "test", rules: [outside()], events: ["ping"], promptEvents: ["ping"] });
+    const { timeline, agent } = await withAgent([], {}, { features: [feature] });
+    await pingFiveTimes(timeline, agent, { conversation: agent.id });
     expect(agent.messages).toHaveLength(5);
+  });
+
+  it.each([
+    [{}, 5],
+    [{ turns: 1 }, 4],
+    [{ turns: 0 }, 3],
+    [{ key: "another" }, 3],
+    [{ rule: "another" }, 3],
+    [{ until: 0 }, 3],
+  ])("with the grant %j allows %i wakes", async (terms, wakes) => {
+    const { timeline, agent } = await withAgent([outside()]);
+    await agent.report({ type: "started", source: "startup" });
+    await timeline.engine.run({ origin: "person" }, ({ grant }) => grant(agent.id, { rule: outside().name, ...terms }));
+    await pingFiveTimes(timeline, agent);
+    expect(agent.messages).toHaveLength(wakes);
   });
 
   it("allows one continuation", async () => {

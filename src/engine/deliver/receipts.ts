@@ -1,67 +1,51 @@
-import type { Conversation } from "../../core/conversation.ts";
-import type { EventDraft } from "../../core/event.ts";
-import type { Nudge } from "../../core/nudge.ts";
-import type { Base } from "../base.ts";
-import type { Parent } from "../intake/journal.ts";
-import { withoutText } from "./inbox.ts";
+// What becomes of a conversation's nudges other than being handed over. All of it runs within a `write`.
 
-/** What becomes of a conversation's nudges other than being handed over. Use it within a transaction. */
-export class Receipts {
-  readonly #base: Base;
+import type { LedgerStep } from "../../core/ledger.ts";
+import type { Message, Nudge, Order } from "../../core/nudge.ts";
+import { policyOf } from "../../core/policy.ts";
+import type { Base, Unit } from "../base.ts";
+import { drop, transition } from "../decide/transition.ts";
 
-  constructor(base: Base) {
-    this.#base = base;
+export function confirm(base: Base, unit: Unit, nudge: Nudge<Message | Order>, reason = "the agent received it"): void {
+  transition(base, nudge, "delivered", { outcome: "delivered", reason });
+  unit.emit(
+    { kind: "nudge.delivered", data: { rule: nudge.rule, key: nudge.key } },
+    { ...nudge.route, origin: "nudge" },
+  );
+}
+
+/** Nobody knows whether it arrived. */
+export function release(base: Base, message: Nudge<Message>): void {
+  if (policyOf(message).unconfirmed === "resend") {
+    const reason = "it was never confirmed, so it will be sent again";
+    transition(base, { ...message, handover: undefined }, "queued", { outcome: "queued", reason });
+  } else {
+    const reason = "it was never confirmed, and is sent at most once";
+    transition(base, message, "delivered", { outcome: "dropped", reason });
   }
+}
 
-  confirm(handed: readonly Nudge[], now: number, emit: (event: EventDraft, parent: Parent) => void): void {
-    for (const nudge of handed) {
-      this.#base.store.nudges.put(withoutText(nudge, "delivered", now));
-      this.#base.notices.about(nudge, now, { outcome: "delivered", reason: "the agent received it" });
-      emit(
-        { kind: "nudge.delivered", data: { rule: nudge.rule, key: nudge.key } },
-        { ...nudge.route, origin: "nudge" },
-      );
-    }
+/** Settles what a report says of the nudges that were handed over, and of those that wait. */
+export function settle(base: Base, unit: Unit, { conversation, events, interrupted, received }: LedgerStep): void {
+  const { nudges } = base.store;
+  const [compacted, ended] = ["context.compacted", "conversation.ended"].map((kind) =>
+    events.some((event) => event.kind === kind),
+  );
+  for (const message of interrupted || received || ended ? nudges.withStatus("handed", conversation.id) : []) {
+    if (received && !interrupted) confirm(base, unit, message);
+    else release(base, message);
   }
+  for (const nudge of interrupted || compacted || ended ? nudges.withStatus("queued", conversation.id) : []) {
+    if (interrupted && !nudge.survivesInterrupt) drop(base, nudge, "the turn was interrupted", "interrupted");
+    else if (compacted && nudge.outlet === "compact") drop(base, nudge, "the host has compacted already");
+    else if (ended) orphan(base, nudge);
+  }
+}
 
-  /** Nobody knows whether these arrived. A kept nudge is sent again; any other is delivered at most once. */
-  release(handed: readonly Nudge[], now: number): void {
-    const { store, notices } = this.#base;
-    for (const nudge of handed) {
-      if (nudge.keep) {
-        store.nudges.put({ ...nudge, status: "queued", handover: undefined });
-        notices.about(nudge, now, { outcome: "queued", reason: "it was never confirmed, so it will be sent again" });
-      } else {
-        store.nudges.put(withoutText(nudge, "delivered", now));
-        notices.about(nudge, now, { outcome: "dropped", reason: "it was never confirmed, and is sent at most once" });
-      }
-    }
-  }
-
-  cancelForInterrupt({ id }: Conversation, now: number): void {
-    const { store, notices } = this.#base;
-    this.release(store.nudges.withStatus("handed", id), now);
-    for (const nudge of store.nudges.withStatus("queued", id)) {
-      if (!nudge.survivesInterrupt) notices.removed(nudge, "dropped", "the turn was interrupted", now, "interrupted");
-    }
-  }
-
-  cancelCompactions({ id }: Conversation, now: number): void {
-    const { store, notices } = this.#base;
-    for (const nudge of store.nudges.withStatus("queued", id)) {
-      if (nudge.outlet === "compact") notices.removed(nudge, "dropped", "the host has compacted already", now);
-    }
-  }
-
-  /** Messages wait for a resume, except those that have a text for the person, which go to the inbox. */
-  conversationEnded({ id }: Conversation, now: number): void {
-    const { store, notices } = this.#base;
-    this.release(store.nudges.withStatus("handed", id), now);
-    for (const nudge of store.nudges.withStatus("queued", id)) {
-      if (nudge.outlet === "message" && nudge.inboxText === undefined) continue;
-      notices.removed(nudge, "dropped", "its conversation has ended", now);
-      if (nudge.inboxText !== undefined)
-        store.nudges.put({ ...nudge, outlet: "inbox", status: "held", text: nudge.inboxText });
-    }
-  }
+/** A message waits for a resume, unless it has a text for the person, which goes to the inbox. */
+function orphan(base: Base, nudge: Nudge<Message | Order>): void {
+  const text = nudge.outlet === "message" ? nudge.inboxText : undefined;
+  if (nudge.outlet === "message" && text === undefined) return;
+  drop(base, nudge, "its conversation has ended");
+  if (text !== undefined) transition(base, { ...nudge, outlet: "inbox", text, actions: [], status: undefined }, "held");
 }

@@ -1,8 +1,8 @@
 import type { EventDraft, Route } from "../../core/event.ts";
-import type { Rows, Table } from "../../core/feature.ts";
-import type { Alarm } from "../../store/alarms.ts";
+import type { Grant } from "../../core/grant.ts";
+import { overlaid, type Rows, type RowWrites, type Table } from "../../core/table.ts";
+import type { StoredJob } from "../../store/jobs.ts";
 import type { TableRows } from "../../store/rows.ts";
-import type { Switches } from "../decide/controls.ts";
 
 export interface Withdrawal extends Route {
   rule: string;
@@ -10,42 +10,52 @@ export interface Withdrawal extends Route {
   key?: string;
 }
 
-interface PendingRows {
+interface Partition {
   table: Table<unknown>;
   partition: string;
-  /** JSON by id; `undefined` is a deletion. */
-  rows: Map<string, string | undefined>;
+  writes: RowWrites;
+  read: Set<string> | "all";
+  /** Rows that someone else has written since they were read. */
+  stale: string[];
 }
 
 /** The writes of one check, listener, command or tool, held back until it has returned. */
 export class Changes {
-  readonly tables = new Map<string, PendingRows>();
+  readonly tables = new Map<string, Partition>();
   readonly events: EventDraft[] = [];
   /** `undefined` cancels. */
-  readonly alarms = new Map<string, Alarm | undefined>();
+  readonly jobs = new Map<string, StoredJob | undefined>();
   readonly withdrawals: Withdrawal[] = [];
-  agentHold?: Pick<Switches, "agentHold">;
+  readonly grants: [conversation: string, grant: Grant][] = [];
 
-  /** The stored rows with these changes laid over them. */
   rows<Row>(stored: TableRows, table: Table<Row>, partition: string): Rows<Row> {
     const key = JSON.stringify([table.name, partition]);
-    const pending = this.tables.get(key) ?? { table, partition, rows: new Map() };
-    this.tables.set(key, pending);
-    const parse = (json: string | undefined): Row | undefined => (json === undefined ? undefined : JSON.parse(json));
-    return {
-      get: (id) => (pending.rows.has(id) ? parse(pending.rows.get(id)) : stored.get(table, partition, id)),
-      list: () => {
-        const rows = new Map<string, Row | undefined>(stored.entries(table, partition));
-        for (const [id, json] of pending.rows) rows.set(id, parse(json));
-        return [...rows.values()].filter((row) => row !== undefined);
-      },
-      put: (id, row) => void pending.rows.set(id, JSON.stringify(row)),
-      delete: (id) => void pending.rows.set(id, undefined),
+    const own: Partition = this.tables.get(key) ?? { table, partition, writes: new Map(), read: new Set(), stale: [] };
+    this.tables.set(key, own);
+    const get = (id: string): Row | undefined => {
+      if (own.read !== "all") own.read.add(id);
+      return stored.get(table, partition, id);
     };
+    const entries = (): [string, Row][] => {
+      own.read = "all";
+      return stored.entries(table, partition);
+    };
+    return overlaid({ get, entries }, own.writes);
   }
 
   get isEmpty(): boolean {
-    if (this.events.length + this.alarms.size + this.withdrawals.length > 0 || this.agentHold) return false;
-    return [...this.tables.values()].every(({ rows }) => rows.size === 0);
+    if (this.events.length + this.jobs.size + this.withdrawals.length + this.grants.length > 0) return false;
+    return [...this.tables.values()].every(({ writes }) => writes.size === 0);
+  }
+
+  /** Saving these changes would undo someone else's. */
+  get isOvertaken(): boolean {
+    return [...this.tables.values()].some(({ stale, writes }) => stale.some((id) => writes.has(id)));
+  }
+
+  noteSaved(other: Changes): void {
+    for (const [key, { read, stale }] of this.tables) {
+      for (const id of other.tables.get(key)?.writes.keys() ?? []) if (read === "all" || read.has(id)) stale.push(id);
+    }
   }
 }

@@ -122,7 +122,7 @@ describe("a broken rule", () => {
     "mistypes a field": [() => ({ txet: "hello" }), 'Did you mean "text"?'],
     "returns twins": [() => [{ text: "a" }, { text: "b" }], "different key"],
     "reaches for the agent": [() => ({ text: "a", outlet: "message" }), "to the person"],
-    "claims a budget": [() => ({ text: "a", budget: "refill" }), "built-in"],
+    "grants itself turns": [({ grant }) => grant("any", { rule: "bad" }), "Only the person"],
     "offers a script URL": [() => ({ text: "a", actions: [{ id: "a", label: "a", url: "javascript:1" }] }), "actions"],
     "keeps a cycle": [({ state }) => void Object.assign(state, { state }), "circular"],
   };

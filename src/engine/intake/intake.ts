@@ -1,58 +1,95 @@
-import type { EventDraft } from "../../core/event.ts";
-import type { Awaitable } from "../../core/rule.ts";
-import type { Base } from "../base.ts";
-import { Context } from "../checks/context.ts";
-import { isPromiseLike } from "../checks/deadline.ts";
-import type { Dispatcher, Pending } from "../checks/dispatcher.ts";
-import type { Journal, Parent, Recorded } from "./journal.ts";
+import { randomUUID } from "node:crypto";
+import { messageOf, Refusal } from "../../core/errors.ts";
+import { EVENT_KIND, type Event, type EventDraft, type Route, routeOf } from "../../core/event.ts";
+import type { Base, Parent, Recorded, Unit } from "../base.ts";
+import { EngineContext, SCHEDULED_EVENT } from "../checks/context.ts";
+import { withdraw } from "../decide/transition.ts";
+import type { Changes } from "./changes.ts";
+import { book } from "./reports.ts";
 
-/** The way in for everything but checks: it writes atomically, then lets the rules see the events. */
-export class Intake {
+const LONGEST_CHAIN = 8;
+const LARGEST_DATA = 64 * 1024;
+const EVENTS_KEPT = 50_000;
+const PRUNE_EVERY = 1000;
+
+/** One `write`: what it stores, and the events that the rules get once it has succeeded. */
+export class Intake implements Unit {
+  readonly now: number;
+  readonly recorded: Recorded[] = [];
   readonly #base: Base;
-  readonly #journal: Journal;
-  readonly #dispatcher: Dispatcher;
 
-  constructor(base: Base, journal: Journal, dispatcher: Dispatcher) {
+  constructor(base: Base) {
     this.#base = base;
-    this.#journal = journal;
-    this.#dispatcher = dispatcher;
+    this.now = base.clock.now();
   }
 
-  /** `emit` records an event as part of the same unit, and says whether it is new. */
-  transact<Result>(
-    work: (emit: (draft: EventDraft, parent?: Parent) => boolean, now: number) => Result,
-    awaited?: Pending,
-  ): Result {
-    const now = this.#base.clock.now();
-    const recorded: Recorded[] = [];
-    const emit = (draft: EventDraft, parent: Parent = { origin: "outside" }): boolean => {
-      const events = this.#journal.append(draft, parent, now);
-      recorded.push(...events);
-      return events.length > 0;
-    };
-    const result = this.#base.store.db.atomically(() => work(emit, now));
-    this.#dispatcher.dispatch(recorded, awaited);
-    return result;
+  emit(draft: EventDraft, parent: Parent = { origin: "outside" }): boolean {
+    const { store, bulletins, registry, log } = this.#base;
+    const depth = (parent.depth ?? 0) + 1;
+    if (depth > LONGEST_CHAIN)
+      throw new Refusal(`${draft.kind} would be one of more than ${LONGEST_CHAIN} events in a chain.`);
+    const event = this.#complete(draft, parent);
+    const seq = store.events.add(event, draft.id);
+    if (seq === undefined) return false;
+    if (seq % PRUNE_EVERY === 0) store.events.keepNewest(EVENTS_KEPT);
+    bulletins.send({ type: "event", event });
+    this.recorded.push({ seq, event, depth });
+    if (registry.countsAsPrompt(event.kind)) book(this.#base, event.conversation, { type: "addressed" });
+
+    for (const { listener, feature } of registry.listenersFor(event.kind)) {
+      const context = new EngineContext(this.#base, event, { author: feature, now: this.now });
+      try {
+        listener.handle(context, event);
+      } catch (error) {
+        log(`A listener failed on ${event.kind}: ${messageOf(error)}`);
+        continue;
+      }
+      this.save(context.changes, { ...event, depth });
+    }
+    return true;
   }
 
-  /** Runs a feature's code, and resolves once what it wrote is on disk. */
-  run<Result>(parent: Parent, work: (context: Context) => Awaitable<Result>): Promise<Result> {
-    return this.#base.store.db.durably(() => {
-      const context = new Context(this.#base, parent, this.#base.clock.now());
-      const commit = (result: Result): Result => {
-        this.commit(context, parent);
-        return result;
-      };
-      // Code that does not wait commits before any other runs, so it can read, change and write a row safely.
-      const result = work(context);
-      return isPromiseLike(result) ? Promise.resolve(result).then(commit) : commit(result);
-    });
+  save(changes: Changes | undefined, parent: Parent): void {
+    if (!changes) return;
+    const { store, bulletins, unsaved } = this.#base;
+    for (const { table, partition, writes } of changes.tables.values()) {
+      for (const [id, json] of writes) store.rows.put(table, partition, id, json && JSON.parse(json), this.now);
+    }
+    for (const other of unsaved) other.changes?.noteSaved(changes);
+    for (const [id, job] of changes.jobs) {
+      if (!job) store.jobs.delete(id);
+      else if (job.kind !== SCHEDULED_EVENT) store.jobs.put(job);
+      else {
+        const draft = job.data as EventDraft;
+        store.jobs.put({ ...job, data: { ...this.#routeFor(draft, parent), ...draft, content: undefined } });
+      }
+    }
+    if (changes.jobs.size > 0) bulletins.changed();
+    for (const withdrawal of changes.withdrawals) withdraw(this.#base, withdrawal);
+    for (const [conversation, grant] of changes.grants) book(this.#base, conversation, { type: "granted", grant });
+    for (const draft of changes.events) this.emit(draft, parent);
   }
 
-  commit({ changes }: Context, parent: Parent): void {
-    if (!changes || changes.isEmpty) return;
-    const { store, clock, notices } = this.#base;
-    this.#dispatcher.dispatch(store.db.atomically(() => this.#journal.apply(changes, parent, clock.now())));
-    notices.changed();
+  #complete(draft: EventDraft, parent: Parent): Event {
+    const { id = randomUUID(), kind, data = {}, content = {} } = draft;
+    if (!EVENT_KIND.test(kind) || kind.length > 100) {
+      throw new Refusal(`"${kind}" is not an event kind. Use dotted words, such as "ci.failed".`);
+    }
+    if (JSON.stringify(data).length > LARGEST_DATA)
+      throw new Refusal(`The data of ${kind} is over the limit of 64 KB.`);
+    const route = this.#routeFor(draft, parent);
+    const { turn, subagent } = route.conversation === parent.conversation ? { ...parent, ...draft } : draft;
+    // Neither guard can be shed by emitting another event.
+    const guarded = parent.origin === "nudge" || parent.origin === "replay";
+    const origin = guarded ? parent.origin : (draft.origin ?? parent.origin);
+    return { id, kind, origin, at: this.now, ...route, turn, subagent, data, content };
+  }
+
+  /** An event for another conversation belongs to that one's project, not to its cause's. */
+  #routeFor(draft: EventDraft, parent: Parent): Route {
+    if (draft.conversation === undefined || draft.conversation === parent.conversation) {
+      return routeOf({ ...parent, ...draft });
+    }
+    return routeOf({ project: this.#base.store.conversations.get(draft.conversation)?.project, ...draft });
   }
 }

@@ -1,45 +1,48 @@
 import * as z from "zod";
 import type { ToolResult, ToolSpec } from "../../core/agent.ts";
+import { causedBy } from "../../core/caller.ts";
 import type { Locality } from "../../core/clock.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";
 import type { Tool } from "../../core/feature.ts";
+import type { Awaitable } from "../../core/rule.ts";
 import { validate } from "../../core/validation.ts";
 import type { Base } from "../base.ts";
-import { Context } from "../checks/context.ts";
-import type { Intake } from "./intake.ts";
+import { EngineContext } from "../checks/context.ts";
+import { runInContext } from "../checks/perform.ts";
+import { book } from "./reports.ts";
+
+const ONLY_FOR_VALIDATION = [
+  "additionalProperties",
+  "minLength",
+  "maxLength",
+  "minimum",
+  "maximum",
+  "minItems",
+  "maxItems",
+];
 
 /** The tools that features give to agents. */
 export class Tools {
   readonly #base: Base;
-  readonly #intake: Intake;
-  readonly #tools: Map<string, Tool>;
+  readonly #tools: Map<string, Tool & { feature: string }>;
 
-  constructor(base: Base, intake: Intake) {
+  constructor(base: Base) {
     this.#base = base;
-    this.#intake = intake;
-    this.#tools = new Map(base.features.flatMap(({ tools = [] }) => tools.map((tool) => [tool.name, tool] as const)));
+    this.#tools = new Map(
+      base.features.flatMap(({ name: feature, tools = [] }) => tools.map((tool) => [tool.name, { ...tool, feature }])),
+    );
   }
 
   /** Every token of a schema is paid for in every request, so what only validation needs is left out. */
   list(): ToolSpec[] {
-    const context = new Context(this.#base, {}, this.#base.clock.now());
+    const context = new EngineContext(this.#base, {});
     const offered = [...this.#tools.values()].filter((tool) => tool.offered?.(context) ?? true);
     return offered.map(({ name, description, input }) => {
       const { $schema, ...inputSchema } = z.toJSONSchema(input, {
         io: "input",
         override: ({ jsonSchema }) => {
-          for (const keyword of [
-            "additionalProperties",
-            "minLength",
-            "maxLength",
-            "minimum",
-            "maximum",
-            "minItems",
-            "maxItems",
-          ]) {
-            delete jsonSchema[keyword];
-          }
+          for (const keyword of ONLY_FOR_VALIDATION) delete jsonSchema[keyword];
         },
       });
       return { name, description, inputSchema };
@@ -63,21 +66,11 @@ export class Tools {
     const conversation = conversations.get(id);
     if (!conversation) throw new Refusal("Tactful does not know this conversation. Carry on without this tool.");
     const input = validate(tool.input, given ?? {});
-    const { project, thread, turn } = conversation;
-    const parent = {
-      origin: turn?.origin === "nudge" ? "nudge" : "agent",
-      project,
-      conversation: id,
-      thread,
-      turn: turn?.id,
-    } as const;
-
-    const text = await this.#intake.run(parent, (context) =>
-      tool.run(context as Context & { conversation: Conversation }, input, locality),
-    );
-    const current = conversations.get(id);
-    if (tool.asksPerson?.(input) && current?.turn)
-      conversations.put({ ...current, turn: { ...current.turn, asked: true } });
+    const parent = causedBy({ is: "agent", conversation }, conversation.project);
+    const run = (context: EngineContext): Awaitable<string> =>
+      tool.run(context as EngineContext & { conversation: Conversation }, input, locality);
+    const text = await runInContext(this.#base, parent, run, tool.feature);
+    if (tool.asksPerson?.(input)) this.#base.write(() => book(this.#base, id, { type: "asked" }));
     return text;
   }
 }

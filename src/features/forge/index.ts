@@ -12,6 +12,7 @@ export const forge = defineFeature({
   name: "forge",
   rules: [wakeRule, replyRule, noticeRule],
   events: ["forge.triggered", "forge.noticed", "forge.drafted", "forge.changed"],
+  promptEvents: ["forge.triggered"],
   tables: TABLES,
   settings: [forgeSettings],
   listeners: [onFollowed, onWakeDelivered, onTurnEnded],

@@ -24,7 +24,6 @@ export const wakeRule = defineFeatureRule({
       key: event.data.turn,
       text: headline,
       excerpt: prompt.slice(headline.length + 1),
-      budget: "refill",
       inboxText: `A conversation ended before it heard of a tick or mention at ${event.data.url}`,
     };
   },

@@ -2,14 +2,18 @@ import * as z from "zod";
 import { defineSection, duration } from "../../core/settings.ts";
 import { patternProblem } from "../../git/markers.ts";
 
-export const gitSettings = defineSection("git", {
-  commit_after: duration.prefault("1h").describe("How long work may sit uncommitted."),
-  fetch_interval: duration
-    .refine((interval) => interval > 0, 'Expected some time, such as "30m".')
-    .prefault("30m")
-    .describe("How often the remote is asked for new commits."),
-  auto_fetch: z.boolean().default(true).describe("Whether to contact the remote in the background."),
-});
+export const gitSettings = defineSection(
+  "git",
+  {
+    commit_after: duration.prefault("1h").describe("How long work may sit uncommitted."),
+    fetch_interval: duration
+      .refine((interval) => interval > 0, 'Expected some time, such as "30m".')
+      .prefault("30m")
+      .describe("How often the remote is asked for new commits."),
+    auto_fetch: z.boolean().default(true).describe("Whether to contact the remote in the background."),
+  },
+  { rules: ({ fetch_interval }) => ({ review_incoming: { check_interval: fetch_interval } }) },
+);
 
 export const testSettings = defineSection("tests", {
   command: z

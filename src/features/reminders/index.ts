@@ -75,6 +75,7 @@ const rule = defineFeatureRule({
 export const reminders = defineFeature({
   name: "reminders",
   rules: [rule],
+  events: ["reminder.due"],
   tables: [table],
   views: { reminders: { read: upcoming } },
   commands: {

@@ -8,7 +8,7 @@ import { noteListener, notes, noteTool, noteToSelf } from "./notes.ts";
 import { listThreads, markerListener, outcomeTool, statuses, turnOutcome } from "./outcome.ts";
 import { askTool, questionListeners, questions, questionsOf } from "./questions.ts";
 import { recovery } from "./recovery.ts";
-import { diagnoseRestart, restartCommands, restartListener, restartPrep, restarts } from "./restart.ts";
+import { diagnoseRestart, holdForRestart, restartCommands, restartListener, restartPrep, restarts } from "./restart.ts";
 import { replySettings, threadRouting } from "./thread-routing.ts";
 import { timerCommands, timerListener, timerRule, timers, timerTool } from "./timers.ts";
 import { untestedChanges } from "./untested.ts";
@@ -27,7 +27,17 @@ export const turns = defineFeature({
     threadRouting,
     untestedChanges,
   ],
-  events: ["question.asked", "question.answered", "subject.followed"],
+  events: [
+    "question.asked",
+    "question.answered",
+    "subject.followed",
+    "timer.due",
+    "herd.settled",
+    "restart.requested",
+    "restart.finished",
+  ],
+  promptEvents: ["question.answered"],
+  holds: holdForRestart,
   tables: [timers, questions, answers, notes, lapses, followers, restarts, statuses],
   settings: [replySettings],
   listeners: [

@@ -53,7 +53,6 @@ function answerMessage({ table, now }: Context, id: string): Finding | undefined
   return {
     key: `answer:${id}`,
     moment: "wake",
-    budget: "refill",
     text: `The user answered your question ${id} from their inbox.`,
     excerpt: `${asked}The user's own words: ${answer}`,
     expires: now + LIFETIME,

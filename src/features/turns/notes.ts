@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineFeatureRule, defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
+import { onOneLine } from "../../core/message.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import { actorOf, isPersonsPrompt, requireRule } from "./conversations.ts";
 import { lapseBefore } from "./lapses.ts";
@@ -43,7 +44,7 @@ export const noteToSelf = defineFeatureRule({
     if (lapseBefore(context, event)) return context.explain("recovery lists the notes");
     return notesDue(context, conversation).map(({ id, text, thread }) => {
       context.table(notes, conversation.id).delete(id);
-      return { key: id, text: "You left yourself this note:", excerpt: text, route: { thread } };
+      return { key: id, text: "You left yourself this note:", excerpt: onOneLine(text), route: { thread } };
     });
   },
 });

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
+import { onOneLine } from "../../core/message.ts";
 import { closingQuestion } from "../../core/question.ts";
 import { clip } from "../../core/text.ts";
 import { omissible } from "../../core/validation.ts";
@@ -46,7 +47,7 @@ export function toolQuestionsOf(context: FeatureContext, conversation: Conversat
 }
 
 export function describeQuestion({ id, text }: Question): string {
-  return `${id}: ${text}`;
+  return `${id}: ${onOneLine(text)}`;
 }
 
 export function settle({ table, withdraw }: FeatureContext, { id: conversation }: Conversation, id: string): void {

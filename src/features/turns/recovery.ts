@@ -1,4 +1,5 @@
 import { defineFeatureRule } from "../../core/feature.ts";
+import { onOneLine } from "../../core/message.ts";
 import { clipToTokens, estimateTokens } from "../../core/text.ts";
 import { lapseBefore, RECOVERY } from "./lapses.ts";
 import { notes, notesDue } from "./notes.ts";
@@ -43,6 +44,6 @@ export const recovery = defineFeatureRule({
       context.table(notes, conversation.id).delete(id);
     }
     if (lines.length === 0) return context.explain(`nothing was open at the ${cause}`);
-    return { text: OPENING[cause], excerpt: lines.join("\n"), route: { thread: undefined } };
+    return { text: OPENING[cause], excerpt: lines.map(onOneLine).join("\n"), route: { thread: undefined } };
   },
 });

@@ -42,6 +42,11 @@ export function isRestartPrepared({ table }: FeatureContext): boolean {
   return table(restarts).get(CURRENT) !== undefined;
 }
 
+export function holdForRestart(context: FeatureContext, rule: string): string | undefined {
+  const isHeld = rule !== RULE && isRestartPrepared(context);
+  return isHeld ? "a restart is being prepared, until `tactful restart resume`" : undefined;
+}
+
 export const restartPrep = defineFeatureRule({
   name: RULE,
   label: "Restart",
@@ -55,12 +60,12 @@ export const restartPrep = defineFeatureRule({
     if (cause === "forced") return undefined;
     if (event.kind === "restart.finished") {
       const text = "The restart is over. Continue the work that you paused for it, if any remains.";
-      return { key: "resume", moment: "wake", budget: "exempt", text, expires: event.at + DAY };
+      return { key: "resume", moment: "wake", text, expires: event.at + DAY };
     }
     const text =
       "The user is about to restart. Reach a safe point: leave no file half-edited and nothing running, start no " +
       "new work, say what remains, and end your turn. You will be told when to continue.";
-    return { key: PREPARE, moment: "continue", midTurn: true, budget: "exempt", text };
+    return { key: PREPARE, moment: "continue", midTurn: true, text };
   },
 });
 
@@ -105,6 +110,8 @@ export const restartCommands = {
         const busy = isBusy(conversation, context.now);
         if (busy && !restart.asked.some((each) => each.id === id)) {
           restart.asked.push({ id, turn: turn?.id, told: false });
+          // One turn to stop, and one to go on.
+          context.grant(id, { rule: RULE, turns: 2 });
           context.emit({ kind: "restart.requested", conversation: id, turn: turn?.id });
         }
         const [ifBusy, ifNot]: [Readiness, Readiness] = hasRequest(restart, conversation)
@@ -113,7 +120,6 @@ export const restartCommands = {
         return { ...listed(conversation), state: busy ? ifBusy : ifNot };
       });
       context.table(restarts).put(CURRENT, restart);
-      context.holdAgents({ except: RULE, reason: "a restart is being prepared, until `tactful restart resume`" });
       return agents;
     },
   }),
@@ -123,7 +129,6 @@ export const restartCommands = {
       const restart = context.table(restarts).get(CURRENT);
       if (!restart) return { prepared: false, continued: [] };
       context.table(restarts).delete(CURRENT);
-      context.holdAgents(undefined);
       context.withdraw(RULE, { key: PREPARE });
       const stopped = restart.asked.flatMap(({ id, told }) => (told && context.findConversation(id)) || []);
       const continued = stopped.map((conversation) => {

@@ -11,6 +11,7 @@ import {
   defineTool,
   type FeatureContext,
 } from "../../core/feature.ts";
+import { onOneLine } from "../../core/message.ts";
 import { plural } from "../../core/text.ts";
 import { omissible, validate } from "../../core/validation.ts";
 import {
@@ -61,7 +62,7 @@ export function timersOf({ table }: FeatureContext, conversation?: string): Time
 export function describeTimer(timer: Timer, now: number): string {
   const { id, due, by, text } = timer;
   const repeat = describeRepeat(timer);
-  return `${id} due ${formatRelative(due, now)}${repeat ? `, then ${repeat}` : ""}${by === "person" ? ", set by the user" : ""}: ${text}`;
+  return `${id} due ${formatRelative(due, now)}${repeat ? `, then ${repeat}` : ""}${by === "person" ? ", set by the user" : ""}: ${onOneLine(text)}`;
 }
 
 function arm({ table, schedule }: FeatureContext, timer: Timer): void {
@@ -82,10 +83,12 @@ function add(
   }
   const timer = { id: `t${context.nextNumber("timers")}`, ...fields, conversation: owner.id, agent: nameOf(owner) };
   arm(context, timer);
+  if (timer.by === "person" && describeRepeat(timer)) context.grant(owner.id, { rule: RULE, key: timer.id });
   return timer;
 }
 
-function cancel({ table, unschedule, withdraw }: FeatureContext, { id }: Timer): void {
+function cancel({ table, unschedule, withdraw, grant }: FeatureContext, { id, conversation }: Timer): void {
+  grant(conversation, { rule: RULE, key: id, turns: 0 });
   table(timers).delete(id);
   unschedule(`timer:${id}`);
   withdraw(RULE, { key: id });
@@ -123,9 +126,8 @@ export const timerRule = defineFeatureRule({
     return {
       key: id,
       due,
-      text: `This is timer ${id}, not the user speaking.${repeats}${missed} ${setter}, with this text: ${text}`,
+      text: `This is timer ${id}, not the user speaking.${repeats}${missed} ${setter}, with this text: ${onOneLine(text)}`,
       inboxText: orphaned,
-      budget: by === "person" && repeat ? "exempt" : undefined,
     };
   },
 });

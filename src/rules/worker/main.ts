@@ -1,11 +1,12 @@
 import { createJiti } from "jiti";
 import { messageOf } from "../../core/errors.ts";
 import type { Exec, ExecResult } from "../../core/helpers.ts";
-import { defineRule, type RuleContext, type RuleDefinition } from "../../core/rule.ts";
-import { createGit } from "../../git/index.ts";
+import { defineRule, type RuleDefinition } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { digestOfFile } from "../../system/files.ts";
 import { libraryFiles } from "../../system/libraries.ts";
-import type { ContextData, Description, FromWorker, Module, Task, TaskResult, ToWorker } from "./protocol.ts";
+import { remoteContext } from "./context.ts";
+import type { Description, FromWorker, Module, Task, TaskResult, ToWorker } from "./protocol.ts";
 
 type Definition = RuleDefinition<string>;
 
@@ -16,7 +17,7 @@ const jiti = createJiti(import.meta.url, {
   interopDefault: false,
   sourceMaps: false,
   alias: libraryFiles(),
-  virtualModules: { tactful: { defineRule } },
+  virtualModules: { tactful: { defineRule, defineTable } },
 });
 const modules = new Map<string, Promise<Definition | undefined>>();
 const running = new Map<number, AbortController>();
@@ -40,22 +41,12 @@ function describe(definition: Definition | undefined): Description | undefined {
   return { fields, handlers: Object.keys(handlers), hasActed: acted !== undefined };
 }
 
-function contextFor(id: number, data: ContextData, signal: AbortSignal, result: TaskResult): RuleContext<string> {
-  const exec: Exec = (argv, options) =>
+function execFor(id: number): Exec {
+  return (argv, options) =>
     new Promise((resolve, reject) => {
       executions.set(++requests, { resolve, reject });
       send({ type: "exec", id, request: requests, argv, options });
     });
-  Object.assign(result, { state: data.state, emitted: [], cleared: [] });
-  return {
-    ...data,
-    signal,
-    exec,
-    git: createGit(exec),
-    emit: (event) => void result.emitted?.push(event),
-    clear: (key) => void result.cleared?.push({ key }),
-    explain: (note) => void Object.assign(result, { note }),
-  };
 }
 
 async function perform(id: number, module: Module, task: Task, signal: AbortSignal): Promise<TaskResult> {
@@ -63,15 +54,15 @@ async function perform(id: number, module: Module, task: Task, signal: AbortSign
   const definition = await modules.get(module.path);
   if (task.type === "describe") return { value: describe(definition) };
 
-  const result: TaskResult = { value: undefined };
-  const context = contextFor(id, task.context, signal, result);
+  const { context, effects } = remoteContext(id, task.context, execFor(id), signal);
   const eventless = { ...context, event: undefined };
-  if (task.type === "check") result.value = await definition?.check(context);
-  else if (task.type === "handle") result.value = await definition?.handlers?.[task.handler]?.(eventless, task.call);
+  let value: unknown;
+  if (task.type === "check") value = await definition?.check(context);
+  else if (task.type === "handle") value = await definition?.handlers?.[task.handler]?.(eventless, task.call);
   else await definition?.acted?.(eventless, task.action);
   // JSON would drop it, and nonsense would pass for silence.
-  if (typeof result.value === "function") throw new Error("it returned a function");
-  return result;
+  if (typeof value === "function") throw new Error("it returned a function");
+  return { value, ...effects() };
 }
 
 async function serve(id: number, module: Module, task: Task): Promise<void> {
@@ -86,7 +77,7 @@ async function serve(id: number, module: Module, task: Task): Promise<void> {
   }
 }
 
-Object.assign(globalThis, { defineRule });
+Object.assign(globalThis, { defineRule, defineTable });
 
 process.on("message", (message: ToWorker) => {
   if (message.type === "task") void serve(message.id, message.module, message.task);

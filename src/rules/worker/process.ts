@@ -1,14 +1,25 @@
 import { type ChildProcess, fork } from "node:child_process";
+import type { Socket } from "node:net";
+import { createInterface } from "node:readline";
 import { messageOf } from "../../core/errors.ts";
 import type { Exec } from "../../core/helpers.ts";
 import { endWithThisProcess, killGroup } from "../../system/processes.ts";
 import { packagePath } from "../../system/self.ts";
-import type { FromWorker, Module, Task, TaskResult, ToWorker } from "./protocol.ts";
+import {
+  type FromWorker,
+  type Module,
+  QUESTION_FD,
+  type Question,
+  type Task,
+  type TaskResult,
+  type ToWorker,
+} from "./protocol.ts";
 
 export interface Call {
   module: Module;
   task: Task;
   exec?: Exec;
+  answer?(question: Question): unknown;
   signal: AbortSignal;
   resolve(result: TaskResult): void;
   reject(error: Error): void;
@@ -44,9 +55,14 @@ export class WorkerProcess {
     this.#child = fork(packagePath("dist", "worker.js"), [cacheFolder], {
       detached: true,
       execArgv: [`--max-old-space-size=${LARGEST_HEAP_MB}`, "--max-semi-space-size=2"],
-      stdio: ["ignore", "ignore", "inherit", "ipc"],
+      stdio: ["ignore", "ignore", "inherit", "ipc", "pipe"],
     });
     endWithThisProcess(this.#child);
+    const questions = this.#child.stdio[QUESTION_FD] as Socket;
+    // A failure of the socket shows up as the child's exit.
+    createInterface({ input: questions })
+      .on("error", () => {})
+      .on("line", (line) => questions.write(`${this.#answer(line)}\n`));
     this.#child.on("message", (message: FromWorker) => this.#hear(message));
     this.#child.on("error", (error) => watcher.died(this, this.kill(), messageOf(error)));
     this.#child.on("exit", (code, signal) => watcher.died(this, this.kill(), signal ?? `exit code ${code}`));
@@ -110,6 +126,17 @@ export class WorkerProcess {
       if (call) this.#loaded.add(call.module.path);
       if (message.result) call?.resolve(message.result);
       else call?.reject(new Error(message.error));
+    }
+  }
+
+  #answer(line: string): string {
+    try {
+      const question: Question = JSON.parse(line);
+      const answer = this.#calls.get(question.id)?.answer;
+      if (!answer) throw new Error("The check is over.");
+      return JSON.stringify({ value: answer(question) });
+    } catch (error) {
+      return JSON.stringify({ error: messageOf(error) });
     }
   }
 

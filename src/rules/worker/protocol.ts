@@ -1,12 +1,33 @@
-import type { EventDraft } from "../../core/event.ts";
 import type { ExecOptions, ExecResult } from "../../core/helpers.ts";
 import type { HandlerCall, RuleContext } from "../../core/rule.ts";
 
 /** The part of a context that is plain data. */
 export type ContextData = Pick<
   RuleContext<string>,
-  "cwd" | "root" | "project" | "conversation" | "event" | "cause" | "now" | "state"
+  "cwd" | "root" | "project" | "stateFolder" | "conversation" | "event" | "cause" | "now" | "state"
 >;
+
+/** The worker's end of a socket on which it asks the daemon, and blocks until the answer: a line of JSON each way. */
+export const QUESTION_FD = 4;
+
+/** What the daemon's context is asked at once, because the context's own functions do not wait. */
+export interface Question {
+  id: number;
+  read:
+    | "row"
+    | "rows"
+    | "service"
+    | "round"
+    | "settings"
+    | "conversations"
+    | "findConversation"
+    | "isEnabled"
+    | "nextNumber";
+  args: unknown[];
+}
+
+/** The functions that only change something. Their calls are kept, and made on the daemon's context when the task is done. */
+export const WRITERS = ["emit", "schedule", "enqueue", "unschedule", "withdraw", "grant", "clear", "explain"] as const;
 
 export type Task =
   | { type: "describe" }
@@ -31,9 +52,9 @@ export interface Description {
 export interface TaskResult {
   value: unknown;
   state?: Record<string, unknown>;
-  emitted?: EventDraft[];
-  cleared?: { key?: string }[];
-  note?: string;
+  calls?: [writer: (typeof WRITERS)[number], args: unknown[]][];
+  /** By table and partition, as JSON. A row without a value is deleted. */
+  rows?: [place: string, writes: [id: string, json?: string | null][]][];
 }
 
 export type ToWorker =

@@ -1,13 +1,11 @@
-import { messageOf } from "../../core/errors.ts";
-import type { Event } from "../../core/event.ts";
-import type { Outlet } from "../../core/finding.ts";
-import type { Candidate } from "../../core/gates/gate.ts";
-import { bodyOf } from "../../core/message.ts";
-import type { Decision, InboxEntry, Nudge, Outcome } from "../../core/nudge.ts";
-import type { Store } from "../../store/index.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Event } from "../core/event.ts";
+import type { Outlet } from "../core/finding.ts";
+import type { Decision, InboxEntry } from "../core/nudge.ts";
+import type { Store } from "../store/index.ts";
 
-/** What the engine tells its outlets, each only once it is on disk. */
-export type Notice =
+/** What the engine tells its subscribers, each only once it is on disk. */
+export type Bulletin =
   /** Tell the person: passively, or with a menu or a desktop notification. */
   | { type: "nudge"; entry: InboxEntry; interrupt: boolean }
   /** Focus mode has ended, and these arrived during it. */
@@ -20,8 +18,8 @@ export type Notice =
   | { type: "decision"; decision: Decision; text?: string; outlet?: Outlet };
 
 /** Records the engine's decisions, and tells subscribers what has happened. */
-export class Notices {
-  readonly #subscribers = new Set<(notice: Notice) => void>();
+export class Bulletins {
+  readonly #subscribers = new Set<(bulletin: Bulletin) => void>();
   readonly #store: Store;
   readonly #log: (message: string) => void;
   #changeIsDue = false;
@@ -31,16 +29,16 @@ export class Notices {
     this.#log = log;
   }
 
-  subscribe(subscriber: (notice: Notice) => void): () => void {
+  subscribe(subscriber: (bulletin: Bulletin) => void): () => void {
     this.#subscribers.add(subscriber);
     return () => this.#subscribers.delete(subscriber);
   }
 
-  send(notice: Notice): void {
-    this.#store.db.afterCommit(() => this.#publish(notice));
+  send(bulletin: Bulletin): void {
+    this.#store.db.afterCommit(() => this.#publish(bulletin));
   }
 
-  /** However often it is called, one commit gives one notice. */
+  /** However often it is called, one commit gives one bulletin. */
   changed(): void {
     this.#changeIsDue = true;
     this.#store.db.afterCommit(() => {
@@ -56,25 +54,12 @@ export class Notices {
     this.send({ type: "decision", decision, text, outlet });
   }
 
-  /** Stores a decision about a nudge. */
-  about(nudge: Candidate, at: number, details: Pick<Decision, "outcome" | "reason" | "gate" | "until">): void {
-    const { project, conversation } = nudge.route;
-    this.decided({ at, rule: nudge.rule, project, conversation, ...details }, bodyOf(nudge), nudge.outlet);
-  }
-
-  /** Deletes a nudge, and stores why. */
-  removed(nudge: Nudge, outcome: Outcome, reason: string, at: number, gate?: string): void {
-    this.#store.nudges.delete(nudge.id);
-    this.about(nudge, at, { outcome, reason, gate });
-    this.changed();
-  }
-
-  #publish(notice: Notice): void {
+  #publish(bulletin: Bulletin): void {
     for (const subscriber of this.#subscribers) {
       try {
-        subscriber(notice);
+        subscriber(bulletin);
       } catch (error) {
-        this.#log(`An outlet failed on a ${notice.type} notice: ${messageOf(error)}`);
+        this.#log(`A subscriber failed on a ${bulletin.type} bulletin: ${messageOf(error)}`);
       }
     }
   }

@@ -1,0 +1,61 @@
+import { type Budget, type Conversation, NOTHING_SPENT } from "./conversation.ts";
+import type { Grant } from "./grant.ts";
+
+/** What changes a conversation besides its host's reports. */
+export type LedgerEntry =
+  | { type: "moved"; cwd: string; project: string | undefined }
+  /** The agent put a question to the person with a tool. */
+  | { type: "asked" }
+  /** The person's own words reached it by another way than a prompt. */
+  | { type: "addressed" }
+  | { type: "granted"; grant: Grant }
+  /** Something was handed over. Each of the `grants` pays one turn. */
+  | { type: "spent"; cost: Budget; grants: Grant[]; reorganised: boolean }
+  | { type: "tripped" }
+  | { type: "woken" | "not woken" | "continued" };
+
+/** The conversation after the entry. It changes neither argument. */
+export function enter(conversation: Conversation, entry: LedgerEntry, now: number): Conversation {
+  return { ...conversation, ...changesOf(conversation, entry, now) };
+}
+
+function changesOf(
+  { turn, spent, grants, project }: Conversation,
+  entry: LedgerEntry,
+  now: number,
+): Partial<Conversation> {
+  switch (entry.type) {
+    case "moved":
+      // An agent that steps out of every project is still at work on the one that it came from.
+      return { cwd: entry.cwd, project: entry.project ?? project };
+    case "asked":
+      return { turn: turn && { ...turn, asked: true } };
+    case "addressed":
+      return { halted: false, spent: NOTHING_SPENT };
+    case "granted": {
+      const others = grants?.filter(({ rule, key }) => rule !== entry.grant.rule || key !== entry.grant.key) ?? [];
+      return { grants: [...others, entry.grant].filter(({ turns, until = Infinity }) => turns !== 0 && until > now) };
+    }
+    case "spent":
+      return {
+        spent: {
+          ...spent,
+          continuations: spent.continuations + entry.cost.continuations,
+          wakes: spent.wakes + entry.cost.wakes,
+          tokens: spent.tokens + entry.cost.tokens,
+          ...(entry.reorganised && { reorganised: true }),
+        },
+        grants: grants?.map((each) =>
+          entry.grants.includes(each) && each.turns ? { ...each, turns: each.turns - 1 } : each,
+        ),
+      };
+    case "tripped":
+      return { spent: { ...spent, tripped: true } };
+    case "woken":
+      return { wokenAt: now };
+    case "not woken":
+      return { wokenAt: undefined };
+    case "continued":
+      return { turn: turn && { ...turn, outcome: undefined, origin: "nudge", continued: true } };
+  }
+}

@@ -1,0 +1,66 @@
+import { digest } from "../../core/digest.ts";
+import { type Route, routeOf } from "../../core/event.ts";
+import { type CheckedFinding, rank } from "../../core/finding.ts";
+import type { Candidate } from "../../core/nudge.ts";
+import { policyOf } from "../../core/policy.ts";
+import { maskSecrets } from "../../secrets/index.ts";
+import type { Base } from "../base.ts";
+import type { CheckRequest } from "../checks/context.ts";
+
+/** A finding as one of the three kinds of nudge, with all that it takes from its rule and its check. */
+export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRequest, now: number): Candidate {
+  const { rule, place, event, cause } = check;
+  const { text, excerpt, expires, key = "", outlet = rule.to === "agent" ? "message" : "inbox" } = finding;
+  const own = rule.scope === "user" && outlet === "inbox" ? {} : place.route;
+  const common = {
+    rule: rule.name,
+    label: rule.label,
+    file: rule.source.startsWith("/") ? rule.source : undefined,
+    scope: place.scope,
+    key,
+    route: routeOf({ ...own, ...finding.route }),
+    policy: rule.policy,
+    priority: finding.priority && rank(finding.priority) < rank(rule.priority) ? finding.priority : rule.priority,
+    text,
+    excerpt,
+    expires,
+    createdAt: now,
+    updatedAt: now,
+  };
+  const evidenceOr = (occasion: unknown): string => digest(finding.evidence ?? event?.id ?? occasion);
+  if (outlet === "inbox") {
+    const actions = finding.actions ?? [];
+    return { ...common, outlet, excerpt: excerpt && maskSecrets(excerpt), evidence: evidenceOr(text), actions };
+  }
+
+  const route = conversationRoute(base, common.route, own, finding.route?.thread);
+  const forConversation = {
+    ...common,
+    route,
+    // Each time that the person runs a manual rule, they mean the agent to hear it.
+    evidence: evidenceOr(rule.trigger === "manual" && cause === "forced" ? now : text),
+    moment: finding.moment ?? rule.moment,
+    turn: route.conversation === event?.conversation ? event?.turn : undefined,
+    survivesInterrupt: rule.survivesInterrupt,
+  };
+  if (outlet !== "message") return { ...forConversation, outlet };
+
+  const { due, inboxText } = finding;
+  if (route.conversation === undefined && policyOf(rule).noAgent === "inbox") {
+    const forPerson = inboxText ?? `No agent was there to be told: ${text}`;
+    return candidateFor(base, { ...finding, outlet: "inbox", text: forPerson }, check, now);
+  }
+  // What restores a compacted context is needed by the turn that is running.
+  const midTurn = finding.midTurn ?? (event?.kind === "context.compacted" || undefined);
+  const relayed = (rule.feature && event && base.registry.countsAsPrompt(event.kind)) || undefined;
+  return { ...forConversation, outlet, due, inboxText, midTurn, relayed };
+}
+
+/** A nudge for an agent that names no conversation goes to the one most recently active in its project. */
+function conversationRoute({ store }: Base, route: Route, own: Route, thread: string | undefined): Route {
+  const conversation =
+    route.conversation ??
+    store.conversations.live().find(({ project }) => route.project === undefined || project === route.project)?.id;
+  if (conversation === own.conversation) return route;
+  return { ...route, conversation, project: store.conversations.get(conversation)?.project, thread };
+}

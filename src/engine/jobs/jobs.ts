@@ -1,0 +1,100 @@
+import { backoff } from "../../core/backoff.ts";
+import { MINUTE, SECOND } from "../../core/duration.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { EventDraft } from "../../core/event.ts";
+import type { FeatureRuntime, JobKind } from "../../core/feature.ts";
+import type { DueJob } from "../../store/jobs.ts";
+import type { Base } from "../base.ts";
+import { EngineContext, SCHEDULED_EVENT } from "../checks/context.ts";
+import { problemFound } from "../own-rules.ts";
+import { isPromiseLike } from "../waiting.ts";
+
+const AT_ONCE = 4;
+const FIRST_WAIT = 5 * SECOND;
+const LONGEST_WAIT = 15 * MINUTE;
+const MOST_TRIES_TO_EMIT = 3;
+
+/** Runs the stored jobs as they fall due. A job stays on disk until it is done, and one that fails holds up no other. */
+export class JobRunner {
+  readonly #base: Base;
+  readonly #runtime: FeatureRuntime;
+  readonly #lookAgain: () => void;
+  /** Each kind, with the lanes in which one of its jobs is running. */
+  readonly #kinds: Map<JobKind, Set<string>>;
+  readonly #closing = new AbortController();
+
+  constructor(base: Base, runtime: FeatureRuntime, lookAgain: () => void) {
+    this.#base = base;
+    this.#runtime = runtime;
+    this.#lookAgain = lookAgain;
+    const kinds = [scheduledEvents(base), ...base.features.flatMap(({ jobs = [] }) => jobs)];
+    this.#kinds = new Map(kinds.map((kind) => [kind, new Set()]));
+  }
+
+  /** Returns when the next job falls due. */
+  startDue(now: number): number {
+    const { jobs } = this.#base.store;
+    for (const [kind, lanes] of this.#kinds) {
+      while (lanes.size < (kind.atOnce ?? AT_ONCE)) {
+        const job = jobs.firstDue(
+          kind.name,
+          now,
+          [...this.#kinds.values()].flatMap((busy) => [...busy]),
+        );
+        if (!job) break;
+        this.#start(kind, job, lanes);
+      }
+    }
+    return jobs.nextTime(now) ?? Infinity;
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  #start(kind: JobKind, job: DueJob, lanes: Set<string>): void {
+    const { store, write, work, log } = this.#base;
+    try {
+      // A job that does not wait is done exactly once, since it is removed in the same write.
+      write(() => {
+        const running = kind.run(this.#runtime, job.data, this.#closing.signal);
+        if (!isPromiseLike(running)) return store.jobs.finish(job);
+        lanes.add(job.lane);
+        const done = Promise.resolve(running)
+          .then(
+            () => write(() => store.jobs.finish(job)),
+            (error) => this.#putOff(kind, job, error),
+          )
+          .then(this.#lookAgain, (error) => log(`A job's end could not be recorded: ${messageOf(error)}`));
+        return work.add(done.finally(() => lanes.delete(job.lane)));
+      });
+    } catch (error) {
+      this.#putOff(kind, job, error);
+    }
+  }
+
+  #putOff(kind: JobKind, job: DueJob, error: unknown): void {
+    const { store, write } = this.#base;
+    if (this.#closing.signal.aborted) return;
+    write((unit) => {
+      if (!store.jobs.finish(job)) return;
+      const count = (job.failures ?? 0) + 1;
+      const context = new EngineContext(this.#base, {}, { now: unit.now });
+      const wait = kind.failed(context, job.data, { error, count, wait: backoff(count, FIRST_WAIT, LONGEST_WAIT) });
+      if (wait !== undefined) store.jobs.put({ ...job, at: unit.now + Math.max(1, wait), failures: count });
+      unit.save(context.changes, { origin: "outside" });
+    });
+  }
+}
+
+function scheduledEvents({ write }: Base): JobKind<EventDraft> {
+  return {
+    name: SCHEDULED_EVENT,
+    run: (_, event) => void write((unit) => unit.emit(event)),
+    failed({ emit }, { kind }, { error, count, wait }) {
+      if (count < MOST_TRIES_TO_EMIT) return wait;
+      emit(problemFound(`event:${kind}`, `A scheduled ${kind} event was given up: ${messageOf(error)}`));
+      return undefined;
+    },
+  };
+}

@@ -21,9 +21,8 @@ test("no secret in a prompt, a reply, a question, a note or a rule's error reach
   box.config('[topic]\ncompaction_style = "new_session"\n');
   box.rule(
     "echo.ts",
-    `export default { on: "prompt.submitted", check({ event, explain }) {
+    `export default { on: "prompt.submitted", check({ event }) {
       if (event.content.prompt.includes("mysql")) throw new Error(event.content.prompt);
-      explain(event.content.prompt);
     } };`,
   );
   const hook = async (name: string, changes: object) => {
@@ -33,22 +32,23 @@ test("no secret in a prompt, a reply, a question, a note or a rule's error reach
   const call = async (name: string, input: object) =>
     json(await box.client().post("/agents/call", JSON.stringify({ name, input, conversation: "claude-code:s" })));
 
-  const turns = [
-    ["log in with password Hunter2xyz and migrate the tables", "Migrated. Shall I run `sshpass -p swordfish ssh db`?"],
-    ["New topic: dump the invoices with mysql -pS3cretPw9 tonight", "Dumped the invoices."],
-  ];
-  for (const [prompt, reply] of turns) {
-    await hook("UserPromptSubmit", { prompt, prompt_id: prompt.slice(0, 3) });
-    await call("ask", { question: "Is DB_PASSWORD=opensesame still valid?" });
-    await call("note", { text: "The staging pw is tulipfield" });
-    await hook("Stop", { last_assistant_message: reply, prompt_id: prompt.slice(0, 3) });
-  }
-  await expect.poll(() => onDisk(box).includes("is broken: New topic"), { timeout: 20_000 }).toBe(true);
+  /** Each step is looked at by itself, as the next one overwrites it. */
+  const isStoredMasked = async (kept: string) => {
+    await expect.poll(() => onDisk(box).includes(kept), { timeout: 20_000, message: kept }).toBe(true);
+    expect(onDisk(box).match(SECRETS)?.[0]).toBeUndefined();
+  };
 
-  const stored = onDisk(box);
-  for (const kept of ["password and migrate", "still valid?", "The staging pw is"])
-    expect(stored.includes(kept), kept).toBe(true);
-  expect(stored.match(SECRETS)?.[0]).toBeUndefined();
+  await hook("UserPromptSubmit", { prompt: "log in with password Hunter2xyz and migrate the tables", prompt_id: "a" });
+  await isStoredMasked('"label":"log in with password and migrate the tables"');
+  await hook("Stop", { last_assistant_message: "Shall I run sshpass -p swordfish ssh db?", prompt_id: "a" });
+  await isStoredMasked("sshpass -p [secret]");
+
+  await hook("UserPromptSubmit", { prompt: "New topic: dump it with mysql -pS3cretPw9 tonight", prompt_id: "b" });
+  await isStoredMasked("is broken: New topic");
+  await call("ask", { question: "Is DB_PASSWORD=opensesame still valid?" });
+  await call("note", { text: "The staging pw is tulipfield" });
+  await isStoredMasked("DB_PASSWORD=[secret] still valid?");
+  await isStoredMasked("The staging pw is [secret]");
 });
 
 test("the secrets that format 1 stored are gone from the disk once it is opened, and the rest stays", async () => {

@@ -61,12 +61,7 @@ export class Daemon {
     const { engine, store } = this;
     engine.resume();
     void this.sources.prepare(undefined);
-    if (store.setAside) {
-      engine.reportProblem(
-        "database",
-        `The database was damaged. It is kept as ${store.setAside}, and a new one is in use.`,
-      );
-    }
+    if (store.damage) engine.reportProblem("database", store.damage.text);
     await engine.startFeatures();
   }
 

@@ -1,14 +1,14 @@
-import { closeSync, existsSync, openSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { printableLines } from "../core/text.ts";
 import { maskSecrets } from "../secrets/index.ts";
 import { tryLock } from "../store/lock.ts";
-import { installedBuild } from "../system/build.ts";
 import { LAUNCHED, launchDaemon } from "../system/launch.ts";
 import { preparePrivateFolders, resolvePaths } from "../system/paths.ts";
 import { Daemon } from "./daemon.ts";
 import { serve } from "./server.ts";
+import { type Departure, Standing } from "./standing.ts";
 
 /** Long enough to outlast a client that is only testing the lock. */
 const LOCK_WAIT = 150;
@@ -16,7 +16,6 @@ const SELF_CHECK_INTERVAL = 5 * SECOND;
 const LONGEST_SHUTDOWN = 5 * SECOND;
 
 const paths = resolvePaths();
-const ownBuild = installedBuild() ?? 0;
 /** A service manager runs it in the foreground, and restarts it itself. */
 const isManaged = process.argv.includes("--foreground");
 
@@ -45,12 +44,13 @@ function tellLauncher(outcome: string): void {
 }
 
 async function run(unlock: () => void): Promise<void> {
+  const standing = new Standing(paths);
   writeFileSync(paths.pid, String(process.pid), { mode: 0o600 });
   writeFileSync(paths.lastPath, JSON.stringify(process.env.PATH ?? null), { mode: 0o600 });
   const daemon = new Daemon(paths, log);
   let isLeaving = false;
 
-  const leave = async (reason: string, { relaunch = false } = {}): Promise<void> => {
+  const leave = async ({ reason, relaunch, unannounced }: Departure): Promise<void> => {
     if (isLeaving) return;
     isLeaving = true;
     log(`Stopping: ${reason}.`);
@@ -58,24 +58,31 @@ async function run(unlock: () => void): Promise<void> {
     await stopServing();
     await daemon.close().catch((error) => log(messageOf(error)));
     unlock();
-    if (relaunch && !isManaged) await launchDaemon(paths).catch((error) => log(messageOf(error)));
+    const launch =
+      relaunch && !isManaged
+        ? launchDaemon(paths).then(
+            () => true,
+            (error) => log(messageOf(error)),
+          )
+        : false;
+    if (!(await launch) && unannounced) {
+      const text = `Tactful has stopped, because ${reason}. No reminder rings until you run it again.`;
+      await daemon.desktop.notify({ title: "Tactful", text, project: undefined });
+    }
     process.exit(relaunch && isManaged ? 1 : 0);
   };
   const makesWay = (clientBuild: number): boolean => {
-    if ((installedBuild() ?? ownBuild) !== ownBuild) void leave("Tactful was upgraded", { relaunch: true });
-    else if (clientBuild > ownBuild) void leave("a newer installation is taking over");
+    const departure = isLeaving ? undefined : standing.departure(daemon.store.db.fault(), clientBuild);
+    if (departure) void leave(departure);
     return isLeaving;
   };
 
-  await daemon.start();
-  const stopServing = await serve(daemon, makesWay);
-  for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => void leave(signal));
+  const stopServing = await serve(daemon, { makesWay, ownsSocket: () => standing.ownsSocket() });
+  standing.listening();
+  daemon.store.db.onLoss(() => setImmediate(makesWay, 0));
+  for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => void leave({ reason: signal }));
   process.on("uncaughtException", (error) => log(`Unexpected: ${error?.stack ?? error}`));
-  setInterval(() => {
-    if (!existsSync(paths.lock)) void leave("its state folder is gone");
-    else if (!existsSync(paths.socket)) void leave("its socket is gone", { relaunch: true });
-    else makesWay(0);
-  }, SELF_CHECK_INTERVAL);
+  setInterval(makesWay, SELF_CHECK_INTERVAL, 0);
   log(`Started as ${process.pid}.`);
 }
 

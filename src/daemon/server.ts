@@ -14,8 +14,14 @@ import { BUILD_HEADER, CALLER_HEADER, LARGEST_REQUEST, TRY_AGAIN } from "./proto
 const LONGEST_DRAIN = 1000;
 const TOO_LARGE = JSON.stringify({ error: "A request must state its length, and hold at most 8 MB." });
 
-/** Serves the API on the socket, and resolves with the way to stop. `makesWay` says whether the daemon is leaving. */
-export async function serve(daemon: Daemon, makesWay: (clientBuild: number) => boolean): Promise<() => Promise<void>> {
+export interface Lifetime {
+  /** Whether the daemon is leaving. It may decide to now, for a client of this build. */
+  makesWay(clientBuild: number): boolean;
+  ownsSocket(): boolean;
+}
+
+/** Starts the daemon and serves its API on the socket. Resolves with the way to stop serving. */
+export async function serve(daemon: Daemon, { makesWay, ownsSocket }: Lifetime): Promise<() => Promise<void>> {
   const app = new Hono();
   app.onError((error, context) => {
     const isRefusal = error instanceof Refusal || error instanceof SyntaxError;
@@ -29,7 +35,10 @@ export async function serve(daemon: Daemon, makesWay: (clientBuild: number) => b
     const result = await answerCall(daemon, req.param("name"), await req.json(), req.header(CALLER_HEADER));
     return context.json({ result: result ?? null });
   });
-  const unmounts = [mountAgents(app, daemon), mountFaces(app, daemon)];
+  // The faces take nudges to the person, and the start may bring some.
+  const unmountFaces = mountFaces(app, daemon);
+  await daemon.start();
+  const unmounts = [mountAgents(app, daemon), unmountFaces];
 
   const route = getRequestListener(app.fetch);
   const server = createServer({ requestTimeout: 30_000 }, (request, response) => {
@@ -41,7 +50,8 @@ export async function serve(daemon: Daemon, makesWay: (clientBuild: number) => b
   await once(server.listen(daemon.paths.socket), "listening");
 
   return async () => {
-    const closed = new Promise((resolve) => server.close(resolve));
+    // Closing deletes whatever has the socket's path.
+    const closed = ownsSocket() && new Promise((resolve) => server.close(resolve));
     for (const unmount of unmounts) unmount();
     await Promise.race([closed, delay(LONGEST_DRAIN)]);
     server.closeAllConnections();

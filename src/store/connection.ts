@@ -1,11 +1,14 @@
 import type Sqlite from "libsql";
 import { messageOf, Refusal } from "../core/errors.ts";
+import { DatabaseFiles } from "./files.ts";
 import { RowCache } from "./row-cache.ts";
 
 type Parameter = string | number | null;
 
 interface Batch {
-  afterCommit: (() => void)[];
+  waiting: { saved(): void; lost?(): void }[];
+  /** A batch that changed no row costs no `fsync`. */
+  hasChanges?: boolean;
   timer: NodeJS.Immediate;
 }
 
@@ -18,23 +21,28 @@ export class Connection {
   readonly #statements = new Map<string, Sqlite.Statement>();
   readonly #onLoss = new Set<(error: Error) => void>();
   readonly #caches: { clear(): void }[] = [];
+  readonly #files: DatabaseFiles | undefined;
   #batch: Batch | undefined;
+  #commits: number;
 
-  constructor(sqlite: Sqlite.Database) {
+  /** Without a path, the database is in memory. */
+  constructor(sqlite: Sqlite.Database, path?: string) {
     this.#sqlite = sqlite;
+    this.#commits = this.value("SELECT count FROM commits") ?? 0;
+    this.#files = path === undefined ? undefined : new DatabaseFiles(path, this.#commits);
+  }
+
+  /** Why its files are no longer the ones that it opened. From then on it saves nothing. */
+  fault(): string | undefined {
+    return this.#files?.fault();
   }
 
   /** Returns the number of rows changed and the id of the last one inserted. */
   write(sql: string, ...parameters: Parameter[]): { changes: number; id: number } {
-    this.#begin();
-    try {
-      const { changes, lastInsertRowid } = this.#statement(sql, false).run(parameters);
-      return { changes, id: Number(lastInsertRowid) };
-    } catch (error) {
-      // A full disk makes SQLite roll back the whole transaction, other callers' writes included.
-      if (!this.#sqlite.inTransaction) this.#lose(error);
-      throw unsaved(error);
-    }
+    const batch = this.#begin();
+    const { changes, lastInsertRowid } = this.#run(sql, parameters);
+    if (changes > 0) batch.hasChanges = true;
+    return { changes, id: Number(lastInsertRowid) };
   }
 
   /** The single value that a query yields. */
@@ -64,24 +72,24 @@ export class Connection {
   /** All of `work`'s writes, or none if it throws. It must not wait for anything. */
   atomically<Result>(work: () => Result): Result {
     const batch = this.#begin();
-    const callbacks = batch.afterCommit.length;
-    this.write("SAVEPOINT unit");
+    const callbacks = batch.waiting.length;
+    this.#run("SAVEPOINT unit");
     try {
       const result = work();
-      this.write("RELEASE unit");
+      this.#run("RELEASE unit");
       return result;
     } catch (error) {
       if (this.#batch === batch) this.#sqlite.exec("ROLLBACK TO unit; RELEASE unit");
-      batch.afterCommit.length = callbacks;
+      batch.waiting.length = callbacks;
       for (const cache of this.#caches) cache.clear();
       throw error;
     }
   }
 
-  /** Calls back once all that has been written so far is on disk, and never if it is lost. */
-  afterCommit(callback: () => void): void {
-    if (this.#batch) this.#batch.afterCommit.push(callback);
-    else queueMicrotask(callback);
+  /** Calls `saved` once all that has been written so far is on disk, or else `lost`. */
+  afterCommit(saved: () => void, lost?: () => void): void {
+    if (this.#batch) this.#batch.waiting.push({ saved, lost });
+    else queueMicrotask(saved);
   }
 
   /** Resolves with the result of `work` once its writes are on disk. Rejects if any write was lost meanwhile. */
@@ -102,7 +110,8 @@ export class Connection {
     const batch = this.#batch;
     if (!batch) return;
     try {
-      this.#statement("COMMIT", false).run([]);
+      if (batch.hasChanges) this.#commitChanges();
+      else this.#statement("COMMIT", false).run([]);
     } catch (error) {
       if (this.#sqlite.inTransaction) this.#sqlite.exec("ROLLBACK");
       this.#lose(error);
@@ -110,35 +119,68 @@ export class Connection {
     }
     clearImmediate(batch.timer);
     this.#batch = undefined;
-    for (const callback of batch.afterCommit) callback();
+    for (const { saved } of batch.waiting) saved();
   }
 
   /** Empties the write-ahead log, which still holds what was deleted. */
   scrub(): void {
     do this.commit();
     while (this.#batch);
+    if (this.#files?.mayClose() === false) return;
     this.#sqlite.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    this.#files?.logWasEmptied();
   }
 
+  /** Damaged files are left open and as they are, since closing writes to them. */
   close(): void {
     this.scrub();
+    if (this.#files?.mayClose() === false) return;
     this.#statements.clear();
     this.#sqlite.close();
+    this.#files?.close();
+  }
+
+  /** The first look at the files keeps damaged ones as they are. The second makes sure of the acknowledgement. */
+  #commitChanges(): void {
+    this.#requireOwnFiles();
+    this.#statement("UPDATE commits SET count = ?", false).run([this.#commits + 1]);
+    this.#statement("COMMIT", false).run([]);
+    this.#requireOwnFiles();
+    this.#commits++;
+    this.#files?.tally(this.#commits);
+  }
+
+  #requireOwnFiles(): void {
+    const fault = this.fault();
+    if (fault) throw new Error(fault);
+  }
+
+  #run(sql: string, parameters: Parameter[] = []): Sqlite.RunResult {
+    this.#begin();
+    try {
+      return this.#statement(sql, false).run(parameters);
+    } catch (error) {
+      // A full disk makes SQLite roll back the whole transaction, other callers' writes included.
+      if (!this.#sqlite.inTransaction) this.#lose(error);
+      throw unsaved(error);
+    }
   }
 
   #begin(): Batch {
     if (!this.#batch) {
       this.#statement("BEGIN IMMEDIATE", false).run([]);
-      this.#batch = { afterCommit: [], timer: setImmediate(() => this.commit()) };
+      this.#batch = { waiting: [], timer: setImmediate(() => this.commit()) };
     }
     return this.#batch;
   }
 
   #lose(cause: unknown): void {
-    clearImmediate(this.#batch?.timer);
+    const batch = this.#batch;
+    clearImmediate(batch?.timer);
     this.#batch = undefined;
     for (const cache of this.#caches) cache.clear();
     for (const callback of [...this.#onLoss]) callback(unsaved(cause));
+    for (const { lost } of batch?.waiting ?? []) lost?.();
   }
 
   #statement(sql: string, reads: boolean): Sqlite.Statement {

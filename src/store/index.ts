@@ -4,12 +4,12 @@ import { Events } from "./events.ts";
 import { History } from "./history.ts";
 import { Jobs } from "./jobs.ts";
 import { Nudges } from "./nudges.ts";
-import { IN_MEMORY, openDatabase } from "./open.ts";
+import { type Damage, IN_MEMORY, openDatabase } from "./open.ts";
 import { TableRows } from "./rows.ts";
 import { RuleStates } from "./rule-states.ts";
 
 export interface Store {
-  db: Pick<Connection, "atomically" | "cache" | "durably" | "afterCommit" | "onLoss" | "scrub">;
+  db: Pick<Connection, "atomically" | "cache" | "durably" | "afterCommit" | "onLoss" | "scrub" | "fault">;
   jobs: Jobs;
   conversations: Conversations;
   events: Events;
@@ -17,15 +17,15 @@ export interface Store {
   nudges: Nudges;
   rows: TableRows;
   ruleStates: RuleStates;
-  /** Where a damaged database was moved to on opening. */
-  setAside?: string;
+  /** What was found wrong on opening. */
+  damage?: Damage;
   close(): void;
 }
 
 /** Without a path, the store lives in memory. */
 export function openStore(path: string = IN_MEMORY): Store {
-  const { sqlite, setAside } = openDatabase(path);
-  const db = new Connection(sqlite);
+  const { sqlite, damage } = openDatabase(path);
+  const db = new Connection(sqlite, path === IN_MEMORY ? undefined : path);
   return {
     db,
     jobs: new Jobs(db),
@@ -35,7 +35,7 @@ export function openStore(path: string = IN_MEMORY): Store {
     nudges: new Nudges(db),
     rows: new TableRows(db),
     ruleStates: new RuleStates(db),
-    setAside,
+    damage,
     close: () => db.close(),
   };
 }

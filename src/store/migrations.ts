@@ -101,6 +101,8 @@ const FORMAT_2: MigrationStep[] = [
   rewriteBodies("decisions", maskDecision),
   // How many of its table's `upgrades` a row has behind it.
   "ALTER TABLE feature_rows ADD COLUMN version INTEGER NOT NULL DEFAULT 0",
+  // Compared with a tally outside the database, to notice commits that were lost.
+  "CREATE TABLE commits (count INTEGER NOT NULL); INSERT INTO commits VALUES (0)",
   // Todos were stored under their project's path. That path stays as their key, and is where they are first looked for.
   `INSERT INTO feature_rows (name, part, id, excerpts, body)
    SELECT DISTINCT 'todo_homes', '', part, 0, json_object('key', part, 'path', part)

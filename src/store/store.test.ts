@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import Sqlite from "libsql";
@@ -26,7 +26,7 @@ describe("opening", () => {
     const store = openStore(path);
     await store.db.durably(() => store.rows.put(notes, "", "a", "text", 0));
     const modes = readdirSync(dirname(path)).map((file) => statSync(join(dirname(path), file)).mode & 0o777);
-    expect(modes).toEqual([0o600, 0o600, 0o600]);
+    expect(modes).toEqual([0o600, 0o600, 0o600, 0o600]);
   });
 
   it.each([
@@ -42,7 +42,7 @@ describe("opening", () => {
     store.rows.put(notes, "", "a", "fresh", 0);
     expect(store.rows.entries(notes, "")).toEqual([["a", "fresh"]]);
     store.close();
-    expect(readFileSync(store.setAside).equals(damaged)).toBe(true);
+    expect(readFileSync(store.damage.setAside).equals(damaged)).toBe(true);
   });
 
   it("refuses a newer format, and leaves it as it is", () => {
@@ -86,5 +86,46 @@ describe("writing", () => {
     const awkward = "'); DROP TABLE events; -- \u0000 \ud83d \" \\ 日本";
     rows.put(notes, "it's", 'a"b', awkward, 0);
     expect(rows.entries(notes, "it's")).toEqual([['a"b', awkward]]);
+  });
+});
+
+describe("after a crash", () => {
+  /** The files as a killed daemon leaves them, with twenty acknowledged commits in the log alone. */
+  async function crashed() {
+    const [source, path] = [scratchPath(), scratchPath()];
+    const store = openStore(source);
+    for (let id = 0; id < 20; id++) await store.db.durably(() => store.rows.put(notes, "", String(id), "text", 0));
+    cpSync(dirname(source), dirname(path), { recursive: true });
+    store.close();
+    return { path, log: readFileSync(`${path}-wal`) };
+  }
+
+  it("finds everything, and no fault, in a log with a torn write at its end", async () => {
+    const { path, log } = await crashed();
+    writeFileSync(`${path}-wal`, Buffer.concat([log, Buffer.alloc(700, 1)]));
+    const store = openStore(path);
+    expect([store.damage, store.rows.entries(notes, "").length]).toEqual([undefined, 20]);
+  });
+
+  it.each([
+    ["has a wrong byte", (log: Buffer) => log.fill(0xaa, log.length - 9000, log.length - 8999), 10],
+    ["was cut short", (log: Buffer) => log.subarray(0, -9000), 10],
+    ["has a damaged header", (log: Buffer) => log.fill(0, 0, 32), 0],
+  ])("reports and keeps a log that %s, and goes on with what it can read", async (_, damage, least) => {
+    const { path, log } = await crashed();
+    const damaged = damage(log);
+    writeFileSync(`${path}-wal`, damaged);
+    const store = openStore(path);
+    expect(store.rows.entries(notes, "").length).toSatisfy((count) => count >= least && count < 20);
+    store.close();
+    expect(store.damage.text).toContain("latest changes");
+    expect(readFileSync(`${store.damage.setAside}-wal`).equals(damaged)).toBe(true);
+    expect(openStore(path).damage).toBeUndefined();
+  });
+
+  it("keeps the log of a database that was cut to nothing", async () => {
+    const { path, log } = await crashed();
+    writeFileSync(path, "");
+    expect(readFileSync(`${openStore(path).damage.setAside}-wal`).equals(log)).toBe(true);
   });
 });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, type Stats, statSync } from "node:fs";
 import { Refusal } from "../core/errors.ts";
 
 const LARGEST_USER_FILE = 1024 * 1024;
@@ -16,13 +16,17 @@ export function readUserFile(path: string): string {
   }
 }
 
-/** False also for a path that cannot be looked at. */
-export function isFile(path: string): boolean {
+/** Undefined also for a path that cannot be looked at. */
+export function statOf(path: string): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+    return statSync(path, { throwIfNoEntry: false });
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+export function isFile(path: string): boolean {
+  return statOf(path)?.isFile() ?? false;
 }
 
 export function digestOfFile(path: string): string {

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { closeSync, openSync, renameSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, renameSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
@@ -27,12 +27,16 @@ export async function launchDaemon(paths: Paths, env: NodeJS.ProcessEnv = proces
     renameSync(paths.log, `${paths.log}.old`);
   const log = openSync(paths.log, "a", 0o600);
   const home = env.HOME || homedir();
-  const child = spawn(process.execPath, ["--max-semi-space-size=4", packagePath("dist", "daemon.js")], {
-    cwd: statSync(home, { throwIfNoEntry: false }) ? home : "/",
-    env: daemonEnvironment(paths, env),
-    detached: true,
-    stdio: ["ignore", "pipe", log],
-  });
+  const child = spawn(
+    existsSync(process.execPath) ? process.execPath : "node",
+    ["--max-semi-space-size=4", packagePath("dist", "daemon.js")],
+    {
+      cwd: statSync(home, { throwIfNoEntry: false }) ? home : "/",
+      env: daemonEnvironment(paths, env),
+      detached: true,
+      stdio: ["ignore", "pipe", log],
+    },
+  );
   closeSync(log);
   child.on("error", (error) => child.stdout?.destroy(error)).unref();
   const said = child.stdout ? (await text(child.stdout)).trim() : "";

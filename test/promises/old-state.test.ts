@@ -32,7 +32,7 @@ async function opened(version: string) {
 describe("the state folder of 0.1.0", () => {
   it("keeps the inbox, with its actions and its dismissal", async () => {
     const timeline = await opened("0.1.0");
-    expect(timeline.store.setAside).toBeUndefined();
+    expect(timeline.store.damage).toBeUndefined();
     expect(timeline.inbox().map(({ text }) => text)).toEqual(["pi:one asks: Which cap?", "ping 2"]);
     expect(await timeline.act(timeline.inbox()[1].id, "go")).toMatchObject({ argv: ["make", "go"] });
     expect(timeline.engine.stats()).toContainEqual(expect.objectContaining({ rule: "standing", dismissed: 1 }));

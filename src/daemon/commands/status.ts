@@ -1,15 +1,19 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
 import { nameOf, stateOf } from "../../core/conversation.ts";
+import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Diagnosis } from "../../core/feature.ts";
+import type { Awaitable } from "../../core/rule.ts";
 import { plural } from "../../core/text.ts";
 import { FEATURES } from "../../features/index.ts";
 import { createExec } from "../../system/exec.ts";
 import { diagnoseAgents } from "../agents/index.ts";
 import { NOTIFIER } from "../desktop.ts";
+import { diagnoseDatabase } from "../storage.ts";
 import { CATCH_UP, type Call, command } from "./command.ts";
+
+const LONGEST_DIAGNOSIS = 30 * SECOND;
 
 export const statusCommands = {
   ping: command({
@@ -72,22 +76,31 @@ export const statusCommands = {
     async run(call): Promise<Diagnosis[]> {
       const { daemon, project } = call;
       await daemon.engine.catchUp(CATCH_UP);
-      const features = FEATURES.map(({ name, doctor }) =>
-        daemon.engine
-          .run({ project, origin: "person" }, (context) => doctor?.(context) ?? [])
-          .catch((error): Diagnosis[] => [{ name, status: "problem", text: messageOf(error) }]),
-      );
-      const asked = await Promise.all([diagnosePrograms(call), diagnoseAgents(daemon), ...features]);
-      return [diagnoseDatabase(call), ...diagnoseFolders(call), ...diagnoseRules(call), ...asked.flat()];
+      const parts: Record<string, () => Awaitable<Diagnosis[]>> = {
+        config: () => diagnoseFolders(call),
+        rules: () => diagnoseRules(call),
+        programs: () => diagnosePrograms(call),
+        agents: () => diagnoseAgents(daemon),
+      };
+      for (const { name, doctor } of FEATURES) {
+        if (doctor) parts[name] = () => daemon.engine.run({ project, origin: "person" }, doctor);
+      }
+      // On a full disk its probe fails, which would fail any other part that was under way.
+      const database = await diagnoseDatabase(daemon);
+      const found = await Promise.all(Object.entries(parts).map(([name, part]) => diagnoseApart(name, part)));
+      return [database, ...found.flat()];
     },
   }),
 };
 
-function diagnoseDatabase({ daemon: { paths } }: Call): Diagnosis {
-  const damaged = readdirSync(paths.state).findLast((name) => /\.damaged-.*Z$/.test(name));
-  if (!damaged) return { name: "database", status: "ok", text: paths.database };
-  const text = `A damaged database was set aside as ${join(paths.state, damaged)}. Delete it once you no longer want it.`;
-  return { name: "database", status: "warning", text };
+/** A part that throws or hangs is a finding of its own. */
+async function diagnoseApart(name: string, part: () => Awaitable<Diagnosis[]>): Promise<Diagnosis[]> {
+  const problem = (text: string): Diagnosis[] => [{ name, status: "problem", text }];
+  try {
+    return await Promise.race([part(), delay(LONGEST_DIAGNOSIS, problem("It did not answer."), { ref: false })]);
+  } catch (error) {
+    return problem(messageOf(error));
+  }
 }
 
 function diagnoseFolders({ daemon, project }: Call): Diagnosis[] {

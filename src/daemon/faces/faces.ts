@@ -7,6 +7,7 @@ import type { Bulletin } from "../../engine/bulletins.ts";
 import { findProject, realPath } from "../../system/projects.ts";
 import type { Daemon } from "../daemon.ts";
 import { LEVELS } from "../settings-book.ts";
+import { UnsavedNews } from "../storage.ts";
 import { type Face, Roster } from "./face.ts";
 import { Interrupter } from "./interrupter.ts";
 import { LuaRules } from "./lua-rules.ts";
@@ -24,6 +25,7 @@ export class Faces {
   readonly interrupter: Interrupter;
   readonly lua: LuaRules;
   readonly #daemon: Daemon;
+  readonly #unsaved: UnsavedNews;
   readonly #attachments = new WeakMap<Face, (() => void)[]>();
   readonly #complaints = new WeakMap<Face, string[]>();
   readonly #unsubscribe: () => void;
@@ -36,6 +38,8 @@ export class Faces {
     this.#daemon = daemon;
     this.interrupter = new Interrupter(daemon, this.roster, changed);
     this.lua = new LuaRules(daemon, this.roster, this.interrupter, changed);
+    this.#unsaved = new UnsavedNews(daemon, (text) => this.interrupter.digest(text));
+    daemon.store.db.onLoss((error) => this.#unsaved.writeFailed(error));
     this.#unsubscribe = daemon.engine.subscribe((bulletin) => {
       this.#take(bulletin);
       if (this.roster.size > 0 && (bulletin.type === "changed" || bulletin.type === "decision")) changed();

@@ -38,10 +38,14 @@ const FILE = "forges.json";
 export function loadRepositories(stateFolder: string): Repository[] {
   const path = join(stateFolder, FILE);
   // The parser's own error would quote the file, which holds tokens.
-  const repositories = existsSync(path) ? parseJson(readFileSync(path, "utf8")) : [];
-  if (Array.isArray(repositories)) return repositories;
-  throw new Refusal(
-    `${path} is damaged. Mend it, or delete it and run tactful forge add again. Then restart the daemon.`,
+  const repositories = existsSync(path) ? parseJson(new TextDecoder().decode(readFileSync(path))) : [];
+  if (Array.isArray(repositories) && repositories.every(isWhole)) return repositories;
+  throw new Refusal(`${path} is damaged. Mend it, or delete it and run tactful forge add again.`);
+}
+
+function isWhole(stored: Partial<Repository> | null): boolean {
+  return (["site", "owner", "name", "kind", "token", "account"] as const).every(
+    (field) => typeof stored?.[field] === "string",
   );
 }
 

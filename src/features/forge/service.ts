@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
+import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { FeatureContext, FeatureRuntime } from "../../core/feature.ts";
 import { Queue } from "./queue.ts";
@@ -9,6 +10,9 @@ import { createReceiver } from "./receive/receiver.ts";
 import { keyOf, loadRepositories, type Repository } from "./repositories.ts";
 import { type ForgeSettings, forgeSettings } from "./settings.ts";
 import { status } from "./tables.ts";
+
+const FILE_FAULT = "repositories";
+const LOOK_AGAIN_AFTER = 5 * SECOND;
 
 /** Keeps the receiver, the polls and the queue in step with the repositories. With none, nothing runs. */
 export class ForgeService {
@@ -28,7 +32,6 @@ export class ForgeService {
   }
 
   async start(): Promise<void> {
-    this.#repositories = loadRepositories(this.#runtime.stateFolder);
     this.#runtime.onEvent(["forge.changed"], ({ data: { job } }) => {
       if (typeof job === "string") return void this.#queue.load(job).catch(this.#log);
       this.#polledAt.clear();
@@ -54,15 +57,13 @@ export class ForgeService {
 
   async #round(): Promise<void> {
     if (this.#stopped) return;
-    const { clock, stateFolder } = this.#runtime;
+    const { clock } = this.#runtime;
     const settings = await this.#queue.transact(({ context }) => context.settings(forgeSettings));
-    // The next round is set first, so that a file which cannot be read now does not end the polling.
-    this.#cancelTimer?.();
-    const interval = Math.min(settings.poll_interval, settings.catch_up_interval);
-    this.#cancelTimer = clock.after(interval, () => this.#requestRound());
-    this.#repositories = loadRepositories(stateFolder);
+    // The next round is set first, so that no fault in this one ends the polling.
+    this.#nextRoundIn(Math.min(settings.poll_interval, settings.catch_up_interval));
+    if (!(await this.#reload())) return this.#nextRoundIn(LOOK_AGAIN_AFTER);
     this.#queue.abortRemoved();
-    if (this.#repositories.length === 0) this.#cancelTimer();
+    if (this.#repositories.length === 0) this.#cancelTimer?.();
     await this.#tendReceiver(settings);
     // Besides the start, this picks up a job whose result could not be saved, or whose timer a sleep has put back.
     await this.#queue.load();
@@ -78,6 +79,29 @@ export class ForgeService {
         polling.finally(() => this.#polling.delete(key)),
       );
     }
+  }
+
+  #nextRoundIn(milliseconds: number): void {
+    this.#cancelTimer?.();
+    this.#cancelTimer = this.#runtime.clock.after(milliseconds, () => this.#requestRound());
+  }
+
+  /** While the file cannot be read, the repositories stay as they were, and no waiting job is dropped. */
+  async #reload(): Promise<boolean> {
+    let error: string | undefined;
+    try {
+      this.#repositories = loadRepositories(this.#runtime.stateFolder);
+    } catch (fault) {
+      error = messageOf(fault);
+    }
+    await this.#queue.transact((books) => {
+      const rows = books.context.table(status);
+      if (rows.get(FILE_FAULT)?.error === error) return;
+      rows.put(FILE_FAULT, { error });
+      if (error) books.notify({ key: FILE_FAULT, text: `${error} Until then no forge is served.` });
+      else books.context.withdraw("forge_notice", { key: FILE_FAULT });
+    });
+    return error === undefined;
   }
 
   /** It listens only while some repository has a secret to check deliveries with. */

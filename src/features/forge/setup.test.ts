@@ -161,11 +161,12 @@ test("a damaged forges.json is named, and not quoted", async () => {
 });
 
 test("polling goes on once a damaged forges.json is mended", async () => {
-  const { agent, forge, pass } = await forgeScene({ add: { poll: true } });
+  const { agent, forge, pass, timeline } = await forgeScene({ add: { poll: true } });
   const path = join(agent.folder, "forges.json");
   const sound = readFileSync(path);
   writeFileSync(path, "[");
-  await expect(pass("1m")).rejects.toThrow("damaged");
+  await pass("1m");
+  expect(timeline.inbox()).toMatchObject([{ text: expect.stringContaining("damaged") }]);
   writeFileSync(path, sound);
   forge.write("owner", "@bot hello");
   await pass("1m");

@@ -118,7 +118,7 @@ export const polls = defineTable<PollState>("forge_polls");
 /** By conversation: the subject that last woke it, until that turn ends. */
 export const wokenFor = defineTable<Place>("forge_woken", { lifetime: DAY });
 /** One row, `receiver`: where it listens, or why it cannot. */
-export const status = defineTable<{ address: string; error?: string }>("forge_status");
+export const status = defineTable<{ address?: string; error?: string }>("forge_status");
 
 export const TABLES = [
   deliveries,

@@ -13,14 +13,12 @@ import { ruleCommands } from "./commands/rules.ts";
 import { statusCommands } from "./commands/status.ts";
 import { underWayCommands } from "./commands/under-way.ts";
 import type { Daemon } from "./daemon.ts";
+import type { Declared } from "./declared.ts";
 import type { CallRequest } from "./protocol.ts";
 
 const OWN = { ...inboxCommands, ...ruleCommands, ...projectCommands, ...statusCommands, ...underWayCommands };
 
-type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
-  ? All
-  : never;
-type Commands = typeof OWN & Merged<NonNullable<(typeof FEATURES)[number]["commands"]>>;
+type Commands = typeof OWN & Declared<"commands">;
 
 /** Every command's input and output, from which the client takes its types. */
 export type Api = {

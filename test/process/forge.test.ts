@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { selfCommand } from "../../src/system/self.ts";
 import { StandInAgent } from "../support/forge-agent.ts";
 import { flipsIn, PLAN } from "../support/forge-scene.ts";
 import { FakeForge, TOKEN } from "../support/forge-server.ts";
@@ -33,6 +34,17 @@ test("ticks that were acknowledged survive kill -9 inside the window", async () 
   expect((await sandbox.run(["forge", "log"])).stdout).toMatch(
     /^\d .*owner\/demo#1 +issues.edited +owner +coalesced into \d$/m,
   );
+});
+
+test("an agent that Tactful starts does not pass for the person", async () => {
+  const { sandbox, forge, port, add } = await setUp();
+  const tactful = `env -i TACTFUL_HOME='${sandbox.home}' '${selfCommand().join("' '")}'`;
+  const command = ["sh", "-c", `cat >/dev/null; ${tactful} dismiss 1 2>&1; ${tactful} unremind 1 2>&1; true`];
+  sandbox.config(`[forge]\nport = ${port}\ncommand = ${JSON.stringify(command)}\n`);
+  await add();
+  forge.write("owner", "@bot hello");
+  await forge.deliver();
+  await expect.poll(() => JSON.stringify(forge.replies).match(/Ask the user/g)).toHaveLength(2);
 });
 
 test("a reply that reached the forge just before kill -9 is not posted again", async () => {

@@ -10,7 +10,7 @@ import type { Daemon } from "../daemon.ts";
 import { LEVELS } from "../settings-book.ts";
 import type { Face, Roster } from "./face.ts";
 import type { Interrupter } from "./interrupter.ts";
-import { type CheckReport, type EditorEvent, type LuaRule, type Prompt, prompt } from "./protocol.ts";
+import { type EditorCheck, type EditorEvent, type LuaRule, type Prompt, prompt } from "./protocol.ts";
 
 const SOURCE = "Neovim";
 const DONE_IN_EDITOR = "It ran in Neovim.";
@@ -117,7 +117,7 @@ export class LuaRules {
   }
 
   /** As `tactful check`, but it also forces the editor's event rules, and waits for the actions of Lua rules. */
-  async check(face: Face, project: string | undefined, only: string | undefined): Promise<CheckReport> {
+  async check(face: Face, project: string | undefined, only: string | undefined): Promise<EditorCheck> {
     const { engine } = this.#daemon;
     const onEvents = face.profile.rules.flatMap(({ fields }) => (fields.on ? [fields.name] : []));
     const forced = engine.explain

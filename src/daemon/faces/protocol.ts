@@ -79,7 +79,7 @@ export const prompt = z.object({
   interrupt: z.boolean(),
 });
 
-export interface CheckReport {
+export interface EditorCheck {
   findings: { rule: string; text: string }[];
   errors: { rule: string; error: string }[];
   /** The one entry that was asked for, if it is loud enough for a menu. */

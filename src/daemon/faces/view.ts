@@ -1,22 +1,15 @@
-import { THE_PERSON } from "../../core/caller.ts";
 import { BUILT_IN } from "../../core/compile.ts";
 import { type ConversationState, nameOf, stateOf } from "../../core/conversation.ts";
-import type { FeatureContext } from "../../core/feature.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
 import type { RuleStatus } from "../../engine/checks/explain.ts";
-import { log as forgeLog } from "../../features/forge/history.ts";
-import type { Delivery } from "../../features/forge/tables.ts";
-import { reminders } from "../../features/reminders/index.ts";
-import { type ItemView, commands as todoCommands } from "../../features/todos/commands.ts";
-import { type Timer, timersOf } from "../../features/turns/timers.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Face } from "./face.ts";
+import { type FeatureViews, readFeatureViews } from "./feature-views.ts";
 
 const EDITOR_EVENT = "editor.";
-const FORGE_LINES = 10;
 
 /** All that a face shows. It is sent whole whenever a part differs. */
-export interface View {
+export interface View extends FeatureViews {
   enabled: boolean;
   focused: boolean;
   focusUntil?: number;
@@ -25,8 +18,6 @@ export interface View {
   /** An interruption waits for this editor to claim it. */
   offered: boolean;
   inbox: InboxEntry[];
-  todos: (ItemView & { project: string })[];
-  reminders: { id: string; text: string; due: number; every?: number }[];
   ruleNames: string[];
   /** The autocmds that rules listen for. */
   autocmds: string[];
@@ -34,8 +25,6 @@ export interface View {
   panel?: { project?: string; rules: RuleRow[] };
   /** For the terminal panel. */
   agents?: { id: string; name: string; project?: string; thread?: string; state: ConversationState }[];
-  timers?: Timer[];
-  forge?: Delivery[];
 }
 
 export type RuleRow = Pick<RuleStatus, "name" | "when" | "state" | "error" | "lastFiredAt" | "snoozedUntil">;
@@ -46,37 +35,21 @@ export async function viewFor(
   given: Pick<View, "front" | "offered" | "inbox">,
 ): Promise<View> {
   const { engine } = daemon;
-  const read = async <Result>(
-    project: string | undefined,
-    work: (context: FeatureContext) => Result,
-  ): Promise<Result> => engine.run({ project, origin: "person" }, work);
   const { enabled, focused, focusUntil, projects: active } = engine.status();
   const places = [...new Set([face.home, ...face.projects])];
   const rules = places.flatMap((project) => engine.rules(project));
   const kinds = new Set(rules.flatMap(({ on }) => on).filter((kind) => kind.startsWith(EDITOR_EVENT)));
   const everywhere = [...face.projects, ...active, ...given.inbox.flatMap(({ project }) => project ?? [])];
-  const todos = [...new Set(face.kind === "panel" ? everywhere : face.projects)].map(async (project) =>
-    (await read(project, (context) => todoCommands["todo.list"].run(context, {}, THE_PERSON))).map((item) => ({
-      ...item,
-      project,
-    })),
-  );
+  const isPanel = face.kind === "panel";
+  const projects = [...new Set(isPanel ? everywhere : face.projects)];
 
   return {
     ...{ ...given, enabled, focused, focusUntil },
-    todos: (await Promise.all(todos)).flat(),
-    reminders:
-      (await read(undefined, (context) => reminders.commands?.["reminders.list"].run(context, {}, THE_PERSON))) ?? [],
+    ...(await readFeatureViews(engine, { projects, isPanel })),
     ruleNames: [...new Set(rules.map(({ name }) => name))],
     autocmds: [...kinds].map((kind) => kind.slice(EDITOR_EVENT.length)),
     panel: face.panel && { ...face.panel, rules: ruleRows(daemon, face.panel.project) },
-    ...(face.kind === "panel" && {
-      agents: agentRows(daemon),
-      timers: await read(undefined, (context) => timersOf(context)),
-      forge: await read(undefined, (context) =>
-        forgeLog.run(context, { limit: FORGE_LINES, failed: false }, THE_PERSON),
-      ),
-    }),
+    agents: isPanel ? agentRows(daemon) : undefined,
   };
 }
 

@@ -16,6 +16,12 @@ export const log = defineCommand({
       .slice(-limit),
 });
 
+const PANEL_LINES = 10;
+
+export function latestDeliveries(context: FeatureContext): Delivery[] {
+  return context.table(deliveries).list().slice(-PANEL_LINES);
+}
+
 export const retry = defineCommand({
   input: z.object({ id: z.string() }),
   run: (context, { id }): { id: string } => {

@@ -1,7 +1,7 @@
 import { defineFeature } from "../../core/feature.ts";
 import { doctor } from "./doctor.ts";
 import { commentTool, follow, onFollowed, onTurnEnded, onWakeDelivered, unfollow } from "./following.ts";
-import { log, retry } from "./history.ts";
+import { latestDeliveries, log, retry } from "./history.ts";
 import { noticeRule, replyRule, wakeRule } from "./rules.ts";
 import { ForgeService } from "./service.ts";
 import { forgeSettings } from "./settings.ts";
@@ -26,6 +26,7 @@ export const forge = defineFeature({
     "forge.log": log,
     "forge.retry": retry,
   },
+  views: { forge: { panelOnly: true, read: latestDeliveries } },
   doctor,
   async start(runtime) {
     const service = new ForgeService(runtime);

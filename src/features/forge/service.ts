@@ -9,7 +9,7 @@ import { poll } from "./receive/poll.ts";
 import { createReceiver } from "./receive/receiver.ts";
 import { keyOf, loadRepositories, type Repository } from "./repositories.ts";
 import { type ForgeSettings, forgeSettings } from "./settings.ts";
-import { status } from "./tables.ts";
+import { faults, status } from "./tables.ts";
 
 const FILE_FAULT = "repositories";
 const LOOK_AGAIN_AFTER = 5 * SECOND;
@@ -95,9 +95,10 @@ export class ForgeService {
       error = messageOf(fault);
     }
     await this.#queue.transact((books) => {
-      const rows = books.context.table(status);
-      if (rows.get(FILE_FAULT)?.error === error) return;
-      rows.put(FILE_FAULT, { error });
+      const rows = books.context.table(faults);
+      if (rows.get(FILE_FAULT) === error) return;
+      if (error) rows.put(FILE_FAULT, error);
+      else rows.delete(FILE_FAULT);
       if (error) books.notify({ key: FILE_FAULT, text: `${error} Until then no forge is served.` });
       else books.context.withdraw("forge_notice", { key: FILE_FAULT });
     });

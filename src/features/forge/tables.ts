@@ -118,7 +118,9 @@ export const polls = defineTable<PollState>("forge_polls");
 /** By conversation: the subject that last woke it, until that turn ends. */
 export const wokenFor = defineTable<Place>("forge_woken", { lifetime: DAY });
 /** One row, `receiver`: where it listens, or why it cannot. */
-export const status = defineTable<{ address?: string; error?: string }>("forge_status");
+export const status = defineTable<{ address: string; error?: string }>("forge_status");
+/** What the person has been told is wrong, so that they are told once. */
+export const faults = defineTable<string>("forge_faults");
 
 export const TABLES = [
   deliveries,
@@ -132,4 +134,5 @@ export const TABLES = [
   polls,
   wokenFor,
   status,
+  faults,
 ];

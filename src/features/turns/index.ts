@@ -10,7 +10,7 @@ import { askTool, questionListeners, questions, questionsOf } from "./questions.
 import { recovery } from "./recovery.ts";
 import { diagnoseRestart, holdForRestart, restartCommands, restartListener, restartPrep, restarts } from "./restart.ts";
 import { replySettings, threadRouting } from "./thread-routing.ts";
-import { timerCommands, timerListener, timerRule, timers, timerTool } from "./timers.ts";
+import { timerCommands, timerListener, timerRule, timers, timersOf, timerTool } from "./timers.ts";
 import { untestedChanges } from "./untested.ts";
 
 export const turns = defineFeature({
@@ -52,6 +52,7 @@ export const turns = defineFeature({
   ],
   tools: [timerTool, noteTool, askTool, outcomeTool, followTool],
   commands: { ...timerCommands, ...restartCommands, "threads.list": listThreads },
+  views: { timers: { panelOnly: true, read: timersOf } },
   services: [
     provide(questionService, (context) => ({
       openQuestions: () =>

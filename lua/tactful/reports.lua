@@ -74,16 +74,29 @@ function M.why(rule, cwd)
   end, { cwd = cwd })
 end
 
----@param reminder { id: string, text: string, due: number }
+--- Such as "in 2h (Fri 15:00), then every 2h". A weekday names a day only within the week.
+---@param reminder { due: number, repeats?: string }
+---@return string
+local function due_of(reminder)
+  local seconds = math.floor(reminder.due / 1000)
+  local clock = os.date(seconds - os.time() > 6 * 24 * 3600 and "%a %d %b %Y %H:%M" or "%a %H:%M", seconds)
+  return ("%s (%s)%s"):format(
+    ui.relative(reminder.due),
+    clock,
+    reminder.repeats and ", then " .. reminder.repeats or ""
+  )
+end
+
+---@param reminder { id: string, text: string, due: number, repeats?: string }
 function M.reminder_set(reminder)
-  ui.say(("Reminder %s is due %s: %s"):format(reminder.id, ui.relative(reminder.due), reminder.text))
+  ui.say(("Reminder %s is due %s: %s"):format(reminder.id, due_of(reminder), reminder.text))
 end
 
 function M.reminders()
   session.call("reminders.list", {}, function(reminders)
     say_table(
       vim.tbl_map(function(reminder)
-        return { reminder.id, ui.relative(reminder.due) .. (reminder.every and ", repeats" or ""), reminder.text }
+        return { reminder.id, due_of(reminder), reminder.text }
       end, reminders),
       "There are no reminders."
     )

@@ -2,9 +2,11 @@ import { basename } from "node:path";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import type { View } from "../client/stream.ts";
-import { formatDuration, formatRelative, formatSpan } from "../core/duration.ts";
+import { formatRelative, formatSpan } from "../core/duration.ts";
 import type { InboxEntry } from "../core/nudge.ts";
 import { clip, printable } from "../core/text.ts";
+import { describeInstant, describeRepeat } from "../when/describe.ts";
+import { ownLocality } from "../when/locality.ts";
 
 export type Tone = "dim" | "bold" | "heading" | "good" | "busy" | "bad" | "focus";
 
@@ -140,11 +142,13 @@ function reminders({ reminders, timers = [] }: View, now: number): Line[] {
       cancel: "timers.cancel" as const,
     })),
   ].sort((a, b) => a.due - b.due);
-  const lines = all.map(({ id, text, due, every, cancel }): Line => {
-    const detail = `${text}${every ? ` (every ${formatDuration(every)})` : ""}`;
+  const locality = ownLocality(process.env);
+  const lines = all.map(({ id, text, cancel, ...when }): Line => {
+    const repeat = describeRepeat(when);
+    const detail = `${text} (${describeInstant(when.due, now, locality)}${repeat ? `, then ${repeat}` : ""})`;
     return {
       item: { key: `reminder ${id}`, section: "reminders", reminder: { id, cancel }, detail },
-      cells: [dim(`  ${formatRelative(due, now)}`, 14), { text: detail }],
+      cells: [dim(`  ${formatRelative(when.due, now)}`, 14), { text: detail }],
     };
   });
   return [heading("Reminders"), ...lines];

@@ -8,6 +8,9 @@ import { wallTime, zoneOf } from "./zones.ts";
 const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const SUFFIXES: Record<string, string> = { one: "st", two: "nd", few: "rd", other: "th" };
 
+/** They are slow to make, and the panel shows many times in each frame. */
+const formats = new Map<string, Intl.DateTimeFormat>();
+
 function ordinal(number: number): string {
   return number === LAST
     ? "last"
@@ -35,14 +38,19 @@ export function describeRepeat({ every, calendar }: When): string | undefined {
 /** Such as `Fri 3:00 PM`, on the reader's clock. A weekday names a day only within the week, so a later one has its date. */
 export function describeInstant(instant: number, now: number, reader: Locality): string {
   const distance = Math.abs(instant - now);
-  return new Date(wallTime(instant, zoneOf(reader, now))).toLocaleString(languageTag(reader.locale) ?? "en", {
+  const locale = languageTag(reader.locale) ?? "en";
+  const options: Intl.DateTimeFormatOptions = {
     timeZone: "UTC",
     weekday: "short",
     ...(distance > 6 * DAY && { month: "short", day: "numeric" }),
     ...(distance > 300 * DAY && { year: "numeric" }),
     hour: "numeric",
     minute: "2-digit",
-  });
+  };
+  const key = JSON.stringify([locale, options]);
+  const format = formats.get(key) ?? new Intl.DateTimeFormat(locale, options);
+  formats.set(key, format);
+  return format.format(wallTime(instant, zoneOf(reader, now)));
 }
 
 /** Such as `in 2h (Fri 3:00 PM), then every 2h`. */

@@ -20,12 +20,13 @@ const UNREAD = new RegExp(
     "(?:at |by )?(?:the )?(?:end|start|close) of (?:the )?(?:day|week|business|play)",
     `(?:at|after|before|around|by) ${MEAL}`,
     "(?:early|late|mid)[ -](?:morning|afternoon|evening)|(?:morning|afternoon|evening|night)s",
-    `(?:in|of|during) ${MONTH}|(?:this|next|last) (?:week|weekend|year)|after next|on the (?:half )?hour`,
+    `(?:in|of|during) ${MONTH}|(?:this|next|last) (?:week|weekend|year)|after next|on (?:day )?\\d\\d?|on the (?:(?:half )?hour|\\d\\w+)`,
     "(?:at|around|between|from) (?::?\\d\\S*|half|quarter)|(?:twice|thrice|\\w+ times) (?:a|an|per|daily|weekly)",
-    "every other|and a (?:half|quarter|bit)|\\d[\\d:.]*(?:[ap]m)?[-–]\\d[\\d:.]*[ap]m|\\d\\d?:\\d\\S*",
+    "every other|and a (?:half|quarter|bit)|\\d[\\d:.]*(?:[ap]m)?[-–]\\d[\\d:.]*[ap]m|\\d\\d?:\\d\\d\\S*",
   ].join("|")})(?= |$)`,
 );
 const MORE_OF_AN_HOUR = new RegExp(`^(?:\\d\\d|oh|o|five|ten|past|(?!second )${UNIT})(?= |$)`);
+const LIKE_A_ZONE = /^(?:[+-]\d\d?|Z|[A-Z]{1,2}[SD]T|WET|[CEW]AT|ICT|P[HK]T|WIB|[A-Z][a-z]+\/[A-Z][a-z]\w*)$/;
 const END_OF_REPEAT =
   /^(?:until|till|til|through|thru|except|excluding|unless|between|during|ending|only|\w+ times|x\d+|\d+x)(?= |$)/;
 
@@ -43,7 +44,8 @@ function unreadAfter(words: Words, { parts, end }: Phrase): number {
   }
   if (clock) {
     if (/^(?:\d\d?|[a-z]+)$/.test(words.plain(end - 1)) && !clock.isExact && MORE_OF_AN_HOUR.test(rest)) return 1;
-    if (/^(?:[+-]\d\d?|z)$/.test(next)) return 1;
+    if (LIKE_A_ZONE.test(words.typed[end] ?? "")) return 1;
+    if (/^\w+(?:an|ish|ese|ern|ic) time\b/.test(rest)) return 2;
     return next === "in" && zoneOfCity(words.plain(end + 1)) ? 2 : 0;
   }
   const length = span ?? parts.period;

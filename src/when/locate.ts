@@ -29,13 +29,17 @@ function search(words: Words, from: number): Found[] {
     const before = start > from ? words.plain(start - 1) : "";
     const isIntroduced = INTRODUCED.test(said);
     const isLast = end === words.length || ENDS_A_CLAUSE.test(words.plain(end));
-    const isAbout =
-      STATES_A_TIME.test(before) || /^(?:by|from) /.test(said) || (!isIntroduced && MAKES_A_NOUN.test(before));
-    // "walk 30 minutes", "look at 3 branches", "add 1/2 cup"
-    const isCount =
-      (parts.span && !isIntroduced) || (!isLast && /^(?:(?:at|around) \d+|\d+\/\d+|on the \w+)$/.test(said));
+    const isDeadline = from > 0 && /^(?:by|from) /.test(said);
+    const isAbout = STATES_A_TIME.test(before) || isDeadline || (!isIntroduced && MAKES_A_NOUN.test(before));
+    const mayCount = !isLast && /^(?:(?:at|around) \d+|\d+\/\d+|on the \w+)$/.test(said);
+    // "walk 30 minutes", "look at 3 branches"
+    const isCount = (parts.span && !isIntroduced) || (mayCount && words.plain(end).endsWith("s"));
+    const isOffset = /^(?:week|fortnight)$/.test(before) && said.startsWith("on ");
     if (end > start && !isAbout && !isCount) {
-      found.push({ ...phrase, isFirm: isIntroduced || isLast || parts.daysAhead !== undefined });
+      found.push({
+        ...phrase,
+        isFirm: !mayCount && !isOffset && (isIntroduced || isLast || parts.daysAhead !== undefined),
+      });
     }
     start = parts.span && !isIntroduced ? start + 1 : Math.max(end, start + 1);
   }
@@ -57,14 +61,22 @@ function withLead(words: Words, lead: Phrase): Phrase[] {
   for (const later of search(words, lead.end)) {
     const more = later.parts;
     // "daily report in 5 min", "5 min break at 3pm"
-    if (!isIntroduced && more.span && later.isFirm && lead.end === 1 && !parts.span && !parts.clock)
+    if (
+      !isIntroduced &&
+      (more.span || (parts.period && isRepeat(more))) &&
+      later.isFirm &&
+      lead.end === 1 &&
+      !parts.span &&
+      !parts.clock
+    )
       return withoutLead(words, 1);
     if (!isIntroduced && parts.span && lead.end > 1 && /^\D+$/.test(words.plain(1)) && later.isFirm) {
       throw twoTimes(words, lead, later);
     }
     const addsClock = lacksClock && (more.clock || more.dayPart) && !hasDay(more) && !isRepeat(more);
     const addsRepeat = isRepeat(more) && later.isFirm;
-    const addsDay = hasDay(more) && later.isFirm && !parts.span && !hasDay(parts) && more.daysAhead !== 0;
+    const addsDay =
+      hasDay(more) && later.isFirm && !parts.span && !hasDay(parts) && (more.daysAhead !== 0 || more.dayPart);
     if (!addsClock && !addsRepeat && !addsDay && !(lacksClock && (more.clock || more.span) && !parts.span)) continue;
     const fits = addsClock || (addsRepeat && !hasDay(parts) && !parts.span && !isRepeat(parts));
     if (!fits || !later.isFirm || phrases.length > 1 || overlap(parts, more)) throw twoTimes(words, lead, later);
@@ -108,7 +120,9 @@ export function notATime(words: Words): Refusal {
   const said = words.quote(0, length);
   const guess = words.plain(length - 1).replace(/^-/, "");
   const [, amount, unit = "m"] = /^(\d{1,9}(?:h\d\d)?)([smhdw])?[a-z]*$/.exec(guess) ?? [];
-  if (amount && firstPiece(amount + unit))
+  if (amount && words.plain(0) !== "at" && firstPiece(amount + unit))
     return new Refusal(`${said} is not a time. Did you mean "${amount}${unit}"?`);
-  return new Refusal(`${said} is not a time${words.length > length ? ", and none follows" : ""}. ${EXAMPLES}`);
+  return new Refusal(
+    `${said} is not a time. ${EXAMPLES}${words.length > length ? " It is surest before the text." : ""}`,
+  );
 }

@@ -1,3 +1,4 @@
+import { DAY } from "../core/duration.ts";
 import { firstPiece, type Piece } from "./grammar/index.ts";
 import type { Parts } from "./grammar/parts.ts";
 import { ADVERB } from "./grammar/repeats.ts";
@@ -50,7 +51,7 @@ function readingOf(piece: Piece, before: Parts | undefined, words: Words, after:
   const { text, parts } = piece;
   const isIntroduced = INTRODUCED.test(text);
   if (piece.isZone) {
-    if (!before || (!before.clock && !hasDay(before))) return "text";
+    if (!before || (!before.clock && !hasDay(before)) || words.typed[after - 1] === "est.") return "text";
     return /^(?:..|eastern|pacific)$/.test(text) && !standsAlone(words, after) ? "doubtful" : "time";
   }
   if (before && isByStopwatch(before)) {
@@ -71,6 +72,7 @@ function readingOf(piece: Piece, before: Parts | undefined, words: Words, after:
 function bareReadingOf({ text, parts }: Piece, before: Parts, isDayPart: boolean, isAlone: boolean): Reading {
   const { clock } = before;
   if (parts.span || (before.span && !parts.clock)) return "text";
+  if (parts.weekdays && !parts.recurs && before.period?.milliseconds === DAY) return isAlone ? "doubtful" : "text";
   if (clock && /^(?:noon|midday|midnight)$/.test(text)) return "text";
   if (clock && isDayPart) return clock.isExact || text === "morning" ? "text" : "doubtful";
   if (IS_ADVERB.test(text) && !isAlone) return hasDay(before) || isRepeat(before) ? "text" : "doubtful";

@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { DAY, HOUR } from "../core/duration.ts";
 import { describeWhen, nextRepeat, parseWhen } from "./index.ts";
 import { NEW_YORK, NOW, onClock } from "./when.test-support.ts";
@@ -49,4 +49,12 @@ it("confirms with the day and the time on the reader's clock", () => {
   expect(confirm("30m", { zone: "Europe/London", locale: "en_GB" })).toBe("in 30m (Fri 11:48)");
   expect(confirm("March 20 2028")).toContain("(Mon, Mar 20, 2028, 9:00 AM)");
   expect(confirm("every monday")).toContain("(Mon 9:00 AM), then every Mon at 09:00 America/New_York");
+});
+
+it("keeps a repeat that was stored without a calendar at its time on this machine's clock", () => {
+  vi.stubEnv("TZ", NEW_YORK.zone);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const due = Date.parse("2027-03-13T09:00-05:00");
+  expect(onClock(nextRepeat({ due, every: DAY }, due).due)).toBe("2027-03-14 09:00");
+  expect(nextRepeat({ due, every: 2 * HOUR }, due + DAY)).toEqual({ due: due + 26 * HOUR, missed: 12 });
 });

@@ -28,10 +28,17 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     expect(await ruleState(lab, "tests_stale")).toBe("on");
     expect(await editor.command("Tactful tested")).toBe("Marked as tested.");
 
-    expect(await editor.command("Tactful remind 30m Stand up")).toBe("Reminder 1 is due in 30m: Stand up");
-    expect(await editor.command("Tactful reminders")).toBe("1  in 30m  Stand up");
+    expect(await editor.command("Tactful remind 30m Stand up")).toMatch(
+      /^Reminder 1 is due in 30m \(\w+ \d\d:\d\d\): Stand up$/,
+    );
+    expect(await editor.command("Tactful reminders")).toMatch(/^1 {2}in 30m \(.+\) {2}Stand up$/);
     await expect.poll(() => complete(editor, "Tactful unremind ")).toEqual(["1"]);
     expect(await editor.command("Tactful unremind 1")).toBe("Cancelled: Stand up");
+    await editor.command("let $TZ = 'Australia/Sydney' | let $LC_ALL = 'en_AU.UTF-8'");
+    expect(await editor.command("Tactful remind pay the rent every year on 03/04 at 9")).toMatch(
+      /09:00\), then every year on 3 April at 09:00 Australia\/Sydney: pay the rent$/,
+    );
+    await editor.command("Tactful unremind 2");
     expect(await editor.command("Tactful todo add Write the docs")).toBe("[ ] 1 Write the docs");
     await expect.poll(() => complete(editor, "Tactful todo done ")).toEqual(["1"]);
     await editor.command("Tactful todo done 1");
@@ -229,7 +236,7 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     await editor.poll('require("tactful.link").is_idle()').toBe(true);
     rmSync(join(socket, "../stopped"));
     isUpgraded = true;
-    expect(await editor.command("Tactful remind 1h Stand up")).toBe("Reminder 1 is due in 1h: Stand up");
+    expect(await editor.command("Tactful remind 1h Stand up")).toMatch(/^Reminder 1 is due in 1h \(.+\): Stand up$/);
   });
 
   it("builds the daemon in a coroutine, as lazy.nvim does, and can be aborted", async () => {

@@ -79,3 +79,32 @@ test("ties a call to the conversation whose hook announced it, and to none by it
   expect(await prompt("b")).not.toContain("lexer");
   expect(await prompt("a")).toContain("Look at the lexer");
 });
+
+test("reads a time in the zone and locale of whoever says it, and not of the daemon", async () => {
+  const box = new Sandbox();
+  await box.run(["daemon", "start"], { env: { TZ: "UTC", LANG: "en_US.UTF-8" } });
+  const year = new Date().getFullYear() + 1;
+  for (const [TZ, LC_TIME, when, due] of [
+    ["America/New_York", "", `March 20 ${year} 9:00`, Date.UTC(year, 2, 20, 13)],
+    ["America/New_York", "", `Feb 20 ${year} 9:00`, Date.UTC(year, 1, 20, 14)],
+    ["MSK-3", "de_DE.UTF-8", `03/04/${year} 9:00`, Date.UTC(year, 3, 3, 6)],
+  ]) {
+    const { stdout } = await box.run(["remind", "--json", when, "Renew"], { env: { TZ, LC_TIME } });
+    expect(JSON.parse(stdout).due).toBe(due);
+  }
+
+  const { ask } = await connect(box, { TZ: "Asia/Tokyo" });
+  const timer = { name: "timer", arguments: { when: "at 3pm", text: "Poll" } };
+  const call = {
+    hook_event_name: "PreToolUse",
+    tool_name: "mcp__plugin_tactful_tactful__timer",
+    tool_input: timer.arguments,
+  };
+  await box.run(["hook", "claude-code"], {
+    input: JSON.stringify({ session_id: "a", cwd: box.project, tool_use_id: "c", ...call }),
+  });
+  const { content } = await ask("tools/call", { ...timer, _meta: { "claudecode/toolUseId": "c" } });
+  expect(content[0].text).toMatch(/\(\w+ 3:00\sPM\)/);
+  const [{ due }] = await box.json(["reminders"]);
+  expect(new Date(due).getUTCHours()).toBe(6);
+});

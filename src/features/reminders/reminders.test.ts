@@ -84,3 +84,14 @@ it("can be cancelled, once", async () => {
   expect(timeline.told).toEqual([]);
   await expect(timeline.call("reminders.cancel", { id })).rejects.toThrow("no reminder");
 });
+
+it("follows the calendar of the zone where it was set, through a restart and into summer time", async () => {
+  const timeline = await play({ features: [reminders], open: false, start: Date.UTC(2027, 2, 12, 12) });
+  await timeline.call("reminders.add", { words: ["every weekday at 9", "Plan"], zone: "America/New_York" });
+  await timeline.advance("2h");
+  expect(timeline.told).toMatchObject([{ text: "Plan" }]);
+  await timeline.restart();
+  expect(await timeline.call("reminders.list")).toMatchObject([
+    { due: Date.UTC(2027, 2, 15, 13), repeats: "every weekday at 09:00 America/New_York" },
+  ]);
+});

@@ -80,6 +80,30 @@ describe("a timer that the agent sets", () => {
     expect(entries("budget")).toHaveLength(1);
   });
 
+  test("is read and confirmed on the agent's own clock", async () => {
+    const { timeline, agent } = await stage();
+    const input = { when: "every day at 3pm", text: "Poll" };
+    const { text } = await timeline.engine.tools.call(agent.id, "timer", input, {
+      zone: "Asia/Tokyo",
+      locale: "en_GB",
+    });
+    expect(text).toMatch(/\(\w+ 15:00\), then every day at 15:00 Asia\/Tokyo/);
+    const [{ due }] = await timeline.call("timers.list");
+    expect(new Date(due).getUTCHours()).toBe(6);
+  });
+
+  test("is its own when set from its shell, which reaches no other timer", async () => {
+    const { timeline, agent } = await stage();
+    await timeline.call("timers.add", { words: ["5m", "Mine"] });
+    await timeline.agent({ host: "codex", session: "beta" }).prompt();
+    const words = ["every", "5m", "Poll"];
+    expect(await agent.run("timers.add", { words })).toMatchObject({ id: "t2", by: "agent", agent: "pi:alpha" });
+    await expect(agent.run("timers.add", { words, conversation: "codex" })).rejects.toThrow("Only the user");
+    await expect(agent.run("timers.cancel", { id: "t1" })).rejects.toThrow("Only the user");
+    await agent.run("timers.cancel", { id: "t2" });
+    expect(await agent.run("timers.list")).toMatchObject([{ id: "t1" }]);
+  });
+
   test("is promised no wake by a host that has none", async () => {
     const { agent } = await stage({}, { abilities: { wake: false } });
     expect((await agent.call("timer", BUILD)).text).toContain("cannot be woken");

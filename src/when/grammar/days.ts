@@ -22,7 +22,7 @@ export const ORDINAL = `(\\d{1,2}(?:st|nd|rd|th)|${ORDINALS.join("|")}|last)`;
 const ON = "(?:on |by )?";
 const DAY_NUMBER = `(\\d{1,2}(?:st|nd|rd|th)?|${ORDINALS.join("|")})`;
 const YEAR = "(?: ((?:19|2\\d)\\d\\d))?";
-const NO_COUNTED_THING = "(?! (?:floor|try|attempt|run|page|line|row|item|step|one|time|of|day|week|commit)\\b)";
+const NO_COUNTED_THING = "(?! (?:floor|attempt|line|row|of|day|week)\\b)";
 
 export function ordinalOf(word = ""): number {
   return word === "last" ? LAST : ORDINALS.indexOf(word) + 1 || Number.parseInt(word, 10);
@@ -83,7 +83,9 @@ export const DAYS: Form[] = [
   form(`${ON}(?:the )?${DAY_NUMBER}(?: of |[ -])?${MONTH}${YEAR}(?! (?:be|have|not|need)\\b)`, ([day, month, year]) =>
     namedDate(month, day, year),
   ),
-  form(`${ON}${MONTH} (?:the )?${DAY_NUMBER}${YEAR}(?! [ap]\\.?m\\b)`, (groups) => namedDate(...groups)),
+  form(`${ON}${MONTH} (?:the )?${DAY_NUMBER}${YEAR}(?! (?:[ap]\\.?m|miles?|km|steps|times)\\b)`, (groups) =>
+    namedDate(...groups),
+  ),
   form(`(?:on |at )?(?:the )?(?:last day|end) of (?:the |this )?month|on the last day`, () => ({
     date: { day: LAST },
   })),

@@ -71,7 +71,7 @@ export function spanForms(before: string, after: string, read: (span: Span) => P
 
 export const SPANS = spanForms(
   "(?:(?:in|after) (?:about |around )?|\\+)?",
-  "(?: from (?:now|today)|'? time$)?",
+  "(?: from (?:now|today)|'s? time| time$)?",
   (span) => ({
     span,
   }),

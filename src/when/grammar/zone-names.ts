@@ -63,10 +63,7 @@ export function offsetZone(offset = "z"): Parts {
 export const ZONES: Form[] = [
   form("(?:in )?(?:utc|gmt)(?: ?([+-][\\d:]+))?(?: time)?", ([offset]) => offsetZone(offset)),
   form("(\\+\\d\\d:?\\d\\d|-0\\d:?\\d\\d)", ([offset]) => offsetZone(offset)),
-  form(
-    `(?:in )?((?:${REGIONS})/[\\w/+-]+)(?: time)?`,
-    ([name = ""]) => inZone(knownZone(name)) ?? { problem: UNKNOWN },
-  ),
+  form(`(?:in )?((?:${REGIONS})/[\\w/+-]+)`, ([name = ""]) => inZone(knownZone(name)) ?? { problem: UNKNOWN }),
   form("cst|ist", () => ({
     problem: 'could be in several zones. Name one, such as "America/Chicago" or "Asia/Kolkata".',
   })),

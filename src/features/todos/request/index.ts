@@ -1,8 +1,9 @@
 // A request takes one of three forms: the list's name alone ("status"), an order to show it ("show my todos"), or a
-// question about progress ("what's left?").
+// question about progress ("what's left?"). Vague ones ("what next?", "give me the list") take their subject from
+// whatever else the message says, so they count only when it says nothing else.
 
-import { namesList, namesListPlainly } from "./names.ts";
-import { asksAboutProgress } from "./questions.ts";
+import { namesListPlainly, namesListVaguely } from "./names.ts";
+import { asksAboutProgress, asksWhatNext } from "./questions.ts";
 import { patterns } from "./terms.ts";
 import { bare, ownSentences } from "./words.ts";
 
@@ -18,6 +19,11 @@ const SHOW = patterns(
   "^(show|list out|list|display|reprint|view|(pull|bring) up|recap|summari[sz]e|share|go over|run through|check) ",
   "^(print out|print|see) (?=.*(todo|task|checklist))",
 );
+/** To say that one does not know is to ask. */
+const AT_A_LOSS = patterns(
+  "^((i|we) )?((have|am|are) )?(\\w+ly |kind of |sort of )?(lost track of|losing track of|forget|forgot|forgotten|not sure|unsure|no idea|wondering) ",
+  "^((i|we) )?(do not|cannot|can t) (\\w+ )?(remember|recall|know) ",
+);
 const OVERVIEW = /^an? (\w+ )?(update|summary|overview|rundown|recap|list|look) (of|on|at) |^(the )?list of /;
 const OUR_TODOS = /^(the|my|our|your) .*(todo|task list|checklist)/;
 
@@ -25,20 +31,21 @@ const LONGEST_CLAUSE = 100;
 const CLAUSE_BREAK = /[,;:()–—]| -+ | (?:and|but|then|so(?! far)) /;
 const NEXT_ORDER = /\bthen\b|;| and (?=continue|carry on|keep going)/;
 /** What a sentence that begins so goes on to say is a case, and not a request. */
-const SUPPOSITION = /^(if|when|whenever|unless|do not|never|stop) (?!you |done|finished|that )/;
+const SUPPOSITION = /^(if|when|whenever|unless|do not|never|stop) (?!you |done|finished|that |remember |recall |know )/;
 /** In "deploy it and tell me the status", the status is that of the order before. */
 const OUTCOME_OF_ORDER = / (and|then) \w+ (me|us) the (status|progress|list)\W*$/;
 
 /** Whether the person is asking to see the todo list, or how far the work has come. English only. */
 export function asksForTodos(prompt: string): boolean {
   const sentences = ownSentences(prompt);
+  if (isVagueRequest(bare(sentences.join(" ")))) return true;
   return sentences.some((sentence, index) => {
     if (SUPPOSITION.test(bare(sentence))) return false;
     // A bare "status" is also a column, a field and a heading, unless it is the whole message or a question.
     if ((sentences.length === 1 || sentence.includes("?")) && clauses(sentence).some(namesListPlainly)) return true;
     // "List todos." is also a line in the description of a todo app, unless the message begins with it.
     const [firstOrder = ""] = sentence.split(NEXT_ORDER);
-    if (index === 0 && clauses(firstOrder).some((words) => namesList(objectOf(words, SHOW)))) return true;
+    if (index === 0 && clauses(firstOrder).some((words) => namesListPlainly(objectOf(words, SHOW)))) return true;
     return clauses(sentence, ...sentence.replace(OUTCOME_OF_ORDER, "").split(CLAUSE_BREAK)).some(isRequest);
   });
 }
@@ -47,11 +54,19 @@ function clauses(...texts: string[]): string[] {
   return texts.map(bare).filter((words) => words.length <= LONGEST_CLAUSE);
 }
 
+function isVagueRequest(message: string): boolean {
+  if (message.length > LONGEST_CLAUSE) return false;
+  const object = objectOf(message, [...SHOW_ME, ...SHOW]);
+  return namesListVaguely(object) || asksWhatNext(object || message);
+}
+
 /** Whether a clause is a request wherever it stands in a message. */
 function isRequest(words: string): boolean {
   const [wanted, shown] = [objectOf(words, SHOW_ME), objectOf(words, SHOW)];
-  if (namesList(wanted) || (OUR_TODOS.test(shown) && namesList(shown))) return true;
-  return asksAboutProgress(wanted || shown || words);
+  if (namesListPlainly(wanted) || (OUR_TODOS.test(shown) && namesListPlainly(shown))) return true;
+  const unknown = objectOf(words, AT_A_LOSS);
+  if (namesListPlainly(unknown)) return true;
+  return asksAboutProgress(wanted || shown || unknown || words);
 }
 
 /** What follows one of these verbs; empty if the words begin with none. */

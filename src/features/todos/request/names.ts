@@ -31,7 +31,7 @@ export function namesListPlainly(words: string): boolean {
   return fits(noun, PLAIN_NOUNS) || (ANY_THINGS.test(noun) && SAYS_OPEN.test(words));
 }
 
-/** As `namesListPlainly`, or as vaguely as "the plan" and "an update" do, which is enough after "show me". */
-export function namesList(words: string): boolean {
-  return namesListPlainly(words) || (VAGUE_NAME.test(words) && VAGUE_NOUN.test(nounOf(words)));
+/** Whether the words may mean the list, as "the plan" and "an update" may. */
+export function namesListVaguely(words: string): boolean {
+  return VAGUE_NAME.test(words) && VAGUE_NOUN.test(nounOf(words));
 }

@@ -35,9 +35,9 @@ const ON_WHAT_IS_OPEN = [
   `\\b${OPEN}\\b`, // what is left
   `\\bnot\\b.*\\b(${DONE}|finish)\\b`, // what have we not finished
   `\\b(to be ${DONE}|needs? (doing|finishing))\\b`, // what needs doing
-  "^(what|how|anything|is there).* to (do|go|finish)\\b(?! (with|it|this|that))", // how many to go
-  "^what (is|are|comes|(should|do) (we|i) do) (up |the )?next\\b", // what comes next
-  "^what (are|were) we working on\\b",
+  "^(what|how|anything|is there).* to (do|go|finish)\\b(?! (with|it|this|that|next))", // how many to go
+  "^what ((are|were) we|we (are|were)) working on\\b",
+  "^what (were we|we were) doing$",
 ];
 const ON_WHAT_IS_DONE = [
   `\\b${DONE} (yet|so far|today)\\b`, // what got done today
@@ -47,6 +47,7 @@ const ON_WHAT_IS_DONE = [
 ];
 const ON_THE_LIST = [
   "^(what|which|how many|(\\w+ ){0,3}any)( \\w+)? (todos|tasks)\\b", // what tasks do we have
+  `^(what|which)\\b.* next (tasks?|todos?|(in|of) ${THE_LIST})$`, // what is the next task
   `\\b(on|off|from|through|against) ${THE_LIST}\\b`, // anything else on the list
   `^(what|how) (is|are|do|does) (the state of )?${THE_LIST}$`, // what is the status
   `^(what|how) (is|are|do|does) (the state of )?${THE_LIST} (is|look|looking|going|coming|say|so far|now|today|again|of|on|for|with)\\b`,
@@ -73,9 +74,18 @@ const ON_SOMETHING_ELSE = patterns(
 
 const IDIOMS = patterns(
   `^where (did )?${WE} (leave off|left off|get to|got to)$`,
-  "^(are we on track|how goes (it|the work)|what next)$",
+  "^(are we on track|how goes (it|the work))$",
   "^((update|catch) (me|us)( up)?|bring (me|us) up to (date|speed))$",
 );
+
+const WHAT_NEXT = patterns(
+  `^what( is| are| comes| (should|do|shall) ${WE} (do|tackle|work on))?( up| the)? next( ${THINGS})?( for (us|me))?( now)?$`,
+);
+
+/** Whether the words ask for the next step, without saying of what. */
+export function asksWhatNext(words: string): boolean {
+  return fits(words, WHAT_NEXT);
+}
 
 /** Whether the words ask how far the work has come, and nothing else. */
 export function asksAboutProgress(words: string): boolean {

@@ -19,6 +19,10 @@ Fix the typo and tell me what's left | show todos, then carry on | [thread:login
 give me a rundown of what's remaining | what still needs doing? | is there anything else on the list? | remaining tasks
 what haven't we done yet? | which ones are left? | what's the state of the todo list? | what's left for this PR?
 tests pass now. status? | did we finish everything on the list? | how close are we to done? | any progress? | update me
+I've lost track of where we're up to | Back from lunch. I forgot what's left | I can't remember where we left off
+not sure what's still open | I don't remember what we were working on | I've completely lost track of the todos
+ok, what next? | Great, thanks! What should we do next? | give me a recap | show me the plan | what's the next task?
+The build is green. What's next on the list? | That's merged, what's next in the plan?
 `);
 
 const OTHER = lines(`
@@ -36,6 +40,10 @@ check the status of the pod | tasks.py is broken | what does the status field me
 what should the status be? | what does the status do | how is the list updated? | is it open? | how far is it from here
 if they ask, what's left, answer nothing | what's left-associative mean? | how much disk space is left? | print status
 look at the PR, which is still open | the lock was taken and is still open | What to do | run() is checked but unused
+It didn't run. What next? | I pasted the key, what's next? | The login worked... what do I do next? | what's next for Rust?
+What should we do next? We could cache it, or shard it. | Find the slow queries. Give me the list.
+Give me a recap. Then we'll price the hosting. | I've lost track of where we open the socket | not sure what's wrong
+I don't know what to do | I forgot the password | I don't know what to do next | what are we doing wrong?
 `);
 
 test.each(REQUESTS)("%s is a request", (prompt) => expect(asksForTodos(prompt)).toBe(true));

@@ -48,7 +48,7 @@ test("the five looks", () => {
     │ Plan                         1/3 │
     │ ●●●●●●●●●··················  33% │
     │                                  │
-    │ 1  ◆  Reproduce                  │
+    │ 1  ✓  Reproduce                  │
     │ 2  ▸  Back off between attempts, │
     │       with jitter                │
     │ 3    ◇  翻译 🌏                  │

@@ -20,6 +20,8 @@ export interface Look {
   message?: string;
   /** Ids of items that have just changed, which are never folded away. */
   fresh?: readonly string[];
+  /** Draws the title and the progress, and no items. */
+  summary?: boolean;
 }
 
 type Paint = (role: keyof NonNullable<Style["colours"]> | "faint" | "struck" | "normal", text: string) => string;
@@ -43,8 +45,7 @@ export function draw(list: TodoList, look: Look): string {
     ...(look.message ? wrapped(look.message, look.width) : []),
     ...rule(style.top),
     ...header(list, style, inner, paint).map(framed),
-    ...rule(style.divider),
-    ...body(list, look, inner, paint).map(framed),
+    ...(look.summary ? [] : [...rule(style.divider), ...body(list, look, inner, paint).map(framed)]),
     ...rule(style.bottom),
   ]
     .map((line) => line.trimEnd())

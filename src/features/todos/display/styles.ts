@@ -61,7 +61,7 @@ export const STYLES: Record<StyleName, Style> = {
     sides: ["│", "│"],
     heading: (title) => title,
     bar: { full: "●", empty: "·" },
-    marks: { pending: " ◇ ", in_progress: " ▸ ", completed: " ◆ ", cancelled: " × " },
+    marks: { pending: " ◇ ", in_progress: " ▸ ", completed: " ✓ ", cancelled: " × " },
     ellipsis: "…",
     colours: { frame: "2", heading: "35", accent: "36", active: "35" },
   },

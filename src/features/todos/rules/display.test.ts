@@ -63,6 +63,29 @@ test("a request is answered with the prompt, and the rest of that turn shows not
   expect(agent.displays).toHaveLength(1);
 });
 
+test("a list that the host has just drawn is summed up, unless it has more to show", async () => {
+  const timeline = todoTimeline();
+  const agent = timeline.agent();
+  await plan(agent, "[ ] Parse", "[ ] Test", "[ ] Ship");
+  const summary = await plan(agent, "[x] Parse", "[ ] Test", "[ ] Ship");
+  expect(summary).toMatch(/TASK COMPLETED.*1\/3/s);
+  expect(summary).not.toMatch(/Parse|Test|Ship/);
+  expect((await agent.prompt("show todos")).display).toContain("Ship");
+  await agent.stop();
+  await timeline.call("todo.add", { text: "Announce" });
+  expect(await plan(agent, "[x] Parse", "[x] Test", "[ ] Ship")).toMatch(/Ship.*Announce/s);
+});
+
+test("a fixed style holds for every trigger and for the command", async () => {
+  const { timeline, agent, tool } = await begin({ style: "terminal" });
+  await agent.turn("status");
+  await agent.prompt();
+  await tool("done", 2);
+  await agent.stop();
+  const drawn = [...agent.displays, (await timeline.call("todo.show")).text];
+  expect(drawn).toEqual(Array(3).fill(expect.stringContaining("╔═")));
+});
+
 test("a commit and newly passing tests are progress, and tests that passed before are not", async () => {
   const { agent, emit } = await begin();
   const shownAfter = async (kind, data?) => {

@@ -62,9 +62,10 @@ export const todoDisplay = defineFeatureRule({
     const style = plain ? "plain" : (fixed ?? usual);
     const message = style === "plain" ? words(interval) : `${emoji} ${words(interval)}`;
     const fresh = cues.flatMap((cue) => ("items" in cue ? cue.items : []));
+    const summary = !asked && hostDrew(board, conversation, chosen.list);
     return {
       outlet: "display",
-      text: draw(chosen.list, { style, width, rows, message, fresh }),
+      text: draw(chosen.list, { style, width, rows, message, fresh, summary }),
     };
   },
 });
@@ -73,6 +74,14 @@ export const todoDisplay = defineFeatureRule({
 export function messagesUnseen(context: FeatureContext, board: Board, conversation: Conversation): number {
   const shownAt = context.table(shownTable).get(conversation.id)?.message ?? 0;
   return conversation.prompts - Math.max(shownAt, board.seat(conversation).writtenAt);
+}
+
+/** Whether the host's own tool has, since the person's last message, put this very list on the screen. */
+function hostDrew(board: Board, conversation: Conversation, { id, items }: TodoList): boolean {
+  const { mirror } = board.seat(conversation);
+  if (mirror?.list !== id || mirror.writtenAt !== conversation.prompts) return false;
+  const drawn = new Map(mirror.entries.map((entry) => [entry.item, entry]));
+  return items.every(({ id, text, status }) => drawn.get(id)?.text === text && drawn.get(id)?.status === status);
 }
 
 function candidatesOf(cue: Cue, board: Board, inView: TodoList): Candidate[] {

@@ -176,6 +176,22 @@ test("switching asks which conversation when several are open", async () => {
   expect(conversations).toHaveLength(2);
 });
 
+test("what an agent's shell writes is that agent's, and nobody hears that the user did it", async () => {
+  const timeline = todoTimeline();
+  const [a, b] = [timeline.agent({ host: "codex" }), timeline.agent({ host: "pi" })];
+  await plan(a, "[ ] Parse", "[ ] Test");
+  await b.prompt();
+  await b.run("todo.done", { ids: [1] });
+  await b.run("todo.import", { markdown: "- [ ] Drop the tables", list: "1" });
+  await expect(b.run("todo.switch", { list: "1", conversation: "codex" })).rejects.toThrow("Only the user may");
+  await b.run("todo.delete", { list: "1" });
+  await a.turn();
+  expect(a.messages.join()).not.toContain("The user");
+  expect(timeline.events.filter(({ kind }) => kind === "todo.changed").map(({ data }) => data.by)).toEqual(
+    Array(4).fill("agent"),
+  );
+});
+
 test("a turn reads none of the project's old lists", async () => {
   const timeline = todoTimeline();
   for (const step of ["Parse", "Draw", "Paint"]) {
@@ -188,7 +204,7 @@ test("a turn reads none of the project's old lists", async () => {
   await agent.turn("show todos");
   await plan(agent, "[>] Sing");
   await plan(agent, "[x] Sing");
-  const ofLists = ({ mock }) => mock.calls.filter(([table]) => table === listTable);
+  const ofLists = ({ mock }) => mock.calls.filter(([table]) => table.name === listTable.name);
   expect(new Set(ofLists(get).map(([, , id]) => id))).toEqual(new Set(["4"]));
   expect(ofLists(entries)).toEqual([]);
 });

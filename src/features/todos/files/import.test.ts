@@ -156,6 +156,14 @@ test("another file makes another list, however alike, and removes nothing from o
   expect(await s.items("1")).toBe("[ ] Parse dates|[ ] Test it|[ ] Rest|[x] Ship");
 });
 
+test("a piped excerpt of a file or an export removes nothing, and the pipe's own next version does", async () => {
+  const s = scene();
+  await s.import(`# Launch|${FILE}|[ ] Brag|[ ] Nap`);
+  await s.timeline.call("todo.export", {});
+  expect(await s.pipe("# Launch|[x] Parse dates|[ ] Test it|[x] Ship")).toMatchObject({ changed: 1, total: 5 });
+  expect(await s.pipe("# Launch|[x] Parse dates|[x] Ship")).toMatchObject({ id: "1", removed: 1, total: 4 });
+});
+
 test("two files that nest a pair each way lose neither", async () => {
   const s = scene();
   await s.import("[ ] Parse|   [ ] Test");

@@ -44,7 +44,11 @@ export class Versions {
       all.filter((version) => fits(version) && !isRival(version)),
       incoming.tasks,
     );
-    if (last || chosen) return { list: chosen ?? this.#board.get(last?.list), last };
+    if (last) {
+      const isSuccessor = last.by === "import" && (last.file === undefined) === (incoming.file === undefined);
+      return { list: this.#board.get(last.list), last: isSuccessor ? last : sharedPart(last, incoming.tasks) };
+    }
+    if (chosen) return { list: chosen };
 
     const fed = new Set(all.filter(isRival).map(({ list }) => list));
     const isCopied = (list: TodoList): boolean => isCopyOf(list, incoming.tasks) || covers(list, incoming.tasks);
@@ -76,6 +80,12 @@ export class Versions {
   #isOnDisk({ file }: Version): boolean {
     return file !== undefined && isFile(resolve(this.#root, file));
   }
+}
+
+/** Text that came another way than the version did may be an excerpt of it, so what it leaves out is not removed. */
+function sharedPart(version: Version, tasks: Task[]): Version {
+  const shared = new Set(pairSurely(version.items, tasks).values());
+  return { ...version, items: version.items.filter((item) => shared.has(item)) };
 }
 
 /** Of the versions that share most of their tasks with these, both ways, the one that takes the fewest edits. */

@@ -19,6 +19,8 @@ declare module "./event.ts" {
     /** From an agent's test command, an action, or `tactful tested`. `fixed`: the run before it failed. */
     "tests.passed": { fixed: boolean };
     "tests.failed": Record<string, never>;
+    /** An agent ran tests, and neither the exit status nor the output tells the result. */
+    "tests.ran": Record<string, never>;
     /** An agent ran `git commit` with success. */
     "commit.made": Record<string, never>;
     "todo.changed": {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { HOSTS } from "./support/index.ts";
@@ -22,6 +22,27 @@ test.each(HOSTS)("%s's edit is a source write, which only a passing test run mak
   await agent.run("second job");
   expect(await lab.tactful("check")).not.toContain("source write");
 });
+
+test.each(HOSTS)(
+  "%s's failing test run counts as failed through a pipe, and its calls have one shape",
+  async (host) => {
+    const { lab, model, agent } = await setUp(host, {
+      "seen.ts": `import { appendFileSync } from "node:fs";
+      import { defineRule } from "tactful";
+      export default defineRule({ on: ["tool.finished", "tests.passed", "tests.failed", "tests.ran"], priority: "none",
+        check({ event: { kind, project, content: { call } } }) {
+          appendFileSync(project + "/seen", [call?.kind ?? kind, ...(call?.writes ?? [])].join(" ").replaceAll(project, ".") + "\\n");
+        } });`,
+    });
+    lab.write("sum.test.mjs", 'import test from "node:test";\ntest("adds", () => { throw new Error("wrong"); });\n');
+    const lines = ["node --test 2>&1 | tail -20", "mkdir web && cd web && echo > b.ts"];
+    model.when("first job", agent.write("a.ts", "export {};\n"), ...lines.map((line) => agent.shell(line)));
+    await agent.run("first job");
+    await lab.settled();
+    const seen = readFileSync(join(lab.project, "seen"), "utf8").trim().split("\n");
+    expect(seen.sort()).toEqual(["edit ./a.ts", "shell", "shell ./web ./web/b.ts", "tests.failed"]);
+  },
+);
 
 test.each(MID_TURN_HOSTS)("%s hears of a restart after its next tool call, but not after Esc", async (host) => {
   const { lab, model, agent, conversations } = await setUp(host);

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { readCommandLine } from "../../shell/index.ts";
 import { type AgentRun, judgeRun } from "./agent-commands.ts";
 
 const judge = (line: string, rest: Partial<AgentRun> = {}) =>
-  judgeRun({ line, ok: true, cwd: "/project", project: "/project", testCommand: undefined, ...rest });
+  judgeRun({ ...readCommandLine(line, { cwd: "/project" }), ok: true, project: "/project", ...rest });
 
 test.each([
   "npm test",
@@ -18,6 +19,21 @@ test.each([
   "make -j 4 test",
   "./gradlew clean :app:test",
   "node --test",
+  "mise run test:ci",
+  "just test",
+  "task test:unit",
+  "npx turbo run build test --filter web",
+  "nx run-many -t test",
+  "nx run web:test",
+  "yarn workspace web test",
+  "pnpm -r test",
+  "pnpm vitest run",
+  "poetry run tox -e py312",
+  "bundle exec rspec",
+  "docker compose run --rm web bin/rails test",
+  "php vendor/bin/phpunit",
+  "mvn -q -pl core verify",
+  "(cd web && npm test)",
   "bash -lc 'npm run build && npm test'",
   "set -euo pipefail; npm test 2>&1 | tail -20",
   "npm test && git log | head",
@@ -31,6 +47,12 @@ test.each([
   "true || npm test",
   "npm test; echo $?",
   "npm test &",
+  "if false; then true; npm test; fi",
+  "npm test 'open",
+  "some-wrapper --quiet npm test",
+])("%j ran tests, with an unknown result", (line) => expect(judge(line).tests).toBe("unknown"));
+
+test.each([
   "echo npm test",
   "echo 'a && npm test'",
   "git commit -m 'fix; npm test'",
@@ -50,14 +72,61 @@ test.each([
   "pushd ../other && npm test",
   "npm --prefix ../other test",
   "cargo test --manifest-path=/other/Cargo.toml",
-  "if false; then true; npm test; fi",
-  "npm test 'open",
+  "go test -c ./pkg",
+  "go test -run '^$' ./...",
+  "npm run test:types",
+  "make -n test",
+  "mvn verify -DskipTests",
+  "./gradlew build -x test",
+  "tox -e lint",
+  "mkdir test",
+  "git add test",
   "",
-])("%j proves nothing", (line) => expect(judge(line).tests).toBeUndefined());
+])("%j ran no tests", (line) => expect(judge(line).tests).toBeUndefined());
 
 test("a failure counts only when nothing else can have caused it", () => {
   expect(judge("cd api && npm test", { ok: false }).tests).toBe("failed");
-  expect(judge("npm test && git push", { ok: false }).tests).toBeUndefined();
+  expect(judge("npm test && git push", { ok: false }).tests).toBe("unknown");
+  expect(judge("npm test", { ok: false, exit: "unknown" }).tests).toBe("unknown");
+});
+
+const PASS = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total";
+const FAIL = "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 passed, 2 total";
+
+test.each([
+  ["(npm test && npm run lint) 2>&1 | tail -20", FAIL, {}, "failed"],
+  ["npm test 2>&1 | tail -20", PASS, {}, "passed"],
+  ["npm test", FAIL, {}, "failed"],
+  ["npm test", PASS, { ok: false }, "failed"],
+  ["npm test", PASS, { ok: false, exit: "unknown" }, "passed"],
+  ["npm test", PASS, { ok: false, exit: "pending" }, "unknown"],
+  ["npm test && git push", PASS, { ok: false }, "passed"],
+  ["npm test && pytest && git push", PASS, { ok: false }, "unknown"],
+  ["npm test > out.log 2>&1; tail out.log", PASS, {}, "passed"],
+  ["npm test > /dev/null; tail old.log", PASS, {}, "unknown"],
+  ["pnpm -r test | tail", `${PASS}\n ELIFECYCLE  Test failed.`, {}, "unknown"],
+  ["turbo test | tail", FAIL.replace(/^/gm, "@app/web:test: "), {}, "failed"],
+  ["docker compose up tests", FAIL.replace(/^/gm, "tests-1  | "), {}, "failed"],
+  ["mise run test | tail -1", "[test] ERROR task failed", {}, "failed"],
+  ["some-wrapper test npm test", PASS, {}, "passed"],
+  ["npm test | head -2", "FAIL src/sum.test.js\n  ● sum › adds", {}, "failed"],
+  ["npm test 2>&1 | tail", 'npm error Missing script: "test"', {}, undefined],
+  ["./scripts/ci.sh", PASS, {}, "passed"],
+  ["./scripts/ci.sh", PASS, { ok: false }, "unknown"],
+  ["npm run check", "No errors.", {}, undefined],
+  ["git commit -am Fix", `${PASS}\n[main 1a2b3c4] Fix`, {}, "passed"],
+  ["git commit -am Fix", FAIL, { ok: false }, "failed"],
+  ["git commit -am '2 passed in 1s'", "[main 1a2b3c4] 2 passed in 1s", {}, undefined],
+  ["cat test.log", PASS, {}, undefined],
+  ["npm run build && tail results", PASS, {}, undefined],
+  ["grep -rh Suites src", FAIL, {}, undefined],
+  ["git show HEAD", PASS, {}, undefined],
+  ["gh run view 7 --log-failed", FAIL, {}, undefined],
+  ["docker compose logs tests", PASS, {}, undefined],
+  ["some-wrapper git log", PASS, {}, undefined],
+  ["python show.py ci.log", PASS, {}, undefined],
+])("%j that prints %j and ends %j: %s", (line, output, ending, result) => {
+  expect(judge(line, { output, ...ending }).tests).toBe(result);
 });
 
 test.each([[["./scripts/verify", "all"]], ["make && scripts/verify all"]])("knows tests.command %j", (testCommand) => {

@@ -1,102 +1,67 @@
-import { basename, relative, resolve } from "node:path";
-import { parseCommandLine, type ShellCommand, unwrap } from "./shell.ts";
+import { homedir } from "node:os";
+import { readCommandLine, resolvePath, type SimpleCommand } from "../../shell/index.ts";
+import { type Ending, type TestResult, testResult } from "./test-runs/result.ts";
+import { gitSubcommand, type Role, roleOf } from "./test-runs/runners.ts";
 
-const TEST_RUNNER = new RegExp(
-  `^(${[
-    "pytest|py\\.test|unittest|tox|nox|vitest|jest|mocha|ava|rspec|phpunit|pest|ctest|busted|bats|prove|gotestsum",
-    "(npm|pnpm|yarn|bun)( (-\\S+|workspace \\S+|(--filter|--prefix|-w|-F|-C) \\S+))*( run| run-script)? (t|test(:\\S+)?|vitest|jest)",
-    "(cargo( \\+\\S+)?|go|deno|dotnet|mix|swift|dart|flutter|stack|cabal|lein|sbt|bazel|meson|composer|playwright|rails|hatch) test",
-    "cargo nextest run|zig build test|php artisan test|python[\\d.]* manage\\.py test|(node|tsx)( -\\S+)* --test",
-    "(make|just|task|rake)( -\\S+| \\d+)* (tests?|check|spec)",
-    "(mvnw?|gradlew?)( \\S+)* (\\S*:)?(test|verify|check)",
-  ].join("|")})( |$)`,
-);
+/** Options that say which folder a program works in. */
+const RUNS_IN = /^(-C|--(prefix|dir|directory|cd|cwd|manifest-path))$/;
+/** These change a file's name or mode, or remove it. */
+const WRITES_NO_TEXT = /^(rm|rmdir|unlink|mkdir|touch|chmod|chown|chgrp|ln)$/;
 
-/** Arguments with which a runner exits happily without having run the tests. */
-const RUNS_NOTHING =
-  /^(-h|--help|--version|--co|--collect-only|--no-run|--dry-run|--list(Tests|-tests)?|-list|list|init|--init|--watch(All)?|watch|-DskipTests(=true)?|--showConfig|--fixtures)$/;
-
-/** Options that say which folder a runner works in. */
-const RUNS_IN = /^--(prefix|dir|directory|cwd|manifest-path)$/;
-
-const IN_PLACE = /^(-[Enrsuz]*i|--in-place)/;
-
-const PREPARES = new Set(["cd", "pushd", "export", "set", "source", "."]);
-
-export interface AgentRun {
-  line: string;
-  ok: boolean;
-  cwd: string;
+export interface AgentRun extends Ending {
+  commands: SimpleCommand[];
   project: string;
   /** `tests.command` */
-  testCommand: string | string[] | undefined;
+  testCommand?: string | string[];
 }
 
-interface Verdict {
-  tests?: "passed" | "failed";
+interface Facts {
+  tests?: TestResult;
   committed: boolean;
   /** The project's paths that it may have written after its last test run. Only the disk can tell that it did. */
   targets: string[];
 }
 
-/** What a command line that an agent ran proves about its project. What its exit status cannot tell is left out. */
-export function judgeRun(run: AgentRun): Verdict {
-  const all = withFolders(parseCommandLine(run.line), run.cwd);
-  const isInside = (path: string): boolean => !/^\.\.(\/|$)/.test(relative(run.project, path));
-  const proven = all.filter(({ decisive, folder }) => decisive && isInside(folder));
-  const configured = configuredWords(run.testCommand);
-  const isTest = ({ words }: ShellCommand): boolean => runsTests(words, configured);
-  const committed = run.ok && proven.some(({ words }) => commits(words));
-  const untested = run.ok ? all.slice(all.findLastIndex(isTest) + 1) : [];
-  const facts = { committed, targets: [...new Set(untested.flatMap(targetsOf))].filter(isInside) };
-  if (!proven.some(isTest)) return facts;
-  if (run.ok) return { ...facts, tests: "passed" };
-  const isToBlame = all.every((command) => isTest(command) || PREPARES.has(command.words[0] ?? "export"));
-  return isToBlame ? { ...facts, tests: "failed" } : facts;
+/** What a command line that an agent ran tells about its project. */
+export function judgeRun(run: AgentRun): Facts {
+  const { commands, project, ok } = run;
+  const isInside = (path: string): boolean => `${expandHome(path)}/`.startsWith(project.replace(/\/?$/, "/"));
+  // A folder that the line does not name, such as a container's, is most often the project's.
+  const isHere = (command: SimpleCommand): boolean => isInside(workingFolder(command) ?? project);
+  const configured = configuredCommand(run.testCommand);
+  const roles = new Map<SimpleCommand, Role>();
+  for (const command of commands) {
+    const role = roleOf(command, configured);
+    if (role && isHere(command)) roles.set(command, role);
+  }
+  const tests = testResult(commands, roles, run);
+  const lastTest = commands.findLastIndex((command) => (roles.get(command) ?? "possible") !== "possible");
+  const lastRun = lastTest === -1 && tests ? commands.findLastIndex((command) => roles.has(command)) : lastTest;
+  const writers = ok ? commands.slice(lastRun + 1).filter(({ program }) => !WRITES_NO_TEXT.test(program)) : [];
+  return {
+    tests,
+    committed: ok && commands.some((each) => each.ifLinePasses === "passed" && commits(each) && isHere(each)),
+    targets: [...new Set(writers.flatMap(({ writes }) => writes))].filter(isInside).map(expandHome),
+  };
 }
 
-type Placed = ShellCommand & { folder: string };
-
-function withFolders(commands: ShellCommand[], cwd: string): Placed[] {
-  let folder = cwd;
-  // Only the shell knows where `~`, `-` and variables lead.
-  const toward = (place: string): string => (/^[~$-]/.test(place) ? "/" : resolve(folder, place));
-  return commands.map((command) => {
-    const [program = "", argument = "~", place = ""] = command.words;
-    if (/^(cd|pushd|popd)$/.test(program)) folder = toward(argument);
-    const words = command.words.flatMap((word) => (word.startsWith("--") ? word.split("=", 2) : word));
-    const named = argument === "-C" ? place : words.find((_, index) => RUNS_IN.test(words[index - 1] ?? ""));
-    return { ...command, folder: named === undefined ? folder : toward(named) };
-  });
+function expandHome(path: string): string {
+  return path.replace(/^~(?=\/|$)/, homedir);
 }
 
-/** Options and a script for `sed` are among them, and name no file. */
-function targetsOf({ words: [program = "", ...args], outputs, folder }: Placed): string[] {
-  const name = basename(program);
-  const writesArguments = name === "tee" || (/^g?sed$/.test(name) && args.some((word) => IN_PLACE.test(word)));
-  return [...(writesArguments ? args : []), ...outputs].map((path) => resolve(folder, path));
+function workingFolder({ folder, words }: SimpleCommand): string | undefined {
+  const parts = words.flatMap((word) => (word.startsWith("--") ? word.split("=", 2) : word));
+  const named = parts.find((_, index) => RUNS_IN.test(parts[index - 1] ?? ""));
+  return named === undefined ? folder : resolvePath(folder, named);
 }
 
-/** Of a command line with several steps, such as `make && ./run-tests`, the last. */
-function configuredWords(command: AgentRun["testCommand"]): string[] {
-  return typeof command === "string" ? (parseCommandLine(command).at(-1)?.words ?? []) : unwrap(command ?? []);
+/** Of a command line with several steps, such as `make && ./run-tests | tail`, the last that may run tests. */
+function configuredCommand(given: AgentRun["testCommand"] = ""): SimpleCommand | undefined {
+  const line = typeof given === "string" ? given : given.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const { commands } = readCommandLine(line);
+  return commands.findLast((command) => roleOf(command, undefined)) ?? commands.at(-1);
 }
 
-function runsTests([program = "", ...args]: string[], configured: string[]): boolean {
-  const words = [basename(program), ...args];
-  const [ownProgram, ...ownArgs] = configured;
-  const isConfigured =
-    ownProgram !== undefined &&
-    basename(ownProgram) === words[0] &&
-    ownArgs.every((word, index) => word === args[index]);
-  if (args.slice(isConfigured ? ownArgs.length : 0).some((word) => RUNS_NOTHING.test(word))) return false;
-  // A runner names itself in its first few words, and the rest may be long.
-  return isConfigured || TEST_RUNNER.test(words.slice(0, 8).join(" "));
-}
-
-function commits([program = "", ...args]: string[]): boolean {
-  const subcommand = args.find((word, index) => !word.startsWith("-") && !/^-[cC]$/.test(args[index - 1] ?? ""));
-  return (
-    basename(program) === "git" && subcommand === "commit" && !args.some((word) => /^(--dry-run|--help)$/.test(word))
-  );
+function commits(command: SimpleCommand): boolean {
+  return gitSubcommand(command) === "commit" && !command.words.some((word) => /^(--dry-run|--help)$/.test(word));
 }

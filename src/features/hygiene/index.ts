@@ -15,7 +15,7 @@ export const hygiene = defineFeature({
   name: "hygiene",
   // review_incoming starts its poll first, so that unpushed_commits of the same tick can wait for the answer.
   rules: [uncommittedChanges, reviewIncoming, unpushedCommits, countSourceWrites, testsStale, docsStale, openTodos],
-  events: ["tests.passed", "tests.failed", "commit.made"],
+  events: ["tests.passed", "tests.failed", "tests.ran", "commit.made"],
   tables: [polls, claims, testRecords],
   settings: [gitSettings, testSettings, todoSettings, docSettings],
   listeners: testListeners,

@@ -72,9 +72,22 @@ test("an agent's edits count as writes, and its passing run as tested", async ()
   expect(await said(timeline, RULE)).toEqual([]);
   expect(announced()).toMatchObject([
     { kind: "tests.failed" },
+    { kind: "tests.ran" },
     { kind: "tests.passed", data: { fixed: true }, conversation: agent.id, origin: "agent" },
     { kind: "commit.made", conversation: agent.id },
   ]);
+});
+
+test("a run with an unknown result counts as a run, and as no pass", async () => {
+  const { timeline, save, announced } = project();
+  await save("a.ts", "b.ts");
+  await timeline.check();
+  await timeline.agent().tool("shell", { command: "npm test", ok: false, exit: "unknown" });
+  await timeline.agent().stop();
+  expect([timeline.inbox(), await said(timeline, RULE)]).toEqual([[], []]);
+  expect(announced()).toMatchObject([{ kind: "tests.ran" }]);
+  await save("a.ts", "b.ts");
+  expect(await said(timeline, RULE)).toEqual(["2 source writes since the tests last ran."]);
 });
 
 test("replayed history counts for nothing", async () => {

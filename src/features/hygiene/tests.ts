@@ -17,11 +17,14 @@ import { fileKinds } from "./files.ts";
 import { testSettings } from "./settings.ts";
 
 interface TestRecord {
-  /** Source writes since the tests last passed. */
+  /** Source writes since the tests last passed, or ran with an unknown result. */
   writes: number;
   passes: number;
+  /** Runs with an unknown result since the last pass. */
+  unknownRuns?: number;
+  /** When `writes` last returned to zero. */
   passedAt?: number;
-  /** The latest run failed. */
+  /** The latest run whose result is known failed. */
   failing: boolean;
 }
 
@@ -75,13 +78,14 @@ export const testsStale = defineFeatureRule({
   between_turns: true,
   check(context) {
     const { command, remind_after_writes } = context.settings(testSettings);
-    const { writes, passes, failing } = recordOf(context);
+    const { writes, passes, unknownRuns, failing } = recordOf(context);
     if (writes < remind_after_writes)
       return context.explain(`${writes} of ${remind_after_writes} source writes so far`);
-    const since = passes > 0 ? "since the tests last passed" : "and no passing test run yet";
+    const sincePass = passes > 0 ? "since the tests last passed" : "and no passing test run yet";
+    const since = unknownRuns && !failing ? "since the tests last ran" : sincePass;
     return {
       text: `${plural(writes, "source write")} ${since}.${failing ? " The last run did not pass." : ""}`,
-      evidence: passes,
+      evidence: unknownRuns ? [passes, unknownRuns] : passes,
       actions: command === undefined ? [MARK_TESTED] : [runAction(command, context.root), MARK_TESTED],
     };
   },
@@ -126,23 +130,32 @@ function announceWrites({ conversation, project, emit }: FeatureContext, targets
 
 export const testListeners = [
   defineListener("tool.finished", (context, { origin, project, data, content }) => {
-    if (origin === "replay" || !project || !content.command) return;
+    if (origin === "replay" || !project || !content.call?.line) return;
     const testCommand = context.settings(testSettings).command;
     const { tests, committed, targets } = judgeRun({
-      line: content.command,
+      commands: content.call.commands,
       ok: data.ok,
-      cwd: context.cwd,
+      exit: data.exit,
+      output: content.output,
       project,
       testCommand,
     });
     if (tests === "passed") announcePass(context);
     if (tests === "failed") context.emit({ kind: "tests.failed", data: {} });
+    if (tests === "unknown") context.emit({ kind: "tests.ran", data: {} });
     if (committed) context.emit({ kind: "commit.made", data: {} });
     announceWrites(context, targets);
   }),
   defineListener("tests.passed", (context, { origin, project, at }) => {
     if (origin === "replay" || !project) return;
-    update(context, { writes: 0, passes: recordOf(context).passes + 1, passedAt: at, failing: false });
+    update(context, { writes: 0, passes: recordOf(context).passes + 1, unknownRuns: 0, passedAt: at, failing: false });
+    context.withdraw("tests_stale", { project });
+  }),
+  defineListener("tests.ran", (context, { origin, project, at }) => {
+    const { failing, unknownRuns = 0 } = recordOf(context);
+    // Only a pass makes a known failure good.
+    if (origin === "replay" || !project || failing) return;
+    update(context, { writes: 0, unknownRuns: unknownRuns + 1, passedAt: at });
     context.withdraw("tests_stale", { project });
   }),
   defineListener("tests.failed", (context, { origin }) => {

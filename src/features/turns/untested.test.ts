@@ -28,15 +28,18 @@ describe("untested_changes", () => {
     expect((await agent.stop()).message).toContain("You changed src/b.ts,");
   });
 
-  test.each(["tests.passed", "tests.failed"])("is silent after %s, unless it edits again", async (kind) => {
-    const { timeline, agent } = await edited();
-    await timeline.emit(kind, { conversation: agent.id });
-    expect(await agent.stop()).toEqual({});
-    await agent.prompt();
-    await timeline.emit(kind, { conversation: agent.id });
-    await agent.tool("Edit", { files: ["src/app.ts"] });
-    expect((await agent.stop()).message).toContain("[Untested changes]");
-  });
+  test.each(["tests.passed", "tests.failed", "tests.ran"])(
+    "is silent after %s, unless it edits again",
+    async (kind) => {
+      const { timeline, agent } = await edited();
+      await timeline.emit(kind, { conversation: agent.id });
+      expect(await agent.stop()).toEqual({});
+      await agent.prompt();
+      await timeline.emit(kind, { conversation: agent.id });
+      await agent.tool("Edit", { files: ["src/app.ts"] });
+      expect((await agent.stop()).message).toContain("[Untested changes]");
+    },
+  );
 
   test("counts only this conversation's source, in its own project", async () => {
     const { timeline, agent } = await edited("README.md");

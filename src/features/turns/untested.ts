@@ -14,7 +14,7 @@ export const untestedChanges = defineFeatureRule({
   name: "untested_changes",
   label: "Untested changes",
   description: "Asks an agent that changed source, and stopped without running the tests, to run them.",
-  on: ["file.written", "tests.passed", "tests.failed", "turn.ended"],
+  on: ["file.written", "tests.passed", "tests.failed", "tests.ran", "turn.ended"],
   to: "agent",
   moment: "continue",
   on_interrupt: "skip",

@@ -1,0 +1,61 @@
+import type { SimpleCommand } from "../../../shell/index.ts";
+import { isLog, type Role } from "./runners.ts";
+import { readSummary, type Summary } from "./summary.ts";
+
+export type TestResult = "passed" | "failed" | "unknown";
+
+/** How a command line ended. */
+export interface Ending {
+  ok: boolean;
+  exit?: "unknown" | "pending";
+  output?: string;
+}
+
+/** The result of a line's tests, or undefined if it ran none. `roles` has the commands that run tests, or may. */
+export function testResult(
+  commands: SimpleCommand[],
+  roles: Map<SimpleCommand, Role>,
+  ending: Ending,
+): TestResult | undefined {
+  const tests = commands.filter((command) => (roles.get(command) ?? "possible") !== "possible");
+  const first = tests[0] ?? commands.find((command) => roles.has(command));
+  if (!first) return undefined;
+  if (ending.exit === "pending") return tests.length > 0 ? "unknown" : undefined;
+
+  const output = printsOldLog(commands, tests.length > 0) ? "" : (ending.output ?? "");
+  const summary = readSummary(output, commands.slice(commands.indexOf(first) + 1));
+  if (summary.failed) return "failed";
+  const lineFailed = !ending.ok && !ending.exit;
+  if (tests.length === 0) {
+    if (!summary.claimsPass) return undefined;
+    // A script that failed after some tests passed may have failed in others.
+    return summary.passes > 0 && !lineFailed && !hasDoubt(summary) ? "passed" : "unknown";
+  }
+
+  const isRunner = (command: SimpleCommand): boolean => roles.get(command) === "runner";
+  const suspects = lineFailed ? commands.filter(({ ifLineFails }) => ifLineFails !== "unknown") : [];
+  if (suspects.length > 0 && suspects.every(isRunner)) return "failed";
+  if (summary.empty) return summary.isCut ? "unknown" : undefined;
+
+  const unproven = tests.filter((test) => !(ending.ok && isRunner(test) && test.ifLinePasses === "passed"));
+  if (unproven.length === 0) return summary.claimsPass || !hasDoubt(summary) ? "passed" : "unknown";
+  if (summary.hasFailureMark && !summary.claimsPass) return "failed";
+  if (summary.task === "failed" && roles.size === tests.length && !summary.claimsPass) return "failed";
+  const isBlamed = suspects.length > 0 && suspects.every((suspect) => roles.get(suspect) === "wrapped");
+  const passes = Math.max(summary.passes, summary.task === "succeeded" ? 1 : 0);
+  return passes >= unproven.length && !isBlamed && !hasDoubt(summary) ? "passed" : "unknown";
+}
+
+function hasDoubt({ task, hasFailureMark }: Summary): boolean {
+  return task === "failed" || hasFailureMark;
+}
+
+/** Whether the line prints a file that it did not write, and that may hold the summary of an earlier run. */
+function printsOldLog(commands: SimpleCommand[], hasRunner: boolean): boolean {
+  const written = new Set(commands.flatMap(({ writes }) => writes));
+  return commands.some(
+    ({ program, reads }) =>
+      !/^(source|\.|cp|mv|ln)$/.test(program) &&
+      reads.some((path) => !written.has(path) && (!hasRunner || isLog(path))),
+  );
+}

@@ -77,6 +77,17 @@ test.each([
   }
 });
 
+test("a command that was cut short has not failed", () => {
+  const failure = { session_id: "s", hook_event_name: "PostToolUseFailure", tool_name: "Bash" };
+  const claude = (error) => hostNamed("claude-code").hooks.read({ ...failure, error }).signal.exit;
+  const inPi = (content) => pi.toolSignal({ toolName: "bash", isError: true, content }).exit;
+  expect([claude("Exit code 143\nCommand timed out after 2m 0s"), inPi("...\n\nCommand aborted")]).toEqual([
+    "unknown",
+    "unknown",
+  ]);
+  expect([claude("Exit code 1"), inPi("Command exited with code 1")]).toEqual([undefined, undefined]);
+});
+
 test("reads the call from Gemini CLI's dialog", () => {
   const payload = { session_id: "s", hook_event_name: "Notification", notification_type: "ToolPermission" };
   const { signal } = hostNamed("gemini").hooks.read({ ...payload, details: { type: "exec", command } });

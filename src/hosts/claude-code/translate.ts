@@ -25,6 +25,7 @@ export const HOOK_ABILITIES: Abilities = {
 /** With the mod, in a terminal. */
 export const TERMINAL_ABILITIES: Abilities = { ...HOOK_ABILITIES, wake: true, compact: "idle", newSession: true };
 
+const CUT_SHORT = /^(The user doesn't want to proceed|(Exit code \d+\n)?Command timed out)/;
 const PERSON_SOURCES = [undefined, "user", "sdk"];
 
 /** Reads a hook's payload, which command hooks and the mod get alike. */
@@ -79,9 +80,8 @@ function toolSignal(call: ReportedCall, payload: Fields): Signal {
   const printed = text(response.stdout) === undefined ? undefined : [response.stdout, response.stderr].filter(text);
   const output = text(payload.error) ?? printed?.join("\n") ?? textOfBlocks(payload.tool_response);
   const ok = payload.hook_event_name === "PostToolUse";
-  const effects: Effects = payload.is_interrupt
-    ? { exit: "unknown" }
-    : effectsOf(call.tool, fields(call.input), response);
+  const wasCutShort = payload.is_interrupt || CUT_SHORT.test(text(payload.error) ?? "");
+  const effects: Effects = wasCutShort ? { exit: "unknown" } : effectsOf(call.tool, fields(call.input), response);
   return toolFinished({ ...call, ok, output, takesContext: !payload.is_interrupt }, effects);
 }
 

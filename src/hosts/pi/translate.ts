@@ -3,6 +3,8 @@ import type { ReportedCall } from "../../core/tool-call.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
 import { edits, type Intent, reads, runs, toolFinished } from "../signals.ts";
 
+const CUT_SHORT = /Command (aborted|timed out after \d+ seconds)$/;
+
 export function abilitiesOf({ hasUI }: { hasUI: boolean }): Abilities {
   const always = { continue: "inline", tools: true, compact: "before-prompt", guidance: true } as const;
   return { ...always, wake: hasUI, display: hasUI, newSession: hasUI };
@@ -35,6 +37,6 @@ function intentOf(tool: string, input: Fields): Intent {
 /** A call that Esc cut short ends before pi reports the interrupt. */
 export function toolSignal(event: Fields, { signal }: { signal?: AbortSignal } = {}): Signal {
   const call = { ...callOf(event), ok: !event.isError, output: textOfBlocks(event.content) };
-  const wasCutShort = signal?.aborted && !call.ok;
+  const wasCutShort = !call.ok && (signal?.aborted || CUT_SHORT.test(call.output.slice(-100)));
   return toolFinished({ ...call, takesContext: !signal?.aborted }, wasCutShort ? { exit: "unknown" } : {});
 }

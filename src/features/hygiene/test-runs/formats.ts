@@ -42,7 +42,7 @@ export const FORMATS: Record<string, Format> = {
     failure: "# fail 1",
   },
   bun: {
-    passed: /^[1-9]\d* pass\n(\d+ (skip|todo|filtered out)\n)*0 fail$/,
+    passed: /^[1-9]\d* pass\n(\d+ (skip|todo|filtered out)\n)*0 fail$|^0 fail\n[1-9]\d* expect\(\) calls\nRan /,
     failed: /^[1-9]\d* fail$|^0 fail\n[1-9]\d* errors?$/,
     empty: /^0 pass$|^error: regex .* matched 0 tests|^The following filters did not match any test files/,
     failure: "1 fail",

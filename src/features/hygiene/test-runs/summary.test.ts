@@ -67,6 +67,7 @@ test.each([
   ["go test ./... | head -50", "ok  \texample.com/a\t(cached)\n?   \texample.com/b\t[no test files]"],
   ["cargo test | grep 'test result'", "test result: ok. 2 passed; 0 failed\ntest result: ok. 0 passed; 0 failed"],
   ["npx vitest run | grep -n 'Test Files'", "12: Test Files  3 passed (3)"],
+  ["bun test | tail -3", " 0 fail\n 4 expect() calls\nRan 2 tests across 1 file. [9.00ms]"],
   ["pytest | tail -1", "==== 5 passed, 1 skipped, 2 warnings in 61.20s (0:01:01) ===="],
 ])("%j is a pass, as a failure would have shown", (line, output) => expect(judge(line, output)).toBe("passed"));
 

@@ -133,7 +133,7 @@ export const FORMATS: Record<string, Format> = {
     failed:
       /^(\d+ (doctests?|propert(y|ies)|tests?), )+([1-9]\d* failures?|0 failures.* invalid)|^Result: \d+\/\d+ passed|^Failed: \d+ (doc)?tests?/,
     empty:
-      /^There are no tests to run|^All tests have been excluded|^(0 tests, )?0 failures|^Result: 0 tests|^(\d+) tests?, 0 failures.*\b\2 (excluded|skipped)/,
+      /^There are no tests to run|^All tests have been excluded|^(?:0 tests, )?0 failures|^Result: 0 tests|^(\d+) tests?, 0 failures.*\b\1 (excluded|skipped)/,
     failure: "2 tests, 1 failure, 2 failures, Result: 1/2 passed",
   },
   deno: {

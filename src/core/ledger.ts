@@ -197,7 +197,9 @@ class Ledger {
     const { tool, ok, exit, input, output, todos } = signal;
     const turn = this.#report.turn ?? this.#conversation.turn?.id;
     const id = signal.call && `${this.#conversation.id}/${turn}/${this.#report.subagent ?? ""}/${signal.call}`;
-    const call = toolCallOf(signal, this.#report.cwd ?? this.#conversation.cwd);
+    // A shell that keeps its folder reports where the command left it. It began where the conversation last was.
+    const began = this.#report.subagent ? undefined : this.#conversation.cwd;
+    const call = toolCallOf(signal, began ?? this.#report.cwd);
     const content = { call, command: exit === "pending" ? undefined : signal.command, input, output, todos };
     this.#emit({ id, kind: "tool.finished", data: { tool, kind: call.kind, ok, exit }, content });
   }

@@ -94,6 +94,14 @@ test("reads the call from Gemini CLI's dialog", () => {
   expect(toolCallOf(signal, "/p")).toMatchObject(shell);
 });
 
+test("a line that changed the agent's folder is read from where it began", async () => {
+  const timeline = await play({});
+  const agent = timeline.agent({ cwd: "/p" });
+  await agent.prompt();
+  await agent.report({ type: "tool.finished", tool: "Bash", ok: true, command: "cd web; touch a" }, { cwd: "/p/web" });
+  expect(timeline.events.find(({ kind }) => kind === "tool.finished").content.call.writes).toEqual(["/p/web/a"]);
+});
+
 test("rules get the call with the event, also from a report that names no kind", async () => {
   const timeline = await play({});
   const agent = timeline.agent({ cwd: "/p" });

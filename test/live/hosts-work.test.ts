@@ -35,7 +35,7 @@ test.each(HOSTS)(
         } });`,
     });
     lab.write("sum.test.mjs", 'import test from "node:test";\ntest("adds", () => { throw new Error("wrong"); });\n');
-    const lines = ["node --test 2>&1 | tail -20", "mkdir web && cd web && echo > b.ts"];
+    const lines = ["node --test | tail -20", "mkdir web && cd web && touch b.ts"];
     model.when("first job", agent.write("a.ts", "export {};\n"), ...lines.map((line) => agent.shell(line)));
     await agent.run("first job");
     await lab.settled();

@@ -106,6 +106,8 @@ test.each([
   ["npm test > /dev/null; tail old.log", PASS, {}, "unknown"],
   ["pnpm -r test | tail", `${PASS}\n ELIFECYCLE  Test failed.`, {}, "unknown"],
   ["turbo test | tail", FAIL.replace(/^/gm, "@app/web:test: "), {}, "failed"],
+  ["turbo test | tail -3", " Tasks:    3 successful, 3 total\nCached:    0 cached, 3 total", {}, "passed"],
+  ["turbo test | tail -3", " Tasks:    2 successful, 3 total\nCached:    0 cached, 3 total", {}, "unknown"],
   ["docker compose up tests", FAIL.replace(/^/gm, "tests-1  | "), {}, "failed"],
   ["mise run test | tail -1", "[test] ERROR task failed", {}, "failed"],
   ["some-wrapper test npm test", PASS, {}, "passed"],

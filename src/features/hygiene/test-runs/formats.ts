@@ -152,7 +152,7 @@ export const FORMATS: Record<string, Format> = {
 
 /** A build tool or task runner says that all went well. That proves as much as its exit status would. */
 export const TASK_SUCCEEDED =
-  /^BUILD SUCCESSFUL in |^Tasks: +([1-9]\d*) successful, \2 total|^NX +Successfully ran targets? |^congratulations :\)/;
+  /^BUILD SUCCESSFUL in |^Tasks: +([1-9]\d*) successful, \1 total|^NX +Successfully ran targets? |^congratulations :\)/;
 
 /** One says that something failed, which may or may not have been a test. */
 export const TASK_FAILED = anyOf(

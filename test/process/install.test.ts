@@ -58,7 +58,7 @@ test("doctor says whether hooks have fired, and whether the adapter is whole and
     text: expect.stringMatching(/no hook has fired.*trust/),
   });
 
-  await box.run(["hook", "codex"], { input: JSON.stringify(recorded("codex", "UserPromptSubmit")) });
+  await box.hook("codex", recorded("codex", "UserPromptSubmit"));
   await expect.poll(() => box.json(["agents"])).toHaveLength(1);
   await box.kill();
   expect(await diagnosis()).toMatchObject({ status: "ok", text: expect.stringContaining("last heard") });

@@ -52,9 +52,7 @@ test("ties a call to the conversation whose hook announced it, and to none by it
   const box = new Sandbox();
   await box.run(["list"]);
   const { ask } = await connect(box);
-  const hook = async (session_id, fields) =>
-    (await box.run(["hook", "claude-code"], { input: JSON.stringify({ session_id, cwd: box.project, ...fields }) }))
-      .stdout;
+  const hook = (session_id, fields) => box.hook("claude-code", { session_id, ...fields });
   const prompt = (session) => hook(session, { hook_event_name: "UserPromptSubmit", prompt: "go on" });
   const note = { name: "note", arguments: { text: "Look at the lexer" } };
   await prompt("a");

@@ -122,8 +122,8 @@ test("Claude Code's plain hooks mirror a list, show it, and carry the person's t
   const box = new Sandbox();
   await box.run(["daemon", "start"]);
   const hook = async (hook_event_name, prompt_id, fields = {}) => {
-    const input = JSON.stringify({ session_id: "s", cwd: box.project, hook_event_name, prompt_id, ...fields });
-    return JSON.parse((await box.run(["hook", "claude-code"], { input })).stdout || "{}");
+    const answer = await box.hook("claude-code", { session_id: "s", hook_event_name, prompt_id, ...fields });
+    return JSON.parse(answer || "{}");
   };
   const todos = ["Parse", "Test"].map((content) => ({ content, status: "pending", activeForm: content }));
   await hook("UserPromptSubmit", "1", { prompt: "Make a plan" });

@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "../../src/client/index.ts";
 import { daemonStatus } from "../../src/client/lifecycle.ts";
+import { writeHookRequest } from "../../src/hosts/hook-request.ts";
 import { type Paths, resolvePaths } from "../../src/system/paths.ts";
 import { selfCommand } from "../../src/system/self.ts";
 
@@ -88,6 +89,13 @@ export class ScratchHome {
     const { code, stdout, stderr } = await this.run([...args, "--json"], options);
     if (code !== 0) throw new Error(`tactful ${args.join(" ")} exited with ${code}: ${stderr}`);
     return JSON.parse(stdout);
+  }
+
+  /** The daemon's answer to a command hook. A real hook would give up on a busy machine, and this one waits. */
+  async hook(host: string, payload: object) {
+    const deadline = String(Date.now() + 60_000);
+    const request = writeHookRequest({ deadline, payload: JSON.stringify({ cwd: this.project, ...payload }) });
+    return text(await this.client().post(`/hooks/${host}`, request));
   }
 
   client(cwd = this.project) {

@@ -5,8 +5,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 
-/** Tests that start programs spend half their time waiting for them. */
-const WORKERS = Math.min(2 * availableParallelism(), 12);
+const CORES = Math.min(availableParallelism(), 8);
 
 /** A long file that starts last keeps the whole run waiting, and a new machine has no timings to go by. */
 class SlowFirst extends BaseSequencer {
@@ -25,7 +24,6 @@ export default defineConfig({
     ],
   },
   test: {
-    maxWorkers: WORKERS,
     sequence: { sequencer: SlowFirst },
     projects: [
       {
@@ -34,6 +32,11 @@ export default defineConfig({
           name: "unit",
           include: ["{src,test,examples}/**/*.test.{ts,tsx}"],
           exclude: ["test/live/**"],
+          maxWorkers: CORES + 1,
+          // Loading the engine anew costs more than most files' tests do. So a test must put back any global it changes.
+          isolate: false,
+          unstubEnvs: true,
+          unstubGlobals: true,
           testTimeout: 60_000,
           hookTimeout: 60_000,
           expect: { poll: { timeout: 20_000 } },
@@ -44,6 +47,9 @@ export default defineConfig({
         test: {
           name: "live",
           include: ["test/live/**/*.test.ts"],
+          // These spend over half their time waiting for a host.
+          maxWorkers: 2 * CORES,
+          sequence: { groupOrder: 1 },
           // Real hosts have real deadlines, which a busy machine can miss. The report marks a test that needed this.
           retry: 1,
           testTimeout: 240_000,

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Lab, type Reply, type Terminal } from "./support/index.ts";
+import { NEOVIMS, Neovim } from "./support/neovim.ts";
 
 const HEADING = /TODO STATUS|TASK COMPLETED|SIGNIFICANT PROGRESS|PARTIAL COMPLETION|TOPIC SHIFT|PERIODIC UPDATE/g;
 const STEPS = ["Reproduce the lockout", "Back off between attempts", "Translate the errors", "Ship the fix"];
@@ -105,4 +106,17 @@ test("Claude Code's tasks and Codex's plan are mirrored, each into a list of its
     { id: "1", text: "Parse", status: "completed", title: "Plan from claude-code" },
     { id: "2", text: "Test", status: "pending" },
   ]);
+});
+
+test("a file's headings group its items in the terminal panel and in Neovim", async () => {
+  const lab = await Lab.create();
+  lab.write("TODO.md", "## Backend\n- [x] Parse\n- [ ] Cache\n## Later\n- [ ] Rest\n");
+  await lab.tactful("todo", "import", "TODO.md");
+  const grouped = /Backend.*\n.*\[x\] Parse.*\n.*\[ \] Cache.*\n.*Later.*\n.*\[ \] Rest/;
+  await lab.terminal(["tactful", "panel"], lab.env).waitFor(grouped);
+
+  const editor = await Neovim.open(lab, NEOVIMS[0]);
+  expect(await editor.command("Tactful todo")).toBe("Backend\n[x] 1 Parse\n[ ] 2 Cache\nLater\n[ ] 3 Rest");
+  editor.type(":Tactful panel");
+  await editor.terminal.waitFor(grouped);
 });

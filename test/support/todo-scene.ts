@@ -1,6 +1,6 @@
 import type { TodoUpdate } from "../../src/core/agent.ts";
-import type { ItemView } from "../../src/features/todos/commands.ts";
 import { todos } from "../../src/features/todos/index.ts";
+import type { ItemView } from "../../src/features/todos/views.ts";
 import { createTimeline, type ScriptedAgent, type Timeline, type TimelineOptions } from "../../src/testing/index.ts";
 import { entryOf, lineOf } from "./todo-sketch.ts";
 

@@ -34,9 +34,11 @@ export class Board {
     this.#seats = context.table(seatTable, this.key);
   }
 
-  /** The most recently written first. It reads them all, so nothing in a turn may call it. */
-  lists(kind?: ListKind): TodoList[] {
-    return [...this.#shelf.each(kind)];
+  /** The most recently written first. Whatever runs in each turn gives `most`, so that old lists cost it nothing. */
+  lists(kind?: ListKind, most = Infinity): TodoList[] {
+    const lists: TodoList[] = [];
+    for (const list of this.#shelf.each(kind)) if (lists.push(list) >= most) break;
+    return lists;
   }
 
   get(id: string | undefined): TodoList | undefined {

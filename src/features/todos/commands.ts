@@ -22,9 +22,7 @@ import {
   withText,
 } from "./list.ts";
 import { todoSettings } from "./settings.ts";
-import { type ItemView, itemView, itemViews, type ListView, listView } from "./views.ts";
-
-export type { ItemView };
+import { currentItems, type ItemView, itemView, itemViews, type ListView, listView } from "./views.ts";
 
 const WIDTHS = `It takes ${NARROWEST} to ${WIDEST} columns.`;
 
@@ -38,13 +36,6 @@ function listToAddTo(board: Board): TodoList {
   const latest = board.latest();
   const alive = latest && (latest.author === PERSON || isUnfinished(latest) || board.holders(latest).length > 0);
   return alive ? latest : board.draft(DEFAULT_TITLE);
-}
-
-/** The items of the latest list and then of every other unfinished one, each item followed by its sub-items. */
-export function currentItems(board: Board, withFinished = false): ItemView[] {
-  const latest = board.latest();
-  const others = board.lists(withFinished ? "any" : "unfinished").filter(({ id }) => id !== latest?.id);
-  return (latest ? [latest, ...others] : []).flatMap((list) => itemViews(list));
 }
 
 function statusCommand(status: TodoStatus): Command<typeof itemIds, ItemView[]> {
@@ -67,7 +58,7 @@ export const commands = {
     run(context, { list: name, all }): ItemView[] {
       const board = new Board(context);
       if (name !== undefined) return itemViews(board.find(name));
-      return currentItems(board, all);
+      return currentItems(board, board.lists(all ? "any" : "unfinished"));
     },
   }),
 

@@ -2,7 +2,7 @@ import { HOUR } from "../../core/duration.ts";
 import { defineFeature, type FeatureContext, provide } from "../../core/feature.ts";
 import { todoService } from "../../core/services.ts";
 import { Board } from "./board.ts";
-import { commands, currentItems } from "./commands.ts";
+import { commands } from "./commands.ts";
 import { findUnseenHomes, homeTable, pathTable } from "./home/homes.ts";
 import { isOpen, isUnfinished, outline, progressOf, type TodoList } from "./list.ts";
 import { listeners } from "./listeners.ts";
@@ -22,9 +22,16 @@ import {
   versionTable,
 } from "./tables.ts";
 import { todoTool } from "./tool.ts";
+import { currentItems, type ItemView } from "./views.ts";
 
 /** How long a finished list keeps its `7/7` in the status line. */
 const AFTERGLOW = HOUR;
+const MOST_PANEL_LISTS = 10;
+
+function panelItems(context: FeatureContext): ItemView[] {
+  const board = new Board(context);
+  return currentItems(board, board.lists("unfinished", MOST_PANEL_LISTS));
+}
 
 function currentList(context: FeatureContext): TodoList | undefined {
   const board = new Board(context);
@@ -50,7 +57,7 @@ export const todos = defineFeature({
   settings: [todoSettings],
   listeners,
   commands,
-  views: { todos: { perProject: true, read: (context: FeatureContext) => currentItems(new Board(context)) } },
+  views: { todos: { perProject: true, read: panelItems } },
   tools: [todoTool],
   async start(runtime) {
     await runtime.run({}, findUnseenHomes);

@@ -34,7 +34,7 @@ export const todoTool = defineTool({
     const ids = numbers.map(String);
     switch (action) {
       case "lists": {
-        const lists = board.lists("unfinished").slice(0, MOST_LISTS);
+        const lists = board.lists("unfinished", MOST_LISTS);
         return lists.map(nameList).join("\n") || "No list is unfinished.";
       }
       case "show": {

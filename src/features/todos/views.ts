@@ -43,6 +43,13 @@ export function itemViews(list: TodoList, ids?: readonly string[]): ItemView[] {
     }));
 }
 
+/** The items of the latest list and then of these others, each item followed by its sub-items. */
+export function currentItems(board: Board, others: TodoList[]): ItemView[] {
+  const latest = board.latest();
+  const lists = latest ? [latest, ...others.filter(({ id }) => id !== latest.id)] : [];
+  return lists.flatMap((list) => itemViews(list));
+}
+
 export function itemView(list: TodoList, id: string | undefined): ItemView {
   const view = itemViews(list).find((item) => item.id === id);
   if (!view) throw new Error(`Item ${id} is missing from the list that was just saved.`);

@@ -39,6 +39,10 @@ export const NO_ABILITIES: Abilities = {
 export interface ConversationDetails {
   /** The host's own process. When it is gone, the conversation has crashed. */
   pid?: number;
+  /** When that process started, since a pid is given out again. Only to be compared. */
+  pidStarted?: string;
+  /** The adapter sends again what was not acknowledged, and starts nothing until it is. */
+  resends?: boolean;
   tmux?: { socket: string; pane: string };
   transcript?: string;
   contextTokens?: number;
@@ -85,6 +89,10 @@ export type Signal =
   /** `takesContext`: the reply may carry a message, which a running turn needs before the next prompt. */
   | { type: "compacted"; takesContext?: boolean }
   | { type: "ended"; crashed?: boolean }
+  /** From Tactful itself: it may have missed reports, for this reason. */
+  | { type: "gap"; reason: string }
+  /** From Tactful itself: by the host's own word, nothing is missing any more. */
+  | { type: "vouched" }
   /** Carries only new abilities or details. */
   | { type: "update" };
 
@@ -93,6 +101,10 @@ export interface AgentReport {
   /** The host's id for the conversation. */
   session: string;
   signal: Signal;
+  /** The same in each copy of a report that may come twice. */
+  id?: string;
+  /** When it happened, if it arrives late. Nobody waits for the reply to such a report. */
+  at?: number;
   cwd?: string;
   /** The host's id for the turn, the same in all of its reports. Leave it out if there is none. */
   turn?: string;

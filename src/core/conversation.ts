@@ -29,6 +29,14 @@ export interface Budget {
 
 export const NOTHING_SPENT: Budget = { continuations: 0, wakes: 0, tokens: 0 };
 
+/** Tactful may have missed something, such as an Esc. */
+export interface Doubt {
+  /** Completes "because". */
+  reason: string;
+  /** The start of the last turn that is known for sure. */
+  since: number;
+}
+
 export interface Conversation extends ConversationDetails {
   /** `<host>:<session>` */
   id: string;
@@ -51,6 +59,9 @@ export interface Conversation extends ConversationDetails {
   earlierTurns: Pick<Turn, "id" | "outcome">[];
   /** Interrupted, and waiting for the person. */
   halted: boolean;
+  doubt?: Doubt;
+  /** The ids of the latest reports that had one. */
+  reports?: string[];
   /** A wake was handed over at this time, and its turn has not begun. */
   wokenAt?: number;
   /** Compacted, with no prompt or tool call since. */

@@ -1,6 +1,7 @@
 import { type AgentReport, conversationId, NO_ABILITIES, type Signal, type TurnOutcome } from "./agent.ts";
 import { type Conversation, NOTHING_SPENT, type Turn, threadTag } from "./conversation.ts";
 import { digest } from "./digest.ts";
+import { doubtAfter } from "./doubt.ts";
 import type { EventDraft, Origin } from "./event.ts";
 import { isOwnMessage } from "./message.ts";
 import { closingQuestion } from "./question.ts";
@@ -23,6 +24,8 @@ export interface LedgerStep {
 type SignalOf<Type extends Signal["type"]> = Extract<Signal, { type: Type }>;
 
 const TURNS_REMEMBERED = 20;
+const REPORTS_REMEMBERED = 40;
+const NO_SIGN_OF_LIFE: readonly Signal["type"][] = ["update", "gap", "vouched"];
 
 /** The one place that decides how a turn ended. */
 function outcomeOfStop({ reason = "", failed }: SignalOf<"stop">): TurnOutcome {
@@ -32,7 +35,11 @@ function outcomeOfStop({ reason = "", failed }: SignalOf<"stop">): TurnOutcome {
 
 /** Applies a host's report to what is known of its conversation. It changes neither argument. */
 export function advance(previous: Conversation | undefined, report: AgentReport, now: number): LedgerStep {
-  return new Ledger(previous, report, now).step;
+  const { id, at } = report;
+  if (id && previous?.reports?.includes(id)) return { conversation: { ...previous }, events: [] };
+  const { step } = new Ledger(previous, report, Math.min(at ?? now, now));
+  if (id) step.conversation.reports = [id, ...(previous?.reports ?? [])].slice(0, REPORTS_REMEMBERED);
+  return at === undefined ? step : { ...step, boundary: undefined };
 }
 
 class Ledger {
@@ -65,9 +72,10 @@ class Ledger {
     else {
       this.#start(previous);
       this.#absorbDetails();
+      this.#conversation.doubt = doubtAfter(this.#conversation, report);
       this.#apply(signal);
     }
-    if (signal.type !== "update") this.#conversation.lastSeenAt = now;
+    if (!NO_SIGN_OF_LIFE.includes(signal.type)) this.#conversation.lastSeenAt = now;
   }
 
   #absorbDetails(): void {
@@ -85,13 +93,13 @@ class Ledger {
     if (previous?.endedAt !== undefined) {
       if (!announced && signal.type !== "prompt") return;
     } else if (previous) {
-      const repeated = !previous.turn || (details?.pid !== undefined && details.pid === previous.pid);
-      if (!announced || repeated) return;
+      const isSameProcess = details?.pid === previous.pid && details?.pidStarted === previous.pidStarted;
+      if (!announced || !previous.turn || (details?.pid !== undefined && isSameProcess)) return;
     }
     const afterCrash = Boolean(conversation.crashed) || this.#isRunning();
     this.#abandonTurn();
     // Whatever process held it before is gone or irrelevant.
-    Object.assign(conversation, { endedAt: undefined, crashed: undefined, pid: undefined, tmux: undefined });
+    for (const key of ["endedAt", "crashed", "pid", "pidStarted", "resends", "tmux"] as const) delete conversation[key];
     const source = announced ?? (previous ? "resume" : "startup");
     this.step.events.push({ kind: "conversation.started", origin: "agent", data: { source, afterCrash } });
   }
@@ -129,6 +137,7 @@ class Ledger {
     } else if (origin === "person") {
       Object.assign(conversation, { halted: false, spent: NOTHING_SPENT, prompts: conversation.prompts + 1 });
       conversation.thread = threadTag(text.slice(0, 500));
+      if (this.#report.at === undefined) conversation.doubt = undefined;
       turn.origin = "person";
       this.step.boundary = "prompt";
     }

@@ -11,6 +11,7 @@ import { WorkerRunner } from "../rules/worker/runner.ts";
 import { openStore, type Store } from "../store/index.ts";
 import { systemClock } from "../system/clock.ts";
 import type { Paths } from "../system/paths.ts";
+import { Arrivals } from "./agents/arrivals.ts";
 import { Callers } from "./callers.ts";
 import { Desktop } from "./desktop.ts";
 import { Environments } from "./environments.ts";
@@ -27,6 +28,7 @@ export class Daemon {
   readonly machine: Machine;
   readonly engine: Engine;
   readonly callers: Callers;
+  readonly arrivals: Arrivals;
   readonly trust: Trust;
   readonly sources: Sources;
   readonly desktop: Desktop;
@@ -48,6 +50,7 @@ export class Daemon {
     const engine = new Engine({ store, clock: systemClock, machine: this.machine, settings, features: FEATURES, log });
     this.engine = engine;
     this.callers = new Callers(engine, paths, log);
+    this.arrivals = new Arrivals(engine, paths, log);
     this.trust = new Trust(store);
     this.#runner = new WorkerRunner(join(paths.state, "cache"), () => this.#mayHookNeedWorker());
     this.sources = new Sources(
@@ -61,6 +64,7 @@ export class Daemon {
     const { engine, store } = this;
     engine.resume();
     void this.sources.prepare(undefined);
+    this.arrivals.start();
     if (store.damage) engine.reportProblem("database", store.damage.text);
     await engine.startFeatures();
   }
@@ -72,6 +76,7 @@ export class Daemon {
   }
 
   async close(): Promise<void> {
+    this.arrivals.close();
     try {
       await this.engine.close();
     } finally {

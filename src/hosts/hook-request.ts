@@ -12,7 +12,7 @@ export interface HookRequest {
   payload: string;
 }
 
-/** In bytes. A larger payload is ignored. */
+/** In bytes. Of a larger payload, only the outline arrives. */
 export const LARGEST_PAYLOAD = 4 * 1024 * 1024;
 
 export function writeHookRequest({ pid, tmux, pane, deadline, payload }: HookRequest): string {

@@ -2,6 +2,7 @@ import type { AgentReply, AgentReport, Signal } from "../core/agent.ts";
 import type { Conversation } from "../core/conversation.ts";
 import type { Fields } from "./fields.ts";
 import type { AdapterAddress } from "./link.ts";
+import type { OutlineFormat } from "./outline.ts";
 import type { TranscriptFormat } from "./transcriber.ts";
 
 /** A coding agent: how to install into it, and how to read and answer its command hooks if it has any. */
@@ -18,6 +19,8 @@ export interface Host {
   hooks?: HookDialect;
   remote?: Remote;
   transcript?: TranscriptFormat;
+  /** The model's latest words, for a host whose transcript tells no more than that. */
+  lastReply?(transcript: string): string | undefined;
 }
 
 export interface Plan {
@@ -46,6 +49,7 @@ export interface HookDialect {
   /** Undefined for an event that is of no interest. */
   read(payload: Fields): AgentReport | undefined;
   write(payload: Fields, signal: Signal, reply: AgentReply): string;
+  outline: OutlineFormat;
 }
 
 /** The way into an idle conversation, for a host with no adapter inside it that could ask. */

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { type Fields, fields } from "./fields.ts";
 
-const TAIL_BYTES = 512 * 1024;
+export const TAIL_BYTES = 512 * 1024;
 
 /**
  * The last row near the end of a JSON Lines transcript that matches every one of `marks`. It supplies what a
@@ -19,11 +19,11 @@ export function lastRow(path: unknown, ...marks: (string | RegExp)[]): Fields {
   }
 }
 
-function readTail(path: string): string {
+export function readTail(path: string, bytes = TAIL_BYTES): string {
   const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const { size } = fstatSync(file);
-    const tail = Buffer.allocUnsafe(Math.min(size, TAIL_BYTES));
+    const tail = Buffer.allocUnsafe(Math.min(size, bytes));
     return tail.toString("utf8", 0, readSync(file, tail, 0, tail.length, size - tail.length));
   } finally {
     closeSync(file);

@@ -10,12 +10,16 @@ afterEach(() => void vi.useRealTimers());
 /** A daemon that gives these answers in turn: an error is a refused connection, and it hangs once they run out. */
 function daemon(...answers) {
   const post = vi.fn(async (_path, _body, timeoutMs) => {
-    const answer = answers.shift() ?? (await sleep(timeoutMs).then(() => new Error("timed out")));
+    const answer = (await answers.shift()) ?? (await sleep(timeoutMs).then(() => new Error("timed out")));
     if (answer instanceof Error) throw answer;
-    return JSON.stringify(answer);
+    return { status: answer.status ?? 200, text: JSON.stringify(answer) };
   });
   const start = vi.fn(() => sleep(300));
-  return { link: new Link({ post, start, sleep }), start, paths: () => post.mock.calls.map(([path]) => path) };
+  const spooled = [];
+  const spool = async (report) => spooled.push(JSON.parse(report));
+  const paths = () => post.mock.calls.map(([path]) => path);
+  const bodies = () => post.mock.calls.map(([, body]) => JSON.parse(body));
+  return { link: new Link({ post, start, sleep, spool }), start, paths, bodies, spooled };
 }
 
 function conversation(changes = {}) {
@@ -82,4 +86,50 @@ test("backs off from a daemon that stays away", async () => {
   const { link, start } = daemon(...Array.from({ length: 1000 }, () => new Error("refused")));
   await within(10 * 60_000, link.listen(conversation()));
   expect(start.mock.calls.length).toBeLessThan(30);
+});
+
+const UNSAVED = { status: 503 };
+
+test("spools a missed boundary without its words, and sends it whole ahead of the next report", async () => {
+  const { link, bodies, spooled } = daemon(UNSAVED, UNSAVED, UNSAVED, {}, {});
+  const stop = { ...report, signal: { type: "stop", reply: "Shall I drop the table?" } };
+  const at = Date.now();
+  await within(PATIENCE_MS, link.report(stop));
+  expect(spooled).toMatchObject([{ at, id: bodies()[0].report.id, signal: { type: "stop" } }]);
+  expect(JSON.stringify(spooled)).not.toContain("table");
+
+  await within(1, link.report(report));
+  await within(1, link.report(report));
+  expect(bodies().slice(3)).toMatchObject([{ missed: [{ ...stop, at, id: spooled[0].id }] }, { missed: [] }]);
+});
+
+test("keeps no tool call, and nothing that the daemon cannot read", async () => {
+  const { link, spooled } = daemon({ status: 400 });
+  await within(1, link.report(report));
+  await within(PATIENCE_MS, link.report({ ...report, signal: { type: "tool.finished", tool: "bash", ok: true } }));
+  expect(spooled).toEqual([]);
+});
+
+test("cuts a reply that no request could hold down to its end", async () => {
+  const { link, bodies } = daemon({});
+  await within(1, link.report({ ...report, signal: { type: "stop", reply: `${"x".repeat(9e6)} Go on?` } }));
+  expect(JSON.stringify(bodies()[0]).length).toBeLessThan(2e6);
+  expect(bodies()[0].report.signal.reply.slice(-6)).toBe("Go on?");
+});
+
+test("gives a wake back while the daemon has not heard of an Esc, and then tells it", async () => {
+  const { link, paths, bodies } = daemon(
+    sleep(1000).then(() => ({ handover: "h", message: "M" })),
+    UNSAVED,
+    UNSAVED,
+    UNSAVED,
+    {},
+    {},
+  );
+  const idle = conversation();
+  link.listen(idle);
+  await within(3000, link.report(report));
+  expect(idle.wake).not.toHaveBeenCalled();
+  expect(paths().slice(4, 6)).toEqual(["/agents/release", "/agents/report"]);
+  expect(bodies()[5].missed).toMatchObject([report]);
 });

@@ -2,6 +2,7 @@
 
 import { type AgentReply, type AgentReport, conversationId, type ToolResult, type ToolSpec } from "../core/agent.ts";
 import type { Locality } from "../core/clock.ts";
+import { Backlog, withoutWords } from "./backlog.ts";
 
 /** How an installed adapter finds Tactful, whatever its host's environment is. */
 export interface AdapterAddress {
@@ -32,8 +33,10 @@ export interface ToolCall {
 }
 
 export interface Transport {
-  /** Resolves with the body of a successful response. */
-  post(path: string, body: string, timeoutMs: number): Promise<string>;
+  /** Rejects if no answer comes in time. */
+  post(path: string, body: string, timeoutMs: number): Promise<{ status: number; text: string }>;
+  /** Leaves a report on disk for the daemon, which may outlive the host. */
+  spool(report: string): Promise<unknown>;
   /** Starts the daemon unless the person has stopped it, and resolves within the time. */
   start(timeoutMs: number): Promise<unknown>;
   sleep(milliseconds: number): Promise<unknown>;
@@ -57,18 +60,39 @@ export const LONG_POLL_MS = 25_000;
 const TOOL_TIMEOUT_MS = 20_000;
 const IDLE_CHECK_MS = 200;
 const LONGEST_RETRY_MS = 30_000;
+/** How often an adapter tries again with what the daemon has missed. */
+export const RESEND_MS = 2000;
+/** With the time to spool a report that got no answer. */
+const LONGEST_WAIT_MS = PATIENCE_MS + 100;
+
+/** The daemon will never take this request, so sending it again is no use. */
+class Rejected extends Error {}
 
 /** An adapter's line to the daemon. When the daemon is dead or hung, the host carries on as if it had said nothing. */
 export class Link {
   readonly #transport: Transport;
+  readonly #backlog: Backlog;
 
-  constructor(transport: Transport) {
+  /** The links of one adapter share a backlog. */
+  constructor(transport: Transport, backlog = new Backlog()) {
     this.#transport = transport;
+    this.#backlog = backlog;
   }
 
   /** `since` is when the host began to wait, if that was earlier. */
-  report(report: AgentReport, since = Date.now()): Promise<AgentReply> {
-    return this.#ask<AgentReply>("report", { report }, since).catch(() => ({}));
+  async report(given: AgentReport, since = Date.now()): Promise<AgentReply> {
+    const { missed } = this.#backlog;
+    const report = this.#backlog.add(given);
+    try {
+      return await this.#acknowledged([...missed, report], this.#ask("report", { report, missed }, since));
+    } catch {
+      const late = this.#backlog.miss(report, since);
+      if (late) {
+        const spooled = this.#transport.spool(JSON.stringify(withoutWords(late))).catch(() => {});
+        await Promise.race([spooled, this.#transport.sleep(Math.max(0, since + LONGEST_WAIT_MS - Date.now()))]);
+      }
+      return {};
+    }
   }
 
   /** Rejects if the daemon does not answer in time. */
@@ -85,11 +109,14 @@ export class Link {
   async listen(conversation: IdleConversation): Promise<void> {
     for (let failures = 0; conversation.isOpen(); ) {
       try {
-        if (conversation.isIdle()) await this.#serveNext(conversation);
+        const { missed } = this.#backlog;
+        if (missed.length > 0) await this.#acknowledged(missed, this.#post("report", { missed }, PATIENCE_MS));
+        else if (conversation.isIdle()) await this.#serveNext(conversation);
         else await this.#transport.sleep(IDLE_CHECK_MS);
         failures = 0;
       } catch {
-        await this.#transport.sleep(Math.min(LONGEST_RETRY_MS, 500 * 2 ** failures++));
+        const longest = this.#backlog.isEmpty ? LONGEST_RETRY_MS : RESEND_MS;
+        await this.#transport.sleep(Math.min(longest, 500 * 2 ** failures++));
         if (conversation.isOpen()) await this.#transport.start(PATIENCE_MS).catch(() => {});
       }
     }
@@ -102,7 +129,8 @@ export class Link {
       2 * LONG_POLL_MS,
     );
     const { handover, display, compact, newSession, message } = reply;
-    const isFree = (): boolean => conversation.isOpen() && conversation.isIdle();
+    // What the daemon has not heard of may be an Esc.
+    const isFree = (): boolean => conversation.isOpen() && conversation.isIdle() && this.#backlog.isEmpty;
     if (display && conversation.isOpen()) conversation.display(display);
     if (newSession && isFree())
       await conversation.newSession(newSession).catch(tellFailure(conversation, "start afresh"));
@@ -118,6 +146,13 @@ export class Link {
     }
   }
 
+  /** Takes reports out of the backlog once the daemon has answered for them. */
+  async #acknowledged(reports: AgentReport[], request: Promise<AgentReply>): Promise<AgentReply> {
+    const reply = await request.catch((error) => (error instanceof Rejected ? {} : Promise.reject(error)));
+    this.#backlog.remove(reports);
+    return reply;
+  }
+
   /** Starts a daemon that is not there, all within the time that an agent waits. */
   async #ask<Result>(route: string, body: object, since = Date.now()): Promise<Result> {
     const deadline = since + PATIENCE_MS;
@@ -128,13 +163,15 @@ export class Link {
         if (attempt === 3) await this.#transport.start(timeLeft());
         return await this.#post(route, { ...body, deadline }, timeLeft());
       } catch (error) {
-        if (attempt === 3 || timeLeft() < PATIENCE_MS / 4) throw error;
+        if (attempt === 3 || error instanceof Rejected || timeLeft() < PATIENCE_MS / 4) throw error;
       }
     }
   }
 
   async #post<Result>(route: string, body: object, timeoutMs: number): Promise<Result> {
-    return JSON.parse(await this.#transport.post(`/agents/${route}`, JSON.stringify(body), timeoutMs));
+    const { status, text } = await this.#transport.post(`/agents/${route}`, JSON.stringify(body), timeoutMs);
+    if (status === 200) return JSON.parse(text);
+    throw status === 400 ? new Rejected(text) : new Error(text);
   }
 }
 

@@ -5,7 +5,7 @@ import { Agent, type RequestOptions, request } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import type { ConversationDetails, ToolSpec } from "../core/agent.ts";
 import { requireOwnSocket } from "../system/paths.ts";
-import { type AdapterAddress, Link, LONG_POLL_MS } from "./link.ts";
+import { type AdapterAddress, Link, LONG_POLL_MS, type Transport } from "./link.ts";
 import { tmuxPane } from "./signals.ts";
 
 /** The link for a host that runs its plugins on Node or Bun. */
@@ -20,6 +20,7 @@ export function nodeLink({ socket, script }: Pick<AdapterAddress, "socket" | "sc
       const starter = spawn("sh", [script, "start"], { stdio: "ignore" });
       return once(starter, "exit", { signal: AbortSignal.timeout(timeoutMs) });
     },
+    spool: (report) => once(spawn("sh", [script, "spool", report], { stdio: "ignore" }), "exit"),
     sleep: (milliseconds) => delay(milliseconds, undefined, { ref: false }),
   });
 }
@@ -27,13 +28,13 @@ export function nodeLink({ socket, script }: Pick<AdapterAddress, "socket" | "sc
 /** How long a request stays open after the host has stopped waiting, so that a late report is still recorded. */
 const LINGER_MS = 10_000;
 
-function post(options: RequestOptions, body: string, timeoutMs: number): Promise<string> {
+function post(options: RequestOptions, body: string, timeoutMs: number): ReturnType<Transport["post"]> {
   return new Promise((resolve, reject) => {
     const outgoing = request(options, (response) => {
       let answer = "";
       response.setEncoding("utf8").on("error", reject);
       response.on("data", (chunk) => (answer += chunk));
-      response.on("end", () => (response.statusCode === 200 ? resolve(answer) : reject(new Error(answer))));
+      response.on("end", () => resolve({ status: response.statusCode ?? 0, text: answer }));
     });
     let timer = setTimeout(() => {
       // If it was the host that was busy, the answer may be waiting to be read.

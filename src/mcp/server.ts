@@ -15,10 +15,9 @@ export function serveTools(version: string): void {
   const link = new Link({
     async post(path, body, timeoutMs) {
       const response = await client.post(path, body, AbortSignal.timeout(timeoutMs));
-      const answer = await readText(response);
-      if (response.statusCode !== 200) throw new Error(answer);
-      return answer;
+      return { status: response.statusCode ?? 0, text: await readText(response) };
     },
+    spool: async () => {},
     start: async () => {},
     sleep: delay,
   });

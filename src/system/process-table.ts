@@ -1,5 +1,6 @@
 import { execFile, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { uptime } from "node:os";
 import { basename } from "node:path";
 
 export interface ProcessEntry {
@@ -17,6 +18,8 @@ export interface ProcessTable {
   read(pid: number): ProcessEntry | undefined;
   /** The process itself, then its parent, and so on up. Empty if it does not run. */
   ancestry(pid: number): Promise<ProcessEntry[]>;
+  /** A running process's `started` on the wall clock, to within a second or so. */
+  instantOf(started: string): number;
 }
 
 function climb(pid: number, read: ProcessTable["read"]): ProcessEntry[] {
@@ -48,6 +51,8 @@ export const procTable: ProcessTable = {
     return { pid, parent: Number(fields[1]), group: Number(fields[2]), started: `${boot}+${fields[19]}`, name };
   },
   ancestry: async (pid) => climb(pid, procTable.read),
+  // The kernel counts in hundredths of a second since the boot.
+  instantOf: (started) => Date.now() - uptime() * 1000 + Number(started.split("+")[1]) * 10,
 };
 
 const PS = "/bin/ps";
@@ -75,6 +80,7 @@ export const psTable: ProcessTable = {
     const entries = new Map(parsePs(output).map((entry) => [entry.pid, entry]));
     return climb(pid, (each) => entries.get(each));
   },
+  instantOf: (started) => Date.parse(`${started} UTC`),
 };
 
 /** macOS has no `/proc`. */

@@ -1,10 +1,9 @@
-import { spawn } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { writeHookRequest } from "../../src/hosts/hook-request.ts";
 import { recorded } from "../fixtures/hosts/index.ts";
+import { installedHook } from "../support/hooks.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const rule = (on, moment, words) => `---\non: ${on}\nto: agent\nmoment: ${moment}\non_interrupt: skip\n---\n${words}\n`;
@@ -18,24 +17,6 @@ function withRules() {
 
 const payload = (box, name, changes = {}) =>
   JSON.stringify(recorded("claude-code", name, { cwd: box.project, session_id: "s", prompt_id: "p1", ...changes }));
-
-/** Runs the command that `install` wrote, as Claude Code would. */
-function installedHook(box, input, env = {}) {
-  const { hooks } = JSON.parse(readFileSync(join(box.env.HOME, ".claude/skills/tactful/hooks/hooks.json"), "utf8"));
-  const child = spawn("/bin/sh", ["-c", hooks.Stop[0].hooks[0].command], { env: { ...box.env, ...env } });
-  const written = new Promise((resolve, reject) =>
-    child.stdin
-      .on("error", env.TACTFUL_MOD ? resolve : reject)
-      .on("finish", resolve)
-      .end(input),
-  );
-  const exit = new Promise((resolve) => child.on("exit", resolve));
-  return Promise.all([exit, text(child.stdout), text(child.stderr), written]).then(([code, stdout, stderr]) => ({
-    code,
-    stdout,
-    stderr,
-  }));
-}
 
 /** A daemon's first turn is its slowest, and on a busy machine a hook would rightly give up on it. */
 async function warmUp(box) {
@@ -81,13 +62,13 @@ describe.each(Object.keys(ways))("%s", (way) => {
     expect(await hook("Stop")).toEqual(SILENCE);
   });
 
-  test("lets through what it cannot read, and what is too large", async () => {
+  test("lets through what it cannot read", async () => {
     const { box, send, hook } = await setUp();
     for (const input of ["", "{", "null", "[1]", '{"session_id":7,"hook_event_name":"Stop"}']) {
       expect(await send(input)).toEqual(SILENCE);
     }
     expect(await hook("Stop", { hook_event_name: "FromTheFuture" })).toEqual(SILENCE);
-    expect(await hook("UserPromptSubmit", { prompt: "x".repeat(9_000_000) })).toEqual(SILENCE);
+    expect(await hook("Stop", { hook_event_name: "PostToolUse", tool_response: "x".repeat(9e6) })).toEqual(SILENCE);
     expect(await box.json(["agents"])).toEqual([]);
   });
 

@@ -1,14 +1,20 @@
+import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
-import { Client } from "../../client/index.ts";
+import { Client, DaemonNotRunning } from "../../client/index.ts";
 import { LARGEST_PAYLOAD, writeHookRequest } from "../../hosts/hook-request.ts";
+import { claimLaunch, releaseLaunch, type SpoolCause, writeSpooled } from "../../hosts/spool.ts";
 
-/** Counted from the start of the process, and short of a second by the time that a shell adds. */
-const LONGEST_RUN_MS = 900;
+/** Counted from the start of the process, and short of a second by the time that spooling and a shell add. */
+const LONGEST_RUN_MS = 850;
 /** Where Node alone takes most of that to start, the hook must still get to send its event or launch the daemon. */
 const SHORTEST_WAIT_MS = 400;
 /** The daemon needs this long to commit a hand-over and answer. */
 const ANSWER_MS = 50;
+const RETRY_MS = 30;
+/** Of a payload past the limit, the fields that follow its long text are in this many bytes at its end. */
+const END_BYTES = 64 * 1024;
 
 export function registerHook(program: Command): void {
   program
@@ -20,34 +26,102 @@ export function registerHook(program: Command): void {
 
 /** Whatever goes wrong, it prints nothing and exits 0 in time, and the agent goes on. */
 export async function runHook(host: string): Promise<void> {
+  // The hook script has claimed the launch, and left this to run in the background.
+  if (process.env.TACTFUL_LAUNCH === "1") return launch();
+
   const timeLeft = Math.max(SHORTEST_WAIT_MS, LONGEST_RUN_MS - performance.now());
-  const deadline = String(Math.round(Date.now() + timeLeft - ANSWER_MS));
-  const timer = setTimeout(() => process.exit(0), timeLeft);
+  const hook = new Hook(host, Math.round(Date.now() + timeLeft - ANSWER_MS));
+  setTimeout(() => hook.spool("undelivered").finally(() => process.exit(0)), timeLeft);
   process.stdout.on("error", () => {});
-  try {
-    const payload = await readPayload();
-    const { TACTFUL_OFF, TACTFUL_HOST_PID: pid, TMUX: tmux, TMUX_PANE: pane } = process.env;
-    if (TACTFUL_OFF === "1") return;
-    const request = writeHookRequest({ pid, tmux, pane, deadline, payload });
-    const response = await new Client({ start: "unless-stopped" }).post(`/hooks/${encodeURIComponent(host)}`, request);
-    const answer = await text(response);
-    if (response.statusCode === 200) process.stdout.write(answer);
-    // Never 2, which a host reads as "block".
-    if (response.statusCode === 404) (await import("../output.ts")).fail(answer);
-  } catch {
-    // `tactful doctor` explains a daemon that does not answer.
-  } finally {
-    clearTimeout(timer);
+  // `tactful doctor` explains a daemon that does not answer.
+  await hook.run().catch(() => hook.spool("undelivered"));
+  process.stdout.write("", () => process.exit());
+}
+
+/** Resolves once a daemon answers. One that is leaving may hold the lock for a while. */
+async function launch(): Promise<void> {
+  const client = new Client({ start: "unless-stopped" });
+  await client.post("/agents/tools", "{}").then(
+    (response) => response.resume() && releaseLaunch(client.paths),
+    () => {},
+  );
+}
+
+class Hook {
+  readonly #host: string;
+  readonly #deadline: number;
+  readonly #client = new Client({ start: "never" });
+  readonly #sender = {
+    sender: String(process.pid),
+    pid: process.env.TACTFUL_HOST_PID,
+    tmux: process.env.TMUX,
+    pane: process.env.TMUX_PANE,
+  };
+  #payload = "";
+  #spooled: Promise<void> | undefined;
+
+  constructor(host: string, deadline: number) {
+    this.#host = host;
+    this.#deadline = deadline;
+  }
+
+  async run(): Promise<void> {
+    const { payload, isWhole } = await readPayload();
+    if (process.env.TACTFUL_OFF === "1") return;
+    this.#payload = payload;
+    if (!isWhole) await this.spool("undelivered");
+    const body = isWhole ? payload : "{}";
+    if (await this.#send(body)) return;
+    if (existsSync(this.#client.paths.stopped)) return this.spool("undelivered");
+
+    if (claimLaunch(this.#client.paths)) void launch();
+    await this.spool("retrying");
+    while (!(await this.#send(body))) await delay(RETRY_MS);
+  }
+
+  /** Leaves the payload's outline for the daemon, once, if it is a boundary. */
+  spool(cause: SpoolCause): Promise<void> {
+    this.#spooled ??= Promise.all([import("../../hosts/index.ts"), import("../../hosts/outline.ts")])
+      .then(([{ findHost }, { outlineOf }]) => {
+        const format = findHost(this.#host)?.hooks?.outline;
+        const body = format && outlineOf(this.#payload, format);
+        const entry = { ...this.#sender, host: this.#host, cause };
+        if (body) writeSpooled(this.#client.paths, { ...entry, body }, performance.timeOrigin);
+      })
+      .catch(() => {});
+    return this.#spooled;
+  }
+
+  /** False if no daemon runs. It throws if one does and has not recorded the payload. */
+  async #send(payload: string): Promise<boolean> {
+    const request = writeHookRequest({ ...this.#sender, deadline: String(this.#deadline), payload });
+    try {
+      const response = await this.#client.post(
+        `/hooks/${encodeURIComponent(this.#host)}?sender=${process.pid}`,
+        request,
+      );
+      const answer = await text(response);
+      // Never exit with 2, which a host reads as "block".
+      if (response.statusCode === 404) (await import("../output.ts")).fail(answer);
+      else if (response.statusCode === 200) process.stdout.write(answer);
+      else throw new Error(answer);
+      return true;
+    } catch (error) {
+      if (error instanceof DaemonNotRunning) return false;
+      throw error;
+    }
   }
 }
 
-/** Empty if it is too large. It is read to its end even so, or the host's write would fail. */
-async function readPayload(): Promise<string> {
+/** Of one that is too large, its beginning and its end. It is read through even so, or the host's write would fail. */
+async function readPayload(): Promise<{ payload: string; isWhole: boolean }> {
   const chunks: Buffer[] = [];
+  let end = Buffer.alloc(0);
   let size = 0;
   for await (const chunk of process.stdin) {
     size += chunk.length;
     if (size <= LARGEST_PAYLOAD) chunks.push(chunk);
+    else end = Buffer.concat([end.subarray(-END_BYTES), chunk]);
   }
-  return size <= LARGEST_PAYLOAD ? new TextDecoder().decode(Buffer.concat(chunks)) : "";
+  return { payload: new TextDecoder().decode(Buffer.concat([...chunks, end])), isWhole: size <= LARGEST_PAYLOAD };
 }

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import type { AgentReply, AgentReport } from "../../core/agent.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -6,10 +7,15 @@ import type { Engine } from "../../engine/engine.ts";
 import type { Remote } from "../../hosts/host.ts";
 import { findHost } from "../../hosts/index.ts";
 import { LONG_POLL_MS } from "../../hosts/link.ts";
+import type { Arrivals } from "./arrivals.ts";
+
+/** How many turns of the event loop it takes a request to get from the socket into the ledger. */
+const TURNS_TO_ARRIVE = 8;
 
 /** Gets what an idle conversation is due to its host: to an adapter that asks, or through the host's own server. */
 export class IdleDelivery {
   readonly #engine: Engine;
+  readonly #arrivals: Arrivals;
   readonly #log: (message: string) => void;
   readonly #unsubscribe: () => void;
   readonly #waits = new Set<AbortController>();
@@ -17,7 +23,8 @@ export class IdleDelivery {
   /** Text for the person that came with a push. A host's server cannot show it, so the next hook does. */
   readonly #unshown = new Map<string, string>();
 
-  constructor(engine: Engine, log: (message: string) => void) {
+  constructor(engine: Engine, arrivals: Arrivals, log: (message: string) => void) {
+    this.#arrivals = arrivals;
     this.#engine = engine;
     this.#log = log;
     this.#unsubscribe = engine.subscribe((notice) => {
@@ -35,7 +42,7 @@ export class IdleDelivery {
     try {
       while (!signal.aborted) {
         const offered = once(this.#offers, `due ${id}`, { signal }).catch(() => {});
-        const reply = await this.#engine.agents.take(id);
+        const reply = await this.#take(id);
         if (Object.keys(reply).length > 0) return reply;
         await offered;
       }
@@ -68,6 +75,13 @@ export class IdleDelivery {
     return display ? { ...reply, display } : reply;
   }
 
+  /** An Esc that waits in the socket or in the spool goes first. */
+  async #take(id: string): Promise<AgentReply> {
+    for (let turn = 0; turn < TURNS_TO_ARRIVE; turn++) await setImmediate();
+    await this.#arrivals.catchUp(id);
+    return this.#engine.agents.take(id);
+  }
+
   async #reach(remote: Remote, conversation: Conversation): Promise<boolean> {
     const wake = await remote.reaches(conversation);
     if (wake !== conversation.abilities.wake) {
@@ -82,7 +96,7 @@ export class IdleDelivery {
 
   async #push(remote: Remote, conversation: Conversation): Promise<void> {
     if (!conversation.abilities.wake || !(await this.#reach(remote, conversation))) return;
-    const reply = this.withUnshown(conversation.id, await this.#engine.agents.take(conversation.id));
+    const reply = this.withUnshown(conversation.id, await this.#take(conversation.id));
     if (reply.display) this.#unshown.set(conversation.id, reply.display);
     if (!reply.message && !reply.compact) return;
     try {

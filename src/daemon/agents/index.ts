@@ -1,6 +1,10 @@
 import type { Hono } from "hono";
+import { messageOf } from "../../core/errors.ts";
 import type { Diagnosis } from "../../core/feature.ts";
 import { diagnoseInstallations } from "../../hosts/install/diagnose.ts";
+import { readReceipts } from "../../hosts/install/receipts.ts";
+import { refreshInstallation } from "../../hosts/install/refresh.ts";
+import { releaseLaunch } from "../../hosts/spool.ts";
 import type { Daemon } from "../daemon.ts";
 import { AgentRoutes } from "./routes.ts";
 
@@ -8,7 +12,18 @@ import { AgentRoutes } from "./routes.ts";
 export function mountAgents(app: Hono, daemon: Daemon): () => void {
   const routes = new AgentRoutes(daemon);
   routes.mount(app);
+  refreshInstallations(daemon);
+  releaseLaunch(daemon.paths);
   return () => routes.close();
+}
+
+/** `doctor` names an installation that this leaves out of date. */
+function refreshInstallations({ paths, log }: Daemon): void {
+  try {
+    for (const receipt of readReceipts(paths)) refreshInstallation(receipt, paths);
+  } catch (error) {
+    log(`Could not refresh the installed adapters: ${messageOf(error)}`);
+  }
 }
 
 export async function diagnoseAgents({ paths }: Daemon): Promise<Diagnosis[]> {

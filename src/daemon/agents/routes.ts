@@ -10,7 +10,7 @@ import { messageOf, unknownWord } from "../../core/errors.ts";
 import { validate } from "../../core/validation.ts";
 import { heardPath, toolListPath } from "../../hosts/address.ts";
 import { fields } from "../../hosts/fields.ts";
-import { readHookRequest } from "../../hosts/hook-request.ts";
+import { type HookRequest, readHookRequest } from "../../hosts/hook-request.ts";
 import type { Host } from "../../hosts/host.ts";
 import { findHost, hosts } from "../../hosts/index.ts";
 import { PATIENCE_MS, type ToolCall } from "../../hosts/link.ts";
@@ -18,8 +18,9 @@ import { ownTool, tmuxPane } from "../../hosts/signals.ts";
 import type { Daemon } from "../daemon.ts";
 import { AnnouncedCalls } from "./announced-calls.ts";
 import { Exchange } from "./exchange.ts";
+import { hookReport } from "./hook-report.ts";
 import { IdleDelivery } from "./idle.ts";
-import { callRequest, nextRequest, releaseRequest, reportRequest, reportSchema, toolsRequest } from "./schemas.ts";
+import { callRequest, nextRequest, releaseRequest, reportRequest, toolsRequest } from "./schemas.ts";
 
 const UNKNOWN_CALLER = "Tactful cannot tell which conversation this call is from. Carry on without this tool.";
 const NOTE_HEARD_EVERY = 2 * SECOND;
@@ -33,7 +34,7 @@ export class AgentRoutes {
 
   constructor(daemon: Daemon) {
     this.#daemon = daemon;
-    this.#idle = new IdleDelivery(daemon.engine, daemon.log);
+    this.#idle = new IdleDelivery(daemon.engine, daemon.arrivals, daemon.log);
   }
 
   mount(app: Hono): void {
@@ -46,7 +47,17 @@ export class AgentRoutes {
         const input = validate(schema, await context.req.json());
         return context.json((await answer(input, new Exchange(context))) ?? {});
       });
-    route("report", reportRequest, ({ report, deadline }, exchange) => this.#report(report, deadline, exchange));
+    app.post("/agents/report", async (context) => {
+      const { missed, report, deadline } = validate(reportRequest, await context.req.json());
+      try {
+        for (const late of missed) await this.#daemon.arrivals.report(late);
+        return context.json(report ? await this.#report(report, deadline, new Exchange(context)) : {});
+      } catch (error) {
+        // Unlike a report that cannot be read, one that could not be saved is worth sending again.
+        this.#daemon.log(`A report was not recorded: ${messageOf(error)}`);
+        return context.json({ error: messageOf(error) }, 500);
+      }
+    });
     route("next", nextRequest, ({ conversation }, exchange) => this.#next(conversation, exchange));
     route("release", releaseRequest, ({ handover }) => this.#daemon.engine.agents.release(handover));
     route("tools", toolsRequest, () => this.#tools());
@@ -55,7 +66,8 @@ export class AgentRoutes {
     app.post("/hooks/:host", async (context) => {
       const name = context.req.param("host");
       const host = findHost(name);
-      if (host) return context.text(await this.#hook(host, await context.req.text(), new Exchange(context)));
+      const request = { ...readHookRequest(await context.req.text()), sender: context.req.query("sender") };
+      if (host) return context.text(await this.#hook(host, request, new Exchange(context)));
       const known = hosts.map((one) => one.name);
       return context.text(unknownWord("host", name, known), 404);
     });
@@ -66,19 +78,14 @@ export class AgentRoutes {
     this.#idle.close();
   }
 
-  async #hook({ hooks, remote }: Host, body: string, exchange: Exchange): Promise<string> {
-    const request = readHookRequest(body);
+  async #hook(host: Host, request: HookRequest & { sender?: string }, exchange: Exchange): Promise<string> {
     const deadline = Number(request.deadline) || Date.now() + 0.75 * PATIENCE_MS;
     const payload = fields(JSON.parse(request.payload));
-    const read = hooks?.read(payload);
-    if (!hooks || !read) return "";
+    const { hooks } = host;
+    const report = hookReport(host, payload, request);
+    if (!hooks || !report) return "";
 
-    const pid = Number(request.pid) || undefined;
-    const tmux = tmuxPane(request.tmux, request.pane);
-    const report = validate(reportSchema, {
-      ...read,
-      details: { ...read.details, pid, tmux: remote ? undefined : tmux },
-    });
+    const pid = report.details?.pid;
     const { signal } = report;
     const id = conversationId(report);
     if (signal.type === "ended") this.#calls.forget(id);
@@ -93,12 +100,12 @@ export class AgentRoutes {
     await setImmediate();
     const reply = await this.#report(report, deadline, exchange);
     if (signal.type !== "prompt") return hooks.write(payload, signal, reply);
-    this.#idle.probe(id, tmux);
+    this.#idle.probe(id, tmuxPane(request.tmux, request.pane));
     return hooks.write(payload, signal, this.#idle.withUnshown(id, reply));
   }
 
   async #report(report: AgentReport, deadline: number | undefined, exchange: Exchange): Promise<AgentReply> {
-    const reply = await this.#daemon.engine.agents.report(report, { deadline, signal: exchange.hangUp().signal });
+    const reply = await this.#daemon.arrivals.report(report, { deadline, signal: exchange.hangUp().signal });
     this.#settle(reply, exchange, { isContext: report.signal.type !== "stop" });
     this.#noteHeard(report.host);
     return reply;

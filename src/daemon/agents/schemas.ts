@@ -72,6 +72,8 @@ export const reportSchema: z.ZodType<AgentReport> = z.object({
   host: id,
   session: id,
   signal,
+  id: id.optional(),
+  at: z.number().positive().optional(),
   cwd: z.string().startsWith("/").max(4096).optional(),
   turn: id.optional(),
   subagent: z.string().max(500).optional(),
@@ -80,6 +82,7 @@ export const reportSchema: z.ZodType<AgentReport> = z.object({
   details: z
     .object({
       pid,
+      resends: flag,
       tmux: z.object({ socket: id, pane: id }).optional(),
       transcript: z.string().max(4096).optional(),
       contextTokens: size,
@@ -89,7 +92,12 @@ export const reportSchema: z.ZodType<AgentReport> = z.object({
     .optional(),
 });
 
-export const reportRequest = z.object({ report: reportSchema, deadline: z.number().optional() });
+export const reportRequest = z.object({
+  /** What the adapter sent before without an answer. */
+  missed: z.array(reportSchema).default([]),
+  report: reportSchema.optional(),
+  deadline: z.number().optional(),
+});
 export const nextRequest = z.object({ conversation: z.string() });
 export const toolsRequest = z.object({});
 export const releaseRequest = z.object({ handover: z.string() });

@@ -58,6 +58,13 @@ export const claudeCode: Host = {
     },
     write: (payload, signal, reply) =>
       signal.type === "compacting" ? (reply.guidance ?? "") : hookOutput(payload, signal, reply),
+    outline: {
+      boundaries: ["SessionStart", "UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "SessionEnd"],
+      marks: {
+        '"prompt": *"<task-notification>': { prompt: "<task-notification>" },
+        '"background_tasks": *[[] *[{]': { background_tasks: [{}] },
+      },
+    },
   },
 };
 

@@ -8,7 +8,7 @@ export interface Engine {
     fetch(
       url: string,
       init: { method: string; body: string; socketPath: string; timeoutMs: number },
-    ): Promise<{ ok: boolean; text: string }>;
+    ): Promise<{ status: number; text: string }>;
   };
   process: {
     run(argv: string[]): Promise<{ exitCode: number }>;

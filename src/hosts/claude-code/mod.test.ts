@@ -6,6 +6,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { resolvePaths } from "../../system/paths.ts";
 import { addressOf } from "../address.ts";
 import { hostScript } from "../install/script.ts";
+import { claudeCode } from "./index.ts";
 import { register } from "./mod.ts";
 
 /** Submits a prompt to the mod, with the socket in the folder that `place` gives, and returns what it sent. */
@@ -19,7 +20,7 @@ async function sentWith(place: (root: string) => string) {
   const paths = { ...resolvePaths(env), socket: join(place(root), "daemon.sock") };
   const address = addressOf(paths, "claude-code");
   mkdirSync(dirname(address.script), { recursive: true });
-  writeFileSync(address.script, hostScript("claude-code", paths, env));
+  writeFileSync(address.script, hostScript(claudeCode, paths, env));
   writeFileSync(paths.stopped, "");
   vi.stubGlobal("TACTFUL_ADDRESS", address);
 
@@ -35,7 +36,7 @@ async function sentWith(place: (root: string) => string) {
     http: {
       async fetch(_url, { body }) {
         sent.push(JSON.parse(body).report.signal.text);
-        return { ok: true, text: "{}" };
+        return { status: 200, text: "{}" };
       },
     },
   };

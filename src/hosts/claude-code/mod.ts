@@ -2,8 +2,9 @@
 // passed to a top-level function, and the names of events and variables must be literals.
 
 import type { AgentReply, AgentReport, ConversationDetails } from "../../core/agent.ts";
+import { Backlog } from "../backlog.ts";
 import { type Fields, fields, text } from "../fields.ts";
-import { type IdleConversation, Link } from "../link.ts";
+import { type IdleConversation, Link, type Transport } from "../link.ts";
 import { tmuxPane } from "../signals.ts";
 import type { Engine, HookResult, Next, On } from "./mod-api.ts";
 import { HOOK_ABILITIES, TERMINAL_ABILITIES, translate } from "./translate.ts";
@@ -28,6 +29,7 @@ interface State {
 }
 
 const state: State = { interactive: false, idle: true };
+const backlog = new Backlog();
 
 export function register(on: On): void {
   on("session.start", async ($, event, next) => {
@@ -162,18 +164,18 @@ function attach($: Engine, session: string): void {
 
 function linkOf($: Engine): Link {
   const { socket: socketPath, isExposed, script } = TACTFUL_ADDRESS;
-  return new Link({
+  const transport: Transport = {
     async post(path, body, timeoutMs) {
       // Each time, since a folder in /tmp can be cleared away and made again by someone else.
       if (isExposed && (await $.process.run(["sh", script, "owns-folder"])).exitCode !== 0) {
         throw new Error("The socket's folder is missing, or another user's.");
       }
-      const response = await $.http.fetch(`http://localhost${path}`, { method: "POST", body, socketPath, timeoutMs });
-      if (!response.ok) throw new Error(response.text);
-      return response.text;
+      return $.http.fetch(`http://localhost${path}`, { method: "POST", body, socketPath, timeoutMs });
     },
+    spool: (report) => $.process.run(["sh", script, "spool", report]),
     // A timeout of its own would kill a start that is merely slow.
     start: (timeoutMs) => Promise.race([$.process.run(["sh", script, "start"]), $.clock.sleep(timeoutMs)]),
     sleep: (milliseconds) => $.clock.sleep(milliseconds),
-  });
+  };
+  return new Link(transport, backlog);
 }

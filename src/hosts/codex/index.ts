@@ -46,7 +46,11 @@ export const codex: Host = {
     };
   },
 
-  hooks: { read: translate, write: hookOutput },
+  hooks: {
+    read: translate,
+    write: hookOutput,
+    outline: { boundaries: ["SessionStart", "UserPromptSubmit", "Stop", "Interrupt", "SessionEnd"] },
+  },
   remote: appServer,
   transcript: codexTranscript,
 };

@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { text } from "../fields.ts";
 import { hookOutput } from "../hook-protocol.ts";
 import type { Host } from "../host.ts";
 import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
+import { lastRow } from "../last-row.ts";
 import { translate } from "./translate.ts";
 
 const EVENTS = ["SessionStart", "BeforeAgent", "AfterTool", "Notification", "AfterAgent", "SessionEnd"];
@@ -40,5 +42,13 @@ export const gemini: Host = {
     };
   },
 
-  hooks: { read: translate, write: hookOutput },
+  hooks: {
+    read: translate,
+    write: hookOutput,
+    outline: {
+      boundaries: ["SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"],
+      marks: { '"prompt_response": *"[[]no response text]"': { prompt_response: "[no response text]" } },
+    },
+  },
+  lastReply: (transcript) => text(lastRow(transcript, /"type": ?"gemini"/).content),
 };

@@ -58,7 +58,7 @@ export class Installation {
     const foreign = foreignFolder ?? Object.keys(files).find((path) => existsSync(path) && !isOurs(path));
     if (foreign) throw new Refusal(`${foreign} exists and is not Tactful's. Move it away first. Nothing was changed.`);
 
-    const script = { [this.#script]: hostScript(this.host.name, this.#paths, this.#env) };
+    const script = { [this.#script]: hostScript(this.host, this.#paths, this.#env) };
     const writes = Object.entries({ ...script, ...files }).filter(([path, content]) => readText(path) !== content);
     const changes = writes.map(([path]): Change => ({ action: existsSync(path) ? "update" : "create", path }));
     const receipt = this.#receipt();
@@ -136,6 +136,6 @@ export class Installation {
   }
 }
 
-function isOurs(path: string): boolean {
+export function isOurs(path: string): boolean {
   return isFile(path) && readFileSync(path).includes(MARK);
 }

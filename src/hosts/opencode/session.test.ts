@@ -46,7 +46,11 @@ test("a prompt does not wait out the reports that a hung daemon has left in the 
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const post = (_path, _body, timeoutMs) => new Promise((_, reject) => setTimeout(reject, timeoutMs));
-  const session = new Session({ link: new Link({ post }), directory: "/p" }, "s", Promise.resolve("s"));
+  const session = new Session(
+    { link: new Link({ spool: async () => {}, sleep: async () => {}, post }), directory: "/p" },
+    "s",
+    Promise.resolve("s"),
+  );
   for (let call = 0; call < 20; call++) session.report({ type: "tool.started", tool: "read" });
   const goesOn = vi.fn();
   session.prompt({ id: "m1" }, []).then(goesOn);

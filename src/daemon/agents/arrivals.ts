@@ -1,0 +1,158 @@
+import { type FSWatcher, mkdirSync, rmSync, watch } from "node:fs";
+import { type AgentReply, type AgentReport, conversationId } from "../../core/agent.ts";
+import { SECOND } from "../../core/duration.ts";
+import { messageOf } from "../../core/errors.ts";
+import { validate } from "../../core/validation.ts";
+import type { Engine } from "../../engine/engine.ts";
+import type { Host } from "../../hosts/host.ts";
+import { hostNamed } from "../../hosts/index.ts";
+import { PATIENCE_MS, RESEND_MS } from "../../hosts/link.ts";
+import { payloadOf } from "../../hosts/outline.ts";
+import { readSpooled, type SpoolFile, spoolFolder } from "../../hosts/spool.ts";
+import { readTestimony, type Testimony, withWords } from "../../hosts/witness.ts";
+import type { Paths } from "../../system/paths.ts";
+import { hookReport } from "./hook-report.ts";
+import { startOf, withProcess } from "./host-process.ts";
+import { reportSchema } from "./schemas.ts";
+
+type ReportOptions = Parameters<Engine["agents"]["report"]>[1];
+
+interface Spooled {
+  path: string;
+  host: Host;
+  report: AgentReport & { at: number };
+  /** Until then its sender may still bring it whole, with the words that the spool lacks. */
+  awaitedUntil: number;
+}
+
+/** Time for the requests that wait in the socket, which hold more than their copies in the spool. */
+const LOOK_AFTER = 100;
+const RETRY_AFTER = 5 * SECOND;
+
+/** The one way from hosts to the ledger. It puts reports that come by request in order with those in the spool. */
+export class Arrivals {
+  readonly #engine: Engine;
+  readonly #folder: string;
+  readonly #log: (message: string) => void;
+  readonly #startedAt = Date.now();
+  #watcher: FSWatcher | undefined;
+  #nextLook: { at: number; timer: NodeJS.Timeout } | undefined;
+  #isClosed = false;
+
+  constructor(engine: Engine, paths: Paths, log: (message: string) => void) {
+    this.#engine = engine;
+    this.#folder = spoolFolder(paths);
+    this.#log = log;
+  }
+
+  /** Records what happened while no daemon ran. Call it before the engine's first tick, which ends lost conversations. */
+  start(): void {
+    for (const { host, session, pid, pidStarted, lastSeenAt } of this.#engine.agents.list()) {
+      if (pid === undefined || pidStarted !== undefined) continue;
+      const details = { pidStarted: startOf(pid, lastSeenAt) };
+      this.#engine.agents.report({ host, session, signal: { type: "update" }, details }).catch(() => {});
+    }
+    try {
+      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      this.#watcher = watch(this.#folder, () => this.#lookIn(LOOK_AFTER)).on("error", () => {});
+    } catch (error) {
+      // Each request for a conversation still finds what is spooled for it.
+      this.#log(`Could not watch ${this.#folder}: ${messageOf(error)}`);
+    }
+    this.#look();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#watcher?.close();
+    clearTimeout(this.#nextLook?.timer);
+  }
+
+  /** Records a report after all that its conversation did before it. */
+  async report(report: AgentReport, options?: ReportOptions): Promise<AgentReply> {
+    const spooled = this.#spooled(conversationId(report));
+    if (spooled.length === 0) return this.#record(report, options);
+
+    const copy = spooled.find((each) => report.id !== undefined && each.report.id === report.id);
+    const at = report.at ?? copy?.report.at ?? Infinity;
+    await this.#recordSpooled(spooled.filter((each) => each !== copy && each.report.at <= at));
+    const reply = await this.#record(Date.now() - at > PATIENCE_MS ? { ...report, at } : report, options);
+    if (copy) rmSync(copy.path, { force: true });
+    return reply;
+  }
+
+  /** Records all that is spooled for a conversation. */
+  catchUp(conversation: string): Promise<void> {
+    return this.#recordSpooled(this.#spooled(conversation));
+  }
+
+  #record(report: AgentReport, options?: ReportOptions): Promise<AgentReply> {
+    const { agents } = this.#engine;
+    return agents.report(withProcess(report, agents.get(conversationId(report))), options);
+  }
+
+  /** They share a commit, and their files go only after it. The ledger knows a repeat by its id. */
+  async #recordSpooled(spooled: Spooled[]): Promise<void> {
+    const testimonies = new Map<string | undefined, Testimony | undefined>();
+    const recorded = spooled.map(({ host, report }) => {
+      const path = report.details?.transcript;
+      if (!testimonies.has(path)) testimonies.set(path, readTestimony(host, path, Date.now()));
+      return this.#record(withWords(report, host, testimonies.get(path)));
+    });
+    await Promise.all(recorded);
+    for (const { path } of spooled) rmSync(path, { force: true });
+  }
+
+  #look(): void {
+    this.#nextLook = undefined;
+    const now = Date.now();
+    const awaited = new Set<string>();
+    const ready = this.#spooled().filter(({ report, awaitedUntil }) => {
+      if (awaitedUntil > now) {
+        awaited.add(conversationId(report));
+        this.#lookIn(awaitedUntil - now);
+      }
+      return !awaited.has(conversationId(report));
+    });
+    this.#recordSpooled(ready).catch(() => this.#lookIn(RETRY_AFTER));
+  }
+
+  #lookIn(milliseconds: number): void {
+    const at = performance.now() + milliseconds;
+    if (this.#isClosed || (this.#nextLook && this.#nextLook.at <= at)) return;
+    clearTimeout(this.#nextLook?.timer);
+    this.#nextLook = { at, timer: setTimeout(() => this.#look(), milliseconds) };
+  }
+
+  /** In the order in which they happened. */
+  #spooled(conversation?: string): Spooled[] {
+    return readSpooled(this.#folder)
+      .flatMap((file) => this.#read(file) ?? [])
+      .filter(({ report }) => conversation === undefined || conversationId(report) === conversation)
+      .sort((a, b) => a.report.at - b.report.at);
+  }
+
+  #read(file: SpoolFile): Spooled | undefined {
+    const { path, cause, body } = file;
+    try {
+      const host = hostNamed(file.host);
+      const report =
+        cause === "adapter"
+          ? validate(reportSchema, JSON.parse(body))
+          : host.hooks && hookReport(host, payloadOf(body, host.hooks.outline), file);
+      const at = report?.at ?? Math.round(file.writtenAt - (cause === "unanswered" ? PATIENCE_MS : 0));
+      if (report) return { path, host, report: { ...report, at }, awaitedUntil: this.#awaitedUntil(host, file) };
+    } catch (error) {
+      this.#log(`Could not read ${path}: ${messageOf(error)}`);
+    }
+    rmSync(path, { force: true });
+    return undefined;
+  }
+
+  #awaitedUntil({ transcript }: Host, { cause, writtenAt }: SpoolFile): number {
+    // The clock has been set back since.
+    if (writtenAt > Date.now() + SECOND) return 0;
+    if (cause === "retrying") return writtenAt + PATIENCE_MS;
+    return cause === "adapter" && !transcript ? Math.max(writtenAt, this.#startedAt) + 2 * RESEND_MS : 0;
+  }
+}

@@ -1,4 +1,4 @@
-import { closeSync, openSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, existsSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { printableLines } from "../core/text.ts";
@@ -90,7 +90,9 @@ try {
   process.umask(0o077);
   preparePrivateFolders(paths);
   const unlock = tryLock(paths.lock, LOCK_WAIT);
-  if (unlock) await run(unlock);
+  // A hook launches in the background, so `daemon stop` can come between its look at this file and the lock.
+  if (existsSync(paths.stopped) && !isManaged) unlock?.();
+  else if (unlock) await run(unlock);
   else if (isManaged) throw new Error("Another Tactful daemon is running. Run `tactful daemon stop` first.");
   tellLauncher(LAUNCHED);
 } catch (error) {

@@ -23,10 +23,10 @@ describe("a TypeScript rule", () => {
        });`,
     );
     await sandbox.run(["emit", "ping", "from=a"]);
-    await expect.poll(async () => textsOf(await sandbox.json(["inbox"]))).toEqual(["1,true,a,true"]);
+    await expect.poll(async () => textsOf(await sandbox.client().call("inbox", {}))).toEqual(["1,true,a,true"]);
     await sandbox.kill();
     await sandbox.run(["emit", "ping", '{"from":"b"}']);
-    await expect.poll(async () => textsOf(await sandbox.json(["inbox"]))).toEqual(["2,true,b,true"]);
+    await expect.poll(async () => textsOf(await sandbox.client().call("inbox", {}))).toEqual(["2,true,b,true"]);
   });
 
   it("is reloaded when it or an import changes, and its entry goes with it", async () => {
@@ -47,7 +47,9 @@ describe("a TypeScript rule", () => {
     const checked = () => expect.poll(async () => textsOf(await sandbox.json(["check"])));
     sandbox.rule("node_modules/.keep", "");
     sandbox.rule("mine.ts", `import { word } from "words"; ${says("word")}`);
-    await expect.poll(() => sandbox.json(["list"])).toContainEqual(expect.objectContaining({ state: "broken" }));
+    await expect
+      .poll(() => sandbox.client().call("list", {}))
+      .toContainEqual(expect.objectContaining({ state: "broken" }));
     sandbox.rule("node_modules/words/main.mjs", 'export const word = "one";');
     sandbox.rule("node_modules/words/package.json", '{"exports":{"import":"./main.mjs"}}');
     await checked().toEqual(["one"]);
@@ -74,7 +76,7 @@ describe("a TypeScript rule", () => {
     );
     sandbox.rule("syntax.ts", "export default {{");
     const broken = async () =>
-      (await sandbox.json(["list"])).filter(({ state }) => state === "broken").map(({ error }) => error);
+      (await sandbox.client().call("list", {})).filter(({ state }) => state === "broken").map(({ error }) => error);
     await expect
       .poll(broken)
       .toEqual([
@@ -100,11 +102,12 @@ describe("a TypeScript rule", () => {
     );
     const { pid } = await sandbox.json(["daemon", "start"]);
     await sandbox.run(["emit", "ping"]);
-    const states = async () => (await sandbox.json(["list"])).filter(({ name }) => ["bad", "good"].includes(name));
+    const states = async () =>
+      (await sandbox.client().call("list", {})).filter(({ name }) => ["bad", "good"].includes(name));
     await expect
       .poll(states)
       .toMatchObject([{ state: "broken", error: expect.stringContaining(error) }, { state: "on" }]);
-    await expect.poll(async () => textsOf(await sandbox.json(["inbox"]))).toContain("fine");
+    await expect.poll(async () => textsOf(await sandbox.client().call("inbox", {}))).toContain("fine");
     expect(await sandbox.json(["daemon", "status"])).toMatchObject({ pid });
   });
 });
@@ -143,8 +146,10 @@ describe("a project's own files", () => {
     );
     sandbox.write("project/scripts/check", `#!/bin/sh\ntouch "${ran}"`, 0o755);
     sandbox.write("project/.tactful/config.toml", "[rules.tests_stale]\nenabled = false");
-    const found = async (cwd = sandbox.project) => textsOf(await sandbox.json(["check"], { cwd })).sort();
-    const isConfigured = async () => !(await sandbox.json(["list"])).find(({ name }) => name === "tests_stale").enabled;
+    const found = async (cwd = sandbox.project) =>
+      textsOf((await sandbox.client(cwd).call("check", {})).findings).sort();
+    const isConfigured = async () =>
+      !(await sandbox.client().call("list", {})).find(({ name }) => name === "tests_stale").enabled;
     return { sandbox, ran, found, isConfigured };
   }
 
@@ -173,7 +178,7 @@ describe("a project's own files", () => {
       rmSync(ran);
       sandbox.write(`project/${path}`, "# changed");
       expect([await found(), existsSync(ran)]).toEqual([[], false]);
-      expect(await sandbox.json(["inbox"])).toMatchObject([
+      expect(await sandbox.client().call("inbox", {})).toMatchObject([
         { rule: "health", text: expect.stringContaining("tactful trust") },
       ]);
     },
@@ -185,7 +190,7 @@ describe("a project's own files", () => {
     await sandbox.trust();
     await sandbox.run(["emit", "deploy.failed"]);
     sandbox.write("project/.tactful/config.toml", "");
-    expect(textsOf(await sandbox.json(["inbox"]))).toContain("The deploy failed.");
+    expect(textsOf(await sandbox.client().call("inbox", {}))).toContain("The deploy failed.");
   });
 
   it("are trusted in the repository's other worktrees, but not in a clone", async () => {

@@ -34,16 +34,18 @@ export async function forgeScene({ settings, policy = {}, add, ...options }: Sce
   /** Waits until no job is due, but for turns that a test holds, and the forge has no request to answer. */
   async function rest(held = false) {
     const isDue = ({ due, kind }, now) => due <= now && !(held && kind === "turn");
-    const isQuiet = async () => {
-      const requests = forge.requests.length;
-      // Two round trips outlast the gap between any two requests of one poll.
-      for (const _ of [1, 2]) await (await fetch(`${forge.url}/ping`)).text();
-      const busy = await timeline.engine.run({ origin: "outside" }, ({ table, now }) =>
+    const isBusy = () =>
+      timeline.engine.run({ origin: "outside" }, ({ table, now }) =>
         table(jobs)
           .list()
           .some((job) => isDue(job, now)),
       );
-      return !busy && forge.requests.length === requests + 2;
+    const isQuiet = async () => {
+      if (await isBusy()) return false;
+      const requests = forge.requests.length;
+      // Two round trips outlast the gap between any two requests of one poll.
+      for (const _ of [1, 2]) await (await fetch(`${forge.url}/ping`)).text();
+      return !(await isBusy()) && forge.requests.length === requests + 2;
     };
     await vi.waitUntil(isQuiet, { timeout: 30_000, interval: 5 });
     await timeline.advance();

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import {
+  appendFileSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -25,7 +26,7 @@ export const GIT_ENV = {
   LC_ALL: "C",
 };
 
-const IDENTITY = { "user.name": "Test", "user.email": "test@example.com", "commit.gpgSign": "false" };
+const IDENTITY = "[user]\nname = Test\nemail = test@example.com\n[commit]\ngpgSign = false\n";
 
 /** An empty folder that is removed when the running test ends. */
 export function scratchFolder(): string {
@@ -106,7 +107,8 @@ export class Repo {
     const url = repoWithRemote({ at }).git("remote", "get-url", "origin");
     this.git("-c", "protocol.file.allow=always", "submodule", "add", url, path);
     this.commit({}, { message: "Add a submodule", at });
-    return withIdentity(new Repo(this.path(path)));
+    const submodule = new Repo(this.path(path));
+    return withIdentity(submodule, submodule.git("rev-parse", "--absolute-git-dir"));
   }
 
   #run(args: string[], env: Record<string, string> = {}): string {
@@ -115,8 +117,8 @@ export class Repo {
   }
 }
 
-function withIdentity(repo: Repo): Repo {
-  for (const [key, value] of Object.entries(IDENTITY)) repo.git("config", key, value);
+function withIdentity(repo: Repo, gitFolder = repo.path(".git")): Repo {
+  appendFileSync(join(gitFolder, "config"), IDENTITY);
   return repo;
 }
 

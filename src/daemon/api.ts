@@ -67,9 +67,9 @@ export async function answerCall(
   admit(caller, called);
   const input = validate(called.input, given ?? {});
   if (env && caller.is === "person") daemon.environments.note(project, env);
-  await daemon.sources.prepare(project, { now: true });
+  await daemon.folders.prepare(project, { now: true });
   // A bad edit leaves the last good config in force. A config that was bad from the start is an error.
-  const unread = daemon.sources
+  const unread = daemon.folders
     .around(project)
     .find(({ hasLoadedConfig, configFault }) => configFault && !hasLoadedConfig);
   if (unread?.configFault && !called.despiteBadConfig) throw new Refusal(unread.configFault);

@@ -21,8 +21,8 @@ export class Callers {
     this.#paths = paths;
     this.#log = log;
     childAgents.on("change", () => this.#publish());
-    engine.subscribe((notice) => {
-      if (notice.type === "event" && notice.event.conversation) this.#notice(notice.event.conversation);
+    engine.subscribe((bulletin) => {
+      if (bulletin.type === "event" && bulletin.event.conversation) this.#look(bulletin.event.conversation);
     });
     this.#publish();
   }
@@ -47,7 +47,7 @@ export class Callers {
     return [...this.#engine.agents.list(), ...children];
   }
 
-  #notice(id: string): void {
+  #look(id: string): void {
     const conversation = this.#engine.agents.get(id);
     const isLive = conversation !== undefined && conversation.endedAt === undefined;
     if (isLive !== this.#published.has(id) || (isLive && this.#published.get(id) !== conversation.pid)) this.#publish();

@@ -13,10 +13,10 @@ import { systemClock } from "../system/clock.ts";
 import type { Paths } from "../system/paths.ts";
 import { Arrivals } from "./agents/arrivals.ts";
 import { Callers } from "./callers.ts";
+import { ConfigFolders } from "./config-folders.ts";
 import { Desktop } from "./desktop.ts";
 import { Environments } from "./environments.ts";
 import { SettingsBook } from "./settings-book.ts";
-import { Sources } from "./sources.ts";
 
 /** The rooms, wired together. Routes and commands get this. */
 export class Daemon {
@@ -30,7 +30,7 @@ export class Daemon {
   readonly callers: Callers;
   readonly arrivals: Arrivals;
   readonly trust: Trust;
-  readonly sources: Sources;
+  readonly folders: ConfigFolders;
   readonly desktop: Desktop;
   readonly startedAt = Date.now();
   readonly #runner: WorkerRunner;
@@ -45,7 +45,7 @@ export class Daemon {
       ...localMachine(settings),
       stateFolder: () => paths.state,
       exec: ({ cwd, project, signal }) => this.environments.exec(project, { cwd, signal }),
-      prepare: (project) => this.sources.prepare(project),
+      prepare: (project) => this.folders.prepare(project),
     };
     const engine = new Engine({ store, clock: systemClock, machine: this.machine, settings, features: FEATURES, log });
     this.engine = engine;
@@ -53,7 +53,7 @@ export class Daemon {
     this.arrivals = new Arrivals(engine, paths, log);
     this.trust = new Trust(store);
     this.#runner = new WorkerRunner(join(paths.state, "cache"), () => this.#mayHookNeedWorker());
-    this.sources = new Sources(
+    this.folders = new ConfigFolders(
       { engine, store, paths, settings: this.settings, trust: this.trust, runner: this.#runner },
       log,
     );
@@ -63,7 +63,7 @@ export class Daemon {
   async start(): Promise<void> {
     const { engine, store } = this;
     engine.resume();
-    void this.sources.prepare(undefined);
+    void this.folders.prepare(undefined);
     this.arrivals.start();
     if (store.damage) engine.reportProblem("database", store.damage.text);
     await engine.startFeatures();

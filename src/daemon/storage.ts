@@ -35,7 +35,7 @@ export class UnsavedNews {
   /** Each later try finds the same nudge again. */
   ring({ rule, project, key, label, text }: InboxEntry): void {
     const slot = JSON.stringify([rule, project, key]);
-    if (!this.#rung.has(slot)) this.#tell(`${label}: ${text}`);
+    if (!this.#rung.has(slot) && !this.#daemon.store.db.fault()) this.#tell(`${label}: ${text}`);
     this.#rung.add(slot);
   }
 }

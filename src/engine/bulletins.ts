@@ -8,6 +8,8 @@ import type { Store } from "../store/index.ts";
 export type Bulletin =
   /** Tell the person: passively, or with a menu or a desktop notification. */
   | { type: "nudge"; entry: InboxEntry; interrupt: boolean }
+  /** The one exception: a nudge that should have interrupted, but could not be saved. */
+  | { type: "unsaved"; entry: InboxEntry }
   /** Focus mode has ended, and these arrived during it. */
   | { type: "digest"; text: string; entries: InboxEntry[] }
   /** The inbox, a switch, the rules or a conversation's state is different. */
@@ -35,7 +37,10 @@ export class Bulletins {
   }
 
   send(bulletin: Bulletin): void {
-    this.#store.db.afterCommit(() => this.#publish(bulletin));
+    const lost = (): void => {
+      if (bulletin.type === "nudge" && bulletin.interrupt) this.#publish({ type: "unsaved", entry: bulletin.entry });
+    };
+    this.#store.db.afterCommit(() => this.#publish(bulletin), lost);
   }
 
   /** However often it is called, one commit gives one bulletin. */

@@ -1,6 +1,7 @@
 import type { Rule } from "../core/compile.ts";
 import type { FeatureContext } from "../core/context.ts";
 import { digest } from "../core/digest.ts";
+import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import type { EventDraft } from "../core/event.ts";
 import type { FeatureRuntime } from "../core/feature.ts";
@@ -28,6 +29,8 @@ import { Tools } from "./intake/tools.ts";
 import { Scheduler } from "./jobs/scheduler.ts";
 import { HEALTH, ownRules, problemFound } from "./own-rules.ts";
 import { atMost, Pending } from "./waiting.ts";
+
+const LONGEST_START = 10 * SECOND;
 
 export interface EngineStatus {
   enabled: boolean;
@@ -100,16 +103,22 @@ export class Engine {
     this.agents.resume();
   }
 
-  /** Starts the features' own servers and workers. One that fails is reported, and harms no other. */
+  /** Starts the features' own servers and workers. One that fails or hangs is reported, and harms no other. */
   async startFeatures(): Promise<void> {
-    for (const { name, start } of this.#base.features) {
+    const { features, clock } = this.#base;
+    const starts = features.map(async ({ name, start }) => {
+      const report = (text?: string): void =>
+        this.reportProblem(`feature:${name}`, text && `The ${name} feature ${text}`);
+      const cancel = clock.after(LONGEST_START, () => report("is slow to start."));
       try {
         if (start) this.#stops.push(await start(this.#runtime));
-        this.reportProblem(`feature:${name}`, undefined);
+        report();
       } catch (error) {
-        this.reportProblem(`feature:${name}`, `The ${name} feature could not start: ${messageOf(error)}`);
+        report(`could not start: ${messageOf(error)}`);
       }
-    }
+      cancel();
+    });
+    await atMost(LONGEST_START, Promise.allSettled(starts), clock);
   }
 
   subscribe(subscriber: (bulletin: Bulletin) => void): () => void {

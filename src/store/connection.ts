@@ -162,7 +162,7 @@ export class Connection {
     } catch (error) {
       // A full disk makes SQLite roll back the whole transaction, other callers' writes included.
       if (!this.#sqlite.inTransaction) this.#lose(error);
-      throw unsaved(error);
+      throw new Unsaved(error);
     }
   }
 
@@ -179,7 +179,7 @@ export class Connection {
     clearImmediate(batch?.timer);
     this.#batch = undefined;
     for (const cache of this.#caches) cache.clear();
-    for (const callback of [...this.#onLoss]) callback(unsaved(cause));
+    for (const callback of [...this.#onLoss]) callback(new Unsaved(cause));
     for (const { lost } of batch?.waiting ?? []) lost?.();
   }
 
@@ -195,6 +195,9 @@ export class Connection {
   }
 }
 
-function unsaved(cause: unknown): Refusal {
-  return new Refusal(`Tactful could not save this: ${messageOf(cause)}.`, { cause });
+/** A write that the disk did not take. */
+export class Unsaved extends Refusal {
+  constructor(cause: unknown) {
+    super(`Tactful could not save this: ${messageOf(cause)}.`, { cause });
+  }
 }

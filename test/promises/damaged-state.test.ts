@@ -1,11 +1,22 @@
-import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, cpSync, existsSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { post } from "../../src/client/http.ts";
 import { daemonStatus } from "../../src/client/lifecycle.ts";
 import { identify } from "../../src/system/processes.ts";
-import { packagePath } from "../../src/system/self.ts";
+import { packagePath, selfCommand } from "../../src/system/self.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 async function withReminder() {
@@ -80,4 +91,47 @@ describe("a daemon that outlives its installation", () => {
     expect(await sandbox.json(["check", "probe"])).toEqual([{ rule: "probe", text: "It runs." }]);
     expect(daemonStatus(sandbox.paths).pid).not.toBe(pid);
   });
+});
+
+it("rings a reminder that cannot be saved, says why, and fails `doctor`", async () => {
+  const sandbox = new Sandbox();
+  await sandbox.json(["daemon", "start"]);
+  await sandbox.json(["daemon", "stop"]);
+  // No file of this daemon can grow past about 500 KB.
+  const limited = ["-c", 'ulimit -f 1000; exec "$@"', "sh", ...selfCommand("daemon", "start", "--foreground")];
+  spawn("sh", limited, { env: sandbox.env, stdio: "ignore" });
+  await expect.poll(() => existsSync(sandbox.paths.socket)).toBe(true);
+  const client = sandbox.client();
+  const fill = () => client.call("emit", { kind: "filler", data: { text: "x".repeat(9000) } });
+  while (statSync(`${sandbox.paths.database}-wal`).size < 460_000) await fill();
+  await client.call("reminders.add", { words: ["4s", "Take the bread out"] });
+  const toggleUntilRefused = async () => {
+    for (let count = 0; count < 100; count++) await client.call("switch", { rule: "todo_offer" });
+  };
+  await expect(toggleUntilRefused()).rejects.toThrow("could not save");
+
+  await expect.poll(() => sandbox.desktop().join()).toMatch(/cannot save.*Take the bread out/);
+  expect(await client.call("doctor", {})).toContainEqual(
+    expect.objectContaining({ name: "database", status: "problem" }),
+  );
+  expect(
+    sandbox
+      .desktop()
+      .join()
+      .match(/cannot save|bread/g),
+  ).toHaveLength(2);
+});
+
+it("keeps and reports a cut forges.json, carries on, and notices when it is mended", async () => {
+  const { sandbox, remind, inbox } = await withReminder();
+  await sandbox.kill();
+  const file = sandbox.write("tactful/state/forges.json", '[{"site":"https://forge.example","tok');
+  await remind("Ring now", "1s");
+  await expect.poll(inbox).toMatch(/forges\.json is damaged/);
+  await expect.poll(inbox).toContain("Ring now");
+  expect(readFileSync(file, "utf8")).toMatch(/"tok$/);
+  const { pid } = daemonStatus(sandbox.paths);
+  writeFileSync(file, "\uFEFF[]\r\n");
+  await expect.poll(inbox).not.toContain("forges.json");
+  expect(daemonStatus(sandbox.paths).pid).toBe(pid);
 });

@@ -25,10 +25,10 @@ export const projectCommands = {
     despiteBadConfig: true,
     run(call) {
       const project = projectOf(call);
-      const source = call.daemon.sources.of(project);
-      const survey = source.takeSurvey();
+      const folder = call.daemon.folders.of(project);
+      const survey = folder.takeSurvey();
       const files = Object.keys(survey.files).map((path) => relative(project, path));
-      return { project, state: source.trustState, files, fingerprint: fingerprintOf(project, survey) };
+      return { project, state: folder.trustState, files, fingerprint: fingerprintOf(project, survey) };
     },
   }),
   /** It approves the files as they were reviewed. If they have changed since, they stay untrusted. */
@@ -36,12 +36,12 @@ export const projectCommands = {
     input: z.object({ fingerprint: z.string() }),
     despiteBadConfig: true,
     async run(call, { fingerprint }) {
-      const { trust, sources, store } = call.daemon;
+      const { trust, folders, store } = call.daemon;
       const project = projectOf(call);
       await store.db.durably(() => trust.grant(project, fingerprint));
-      sources.reloadProjects();
-      await sources.prepare(project);
-      const { trustState, configFault } = sources.of(project);
+      folders.reloadProjects();
+      await folders.prepare(project);
+      const { trustState, configFault } = folders.of(project);
       if (trustState !== "trusted")
         throw new Refusal("The files changed while you were looking at them. Run it again.");
       return { configFault };
@@ -51,9 +51,9 @@ export const projectCommands = {
     input: z.object({}),
     despiteBadConfig: true,
     async run(call) {
-      const { trust, sources, store } = call.daemon;
+      const { trust, folders, store } = call.daemon;
       await store.db.durably(() => trust.revoke(projectOf(call)));
-      sources.reloadProjects();
+      folders.reloadProjects();
     },
   }),
   emit: command({

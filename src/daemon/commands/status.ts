@@ -25,12 +25,12 @@ export const statusCommands = {
   status: command({
     openToAgents: "to read",
     input: z.object({}),
-    run({ daemon: { engine, sources }, project }) {
+    run({ daemon: { engine, folders }, project }) {
       const rules = engine.explain.rules(project);
       return {
         ...engine.status(),
         project: project ?? null,
-        trust: project === undefined ? undefined : sources.of(project).trustState,
+        trust: project === undefined ? undefined : folders.of(project).trustState,
         rules: rules.length,
         rulesEnabled: rules.filter(({ enabled }) => enabled).length,
         rulesBroken: rules.filter(({ state }) => state === "broken").length,
@@ -104,7 +104,7 @@ async function diagnoseApart(name: string, part: () => Awaitable<Diagnosis[]>): 
 }
 
 function diagnoseFolders({ daemon, project }: Call): Diagnosis[] {
-  return daemon.sources.around(project).flatMap(({ folder, configFault, trustState }): Diagnosis[] => {
+  return daemon.folders.around(project).flatMap(({ path: folder, configFault, trustState }): Diagnosis[] => {
     if (configFault) return [{ name: "config", status: "problem", text: configFault }];
     if (trustState === "nothing to trust") return [];
     if (trustState === "trusted") return [{ name: "config", status: "ok", text: folder }];

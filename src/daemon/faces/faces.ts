@@ -104,6 +104,7 @@ export class Faces {
 
   #take(bulletin: Bulletin): void {
     if (bulletin.type === "digest") this.interrupter.digest(bulletin.text);
+    else if (bulletin.type === "unsaved") this.#unsaved.ring(bulletin.entry);
     else if (bulletin.type === "decision") this.lua.decided(bulletin.decision);
     else if (bulletin.type === "nudge" && !this.lua.owns(bulletin.entry))
       this.interrupter.tell(bulletin.entry, bulletin.interrupt);
@@ -111,13 +112,13 @@ export class Faces {
 
   /** Its settings and rules are in force before its projects' timers run. */
   async #adopt(face: Face): Promise<void> {
-    const { environments, sources } = this.#daemon;
+    const { environments } = this.#daemon;
     const { cwd, folders, env, dormant } = face.profile;
     face.home = this.projectOf(face, cwd);
     face.projects = [...new Set([cwd, ...folders].flatMap((folder) => this.projectOf(face, folder) ?? []))];
     const places = [...new Set([face.home, ...face.projects])];
     if (face.caller.is === "person") for (const project of places) environments.note(project, env);
-    await Promise.all(places.map((project) => sources.prepare(project)));
+    await Promise.all(places.map((project) => this.#daemon.folders.prepare(project)));
     if (this.roster.get(face.id) !== face) return;
 
     if (face.kind === "editor") {

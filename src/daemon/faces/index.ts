@@ -59,7 +59,7 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
   });
   route("check", z.object({ cwd: z.string(), rule: z.string().optional() }), async (face, { cwd, rule }) => {
     const project = faces.projectOf(face, cwd);
-    await daemon.sources.prepare(project, { now: true });
+    await daemon.folders.prepare(project, { now: true });
     await daemon.engine.catchUp(CATCH_UP);
     return lua.check(face, project, rule);
   });

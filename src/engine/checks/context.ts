@@ -12,6 +12,7 @@ import { defineTable } from "../../core/table.ts";
 import { clip } from "../../core/text.ts";
 import { createGit } from "../../git/index.ts";
 import type { Base } from "../base.ts";
+import { contained } from "../faults.ts";
 import { Changes } from "../intake/changes.ts";
 import type { Place } from "./places.ts";
 import { OUTSIDER } from "./registry.ts";
@@ -109,7 +110,15 @@ export class EngineContext implements FeatureContext {
         if (!provider) continue;
         // It reads the provider's tables, as this context has changed them.
         const context = new EngineContext(this.base, this.#route, { author: name, now: this.now });
-        return provider.create(Object.assign(context, { changes: this.pending })) as Api;
+        // To its users, a service that fails is as one that is absent.
+        const safely = (work: () => unknown): unknown => contained(this.base, name, `its service ${wanted.name}`, work);
+        const api = safely(() => provider.create(Object.assign(context, { changes: this.pending })));
+        if (!api) return undefined;
+        const methods = Object.entries(api).map(([key, method]) => [
+          key,
+          (...args: unknown[]) => safely(() => method(...args)),
+        ]);
+        return Object.fromEntries(methods) as Api;
       }
       return undefined;
     };

@@ -12,6 +12,7 @@ import type { Base, Unit } from "../base.ts";
 import { EngineContext } from "../checks/context.ts";
 import { situationOf } from "../decide/situation.ts";
 import { drop, transition } from "../decide/transition.ts";
+import { contained } from "../faults.ts";
 import { book } from "../intake/reports.ts";
 import { limitTripped } from "../own-rules.ts";
 import { momentAt } from "./moments.ts";
@@ -99,7 +100,9 @@ export class Handover {
       limits: base.settings(project).budget,
       tokens: sum(this.#messages, (ahead) => ahead.charge) + charge,
       granted: grant !== undefined,
-      heldFor: base.features.map(({ holds }) => holds?.(context, nudge.rule)).find(Boolean),
+      heldFor: base.features
+        .map(({ name, holds }) => contained(base, name, "its hold", () => holds?.(context, nudge.rule)))
+        .find(Boolean),
     };
     const ruling = judge(nudge, { ...situationOf(base, nudge.rule, { project, conversation }, now), offer }, now);
     if (ruling.type !== "pass") this.#turnAway(nudge, ruling);

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { messageOf, Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/errors.ts";
 import { EVENT_KIND, type Event, type EventDraft, type Route, routeOf } from "../../core/event.ts";
 import type { Base, Parent, Recorded, Unit } from "../base.ts";
 import { EngineContext, SCHEDULED_EVENT } from "../checks/context.ts";
 import { withdraw } from "../decide/transition.ts";
+import { contained } from "../faults.ts";
 import type { Changes } from "./changes.ts";
 import { book } from "./reports.ts";
 
@@ -24,7 +25,7 @@ export class Intake implements Unit {
   }
 
   emit(draft: EventDraft, parent: Parent = { origin: "outside" }): boolean {
-    const { store, bulletins, registry, log } = this.#base;
+    const { store, bulletins, registry } = this.#base;
     const depth = (parent.depth ?? 0) + 1;
     if (depth > LONGEST_CHAIN)
       throw new Refusal(`${draft.kind} would be one of more than ${LONGEST_CHAIN} events in a chain.`);
@@ -38,13 +39,13 @@ export class Intake implements Unit {
 
     for (const { listener, feature } of registry.listenersFor(event.kind)) {
       const context = new EngineContext(this.#base, event, { author: feature, now: this.now });
-      try {
+      const before = this.recorded.length;
+      const isKept = contained(this.#base, feature, `a listener on ${event.kind}`, () => {
         listener.handle(context, event);
-      } catch (error) {
-        log(`A listener failed on ${event.kind}: ${messageOf(error)}`);
-        continue;
-      }
-      this.save(context.changes, { ...event, depth });
+        if (context.changes) store.db.atomically(() => this.save(context.changes, { ...event, depth }));
+        return true;
+      });
+      if (!isKept) this.recorded.length = before;
     }
     return true;
   }

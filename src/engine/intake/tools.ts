@@ -10,6 +10,7 @@ import { validate } from "../../core/validation.ts";
 import type { Base } from "../base.ts";
 import { EngineContext } from "../checks/context.ts";
 import { runInContext } from "../checks/perform.ts";
+import { contained } from "../faults.ts";
 import { book } from "./reports.ts";
 
 const ONLY_FOR_VALIDATION = [
@@ -37,7 +38,10 @@ export class Tools {
   /** Every token of a schema is paid for in every request, so what only validation needs is left out. */
   list(): ToolSpec[] {
     const context = new EngineContext(this.#base, {});
-    const offered = [...this.#tools.values()].filter((tool) => tool.offered?.(context) ?? true);
+    const offered = [...this.#tools.values()].filter(
+      ({ name, feature, offered }) =>
+        !offered || contained(this.#base, feature, `its tool ${name}`, () => offered(context)),
+    );
     return offered.map(({ name, description, input }) => {
       const { $schema, ...inputSchema } = z.toJSONSchema(input, {
         io: "input",

@@ -2,7 +2,7 @@ import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { atMost } from "../engine/waiting.ts";
 import { systemClock } from "../system/clock.ts";
-import { Source, type SourceParts } from "./source.ts";
+import { ConfigFolder, type FolderParts } from "./config-folder.ts";
 
 /** Files are compared with what was loaded whenever they are needed, but a burst of events shares one look. */
 const FRESH_FOR = 100;
@@ -10,56 +10,56 @@ const FRESH_FOR = 100;
 const LONGEST_WAIT = 5 * SECOND;
 
 /** The user's folder and those of the projects seen so far. There are no file watchers to miss a change. */
-export class Sources {
-  readonly user: Source;
-  readonly #parts: SourceParts;
+export class ConfigFolders {
+  readonly user: ConfigFolder;
+  readonly #parts: FolderParts;
   readonly #log: (message: string) => void;
   readonly #builtIn: string[];
-  readonly #projects = new Map<string, Source>();
-  readonly #lookedAt = new Map<Source, number>();
+  readonly #projects = new Map<string, ConfigFolder>();
+  readonly #lookedAt = new Map<ConfigFolder, number>();
   readonly #waits = new WeakMap<Promise<unknown>, { done: boolean; promise: Promise<void> }>();
 
-  constructor(parts: SourceParts, log: (message: string) => void) {
+  constructor(parts: FolderParts, log: (message: string) => void) {
     this.#parts = parts;
     this.#log = log;
     this.#builtIn = parts.engine.ruleNames(undefined);
-    this.user = new Source(parts, undefined);
+    this.user = new ConfigFolder(parts, undefined);
   }
 
-  of(project: string): Source {
-    const source = this.#projects.get(project) ?? new Source(this.#parts, project);
-    this.#projects.set(project, source);
-    return source;
+  of(project: string): ConfigFolder {
+    const folder = this.#projects.get(project) ?? new ConfigFolder(this.#parts, project);
+    this.#projects.set(project, folder);
+    return folder;
   }
 
   /** The user's, and the project's if there is one. */
-  around(project: string | undefined): Source[] {
+  around(project: string | undefined): ConfigFolder[] {
     return project === undefined ? [this.user] : [this.user, this.of(project)];
   }
 
   /** Returns a promise only while rules are loading. */
   prepare(project: string | undefined, { now = false } = {}): Promise<void> | undefined {
-    const waits = this.around(project).flatMap((source) => {
-      if (now || performance.now() - (this.#lookedAt.get(source) ?? -Infinity) > FRESH_FOR) this.#refresh(source);
-      return this.#waitFor(source.loading) ?? [];
+    const waits = this.around(project).flatMap((folder) => {
+      if (now || performance.now() - (this.#lookedAt.get(folder) ?? -Infinity) > FRESH_FOR) this.#refresh(folder);
+      return this.#waitFor(folder.loading) ?? [];
     });
     return waits.length > 0 ? Promise.all(waits).then(() => {}) : undefined;
   }
 
   /** Trust has changed, perhaps for several worktrees at once. */
   reloadProjects(): void {
-    for (const source of this.#projects.values()) this.#refresh(source, { force: true });
+    for (const folder of this.#projects.values()) this.#refresh(folder, { force: true });
   }
 
-  #refresh(source: Source, options?: { force: boolean }): void {
-    this.#lookedAt.set(source, performance.now());
+  #refresh(folder: ConfigFolder, options?: { force: boolean }): void {
+    this.#lookedAt.set(folder, performance.now());
     try {
-      source.refresh(
-        () => (source === this.user ? this.#builtIn : [...this.#builtIn, ...this.user.ruleNames]),
+      folder.refresh(
+        () => (folder === this.user ? this.#builtIn : [...this.#builtIn, ...this.user.ruleNames]),
         options,
       );
     } catch (error) {
-      this.#log(`${source.folder} could not be read: ${messageOf(error)}`);
+      this.#log(`${folder.path} could not be read: ${messageOf(error)}`);
     }
   }
 

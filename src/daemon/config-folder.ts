@@ -14,7 +14,7 @@ import type { Store } from "../store/index.ts";
 import type { Paths } from "../system/paths.ts";
 import { LEVELS, type SettingsBook } from "./settings-book.ts";
 
-export interface SourceParts {
+export interface FolderParts {
   engine: Engine;
   store: Store;
   paths: Paths;
@@ -28,25 +28,25 @@ export type TrustState = "nothing to trust" | "untrusted" | "changed" | "trusted
 const lastGoodConfig = defineTable<ConfigLayer>("daemon.config");
 
 /** One folder of config and rules, the user's or a project's, kept in step with the disk. */
-export class Source {
-  readonly folder: string;
+export class ConfigFolder {
+  readonly path: string;
   trustState: TrustState = "trusted";
   configFault: string | undefined;
   /** Its config has been read without fault since the daemon started. */
   hasLoadedConfig = false;
   loading: Promise<unknown> | undefined;
-  readonly #parts: SourceParts;
+  readonly #parts: FolderParts;
   readonly #project: string | undefined;
   readonly #id: string;
   readonly #ruleFolder: RuleFolder;
   #survey: Survey | undefined;
   #rules: Rule[] = [];
 
-  constructor(parts: SourceParts, project: string | undefined) {
+  constructor(parts: FolderParts, project: string | undefined) {
     this.#parts = parts;
     this.#project = project;
-    this.folder = project === undefined ? dirname(parts.paths.config) : join(project, ".tactful");
-    this.#id = `folder:${this.folder}`;
+    this.path = project === undefined ? dirname(parts.paths.config) : join(project, ".tactful");
+    this.#id = `folder:${this.path}`;
     this.#ruleFolder = new RuleFolder(parts.runner, EVENT_KINDS, (rules) => this.#publish(rules));
   }
 
@@ -55,7 +55,7 @@ export class Source {
   }
 
   takeSurvey(): Survey {
-    return survey(this.folder, this.#project);
+    return survey(this.path, this.#project);
   }
 
   /** `otherRules` gives the rules from elsewhere that its config may name. */
@@ -64,7 +64,7 @@ export class Source {
     const { trust } = this.#parts;
     if (this.#survey?.isCurrent() && !force) return;
     // A stranger's files are not even read.
-    const isOurs = project === undefined || (existsSync(this.folder) && trust.wasEverGiven(project));
+    const isOurs = project === undefined || (existsSync(this.path) && trust.wasEverGiven(project));
     const found = isOurs ? this.takeSurvey() : undefined;
     const before = this.trustState;
     this.#survey = found;
@@ -83,16 +83,16 @@ export class Source {
   #trustStateOf(found: Survey | undefined): TrustState {
     const { paths, trust } = this.#parts;
     if (this.#project === undefined) return "trusted";
-    const isEmpty = !["config.toml", "rules"].some((name) => existsSync(join(this.folder, name)));
-    if (isEmpty || this.folder === dirname(paths.config)) return "nothing to trust";
+    const isEmpty = !["config.toml", "rules"].some((name) => existsSync(join(this.path, name)));
+    if (isEmpty || this.path === dirname(paths.config)) return "nothing to trust";
     if (!found) return "untrusted";
     return trust.covers(this.#project, found) ? "trusted" : "changed";
   }
 
   #reportTrust(): void {
-    const text = `The files in ${this.folder} have changed, so they do not count until you run \`tactful trust\` again.`;
+    const text = `The files in ${this.path} have changed, so they do not count until you run \`tactful trust\` again.`;
     this.#parts.engine.reportProblem(
-      `trust:${this.folder}`,
+      `trust:${this.path}`,
       this.trustState === "changed" ? text : undefined,
       this.#project,
     );
@@ -105,16 +105,16 @@ export class Source {
     try {
       if (config?.fault) throw new Refusal(config.fault);
       values = config && settings.format.parse(config.text, config.path, { ruleNames: ruleNames(), restricted });
-      store.rows.put(lastGoodConfig, "", this.folder, values, 0);
+      store.rows.put(lastGoodConfig, "", this.path, values, 0);
       this.configFault = undefined;
       this.hasLoadedConfig = true;
     } catch (error) {
       this.configFault = messageOf(error);
-      values = store.rows.get(lastGoodConfig, "", this.folder);
+      values = store.rows.get(lastGoodConfig, "", this.path);
     }
     settings.set(this.#id, values && { values, ...this.#reach() });
     const text = this.configFault && `${this.configFault} The last good config stays in force.`;
-    engine.reportProblem(`config:${this.folder}`, text, this.#project);
+    engine.reportProblem(`config:${this.path}`, text, this.#project);
   }
 
   #publish(rules: Rule[]): void {

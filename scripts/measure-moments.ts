@@ -4,9 +4,10 @@ import { join } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../src/core/errors.ts";
 import { measureCommands } from "./moments/commands.ts";
+import { measureEndings } from "./moments/endings.ts";
 
 /** By the start of a file's name. Each gets the file's rows, and returns lines to print. */
-const MEASURES: Record<string, (rows: unknown[]) => string[]> = { commands: measureCommands };
+const MEASURES: Record<string, (rows: unknown[]) => string[]> = { commands: measureCommands, endings: measureEndings };
 
 function measureFile(path: string, measure: (rows: unknown[]) => string[]): string[] {
   try {

@@ -4,6 +4,9 @@ import { Refusal } from "./errors.ts";
 import type { Origin } from "./event.ts";
 import type { Grant } from "./grant.ts";
 
+/** `blocked`: the agent cannot go on without the person. `offer`: it has finished, and asks out of courtesy. */
+export type EndingKind = "blocked" | "offer" | "done";
+
 export interface Turn {
   id: string;
   /** Who started it, or `nudge` from the moment that Tactful continues it. */
@@ -15,7 +18,9 @@ export interface Turn {
   outcome?: TurnOutcome;
   endedAt?: number;
   continued?: boolean;
+  /** It is blocked or made an offer. Neither is continued, since a nudge must not read as a yes. */
   asked?: boolean;
+  ending?: EndingKind;
   backgroundWork?: boolean;
   awaitsPermission?: boolean;
 }

@@ -29,7 +29,7 @@ function changesOf(
       // An agent that steps out of every project is still at work on the one that it came from.
       return { cwd: entry.cwd, project: entry.project ?? project };
     case "asked":
-      return { turn: turn && { ...turn, asked: true } };
+      return { turn: turn && { ...turn, asked: true, ending: "blocked" } };
     case "addressed":
       return { halted: false, spent: NOTHING_SPENT };
     case "granted": {

@@ -1,10 +1,9 @@
 import { type AgentReport, conversationId, NO_ABILITIES, type Signal, type TurnOutcome } from "./agent.ts";
-import { type Conversation, NOTHING_SPENT, type Turn, threadTag } from "./conversation.ts";
+import { type Conversation, type EndingKind, NOTHING_SPENT, type Turn, threadTag } from "./conversation.ts";
 import { digest } from "./digest.ts";
 import { doubtAfter } from "./doubt.ts";
 import type { EventDraft, Origin } from "./event.ts";
 import { isOwnMessage } from "./message.ts";
-import { closingQuestion } from "./question.ts";
 import { toolCallOf } from "./tool-call.ts";
 
 /** A point at which a host takes something from Tactful. */
@@ -33,11 +32,16 @@ function outcomeOfStop({ reason = "", failed }: SignalOf<"stop">): TurnOutcome {
   return failed ? "failed" : "completed";
 }
 
-/** Applies a host's report to what is known of its conversation. It changes neither argument. */
-export function advance(previous: Conversation | undefined, report: AgentReport, now: number): LedgerStep {
+/** Applies a host's report to what is known of its conversation. It changes no argument. */
+export function advance(
+  previous: Conversation | undefined,
+  report: AgentReport,
+  now: number,
+  ending: EndingKind = "done",
+): LedgerStep {
   const { id, at } = report;
   if (id && previous?.reports?.includes(id)) return { conversation: { ...previous }, events: [] };
-  const { step } = new Ledger(previous, report, Math.min(at ?? now, now));
+  const { step } = new Ledger(previous, report, Math.min(at ?? now, now), ending);
   if (id) step.conversation.reports = [id, ...(previous?.reports ?? [])].slice(0, REPORTS_REMEMBERED);
   return at === undefined ? step : { ...step, boundary: undefined };
 }
@@ -47,8 +51,9 @@ class Ledger {
   readonly #conversation: Conversation;
   readonly #report: AgentReport;
   readonly #now: number;
+  readonly #ending: EndingKind;
 
-  constructor(previous: Conversation | undefined, report: AgentReport, now: number) {
+  constructor(previous: Conversation | undefined, report: AgentReport, now: number, ending: EndingKind) {
     const { host, session, signal } = report;
     const known = previous && { ...previous, turn: previous.turn && { ...previous.turn } };
     this.#conversation = known ?? {
@@ -65,6 +70,7 @@ class Ledger {
     };
     this.#report = report;
     this.#now = now;
+    this.#ending = ending;
     this.step = { conversation: this.#conversation, events: [] };
 
     if (report.replayed) this.#replay(signal);
@@ -163,7 +169,8 @@ class Ledger {
     if (!turn || (turn.outcome && !(turn.outcome === "completed" && outcome === "failed"))) return;
     if (turn.continued && signal.continued === false) return;
     if (signal.continued) turn.origin = "nudge";
-    turn.asked ||= closingQuestion(signal.reply ?? "") !== undefined;
+    if (turn.ending !== "blocked") turn.ending = this.#ending;
+    turn.asked ||= turn.ending !== "done";
     turn.backgroundWork = signal.backgroundWork;
     this.#closeTurn(turn, outcome, { reply: signal.reply });
     this.step.received = true;

@@ -97,7 +97,7 @@ export const ADDRESSES_SOMEONE = /\b(?:you|your|i|me|we|or|thoughts)\b|^(?:want|
 
 /** The reply reports work that is over. */
 export const FINISHED = anyOf(
-  "(?:^|[.!] )(?:all )?(?:done|fixed|added|updated|implemented|committed|pushed|merged|removed|created|renamed|finished|completed?|deployed)\\b",
+  "^(?:all )?(?:done|fixed|added|updated|implemented|committed|pushed|merged|removed|created|renamed|finished|completed?|deployed)\\b",
   "\\bi(?:'ve| have)? (?:fixed|added|updated|implemented|committed|pushed|removed|created|renamed|changed|refactored|finished|completed|made|wrote|written)\\b",
   "\\b(?:tests?|checks?|lint|build|ci|everything|all) (?:\\w+ ){0,2}(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed))\\b|\\b(?:is|are) (?:now )?(?:done|complete|fixed|in place|live)\\b|\\bnow (?:works|passes)",
   "fertig|erledigt|behoben|terminé|c'est fait|corrigé|listo|hecho|pronto|concluíd|fatto|готово|исправлен|已完成|已修复|完成了|完了しました|修正しました|완료",

@@ -1,10 +1,10 @@
+import type { EndingKind } from "../core/conversation.ts";
 import { type Ask, asksOf } from "./asks.ts";
 import { ASKS_TO_CHOOSE, FINISHED, UNFINISHED } from "./cues.ts";
 import { closingLines, type Line, plainWords, sentencesOf } from "./lines.ts";
 
 export interface Ending {
-  /** `blocked`: the agent cannot go on without the person. `offer`: it has finished, and asks out of courtesy. */
-  kind: "blocked" | "offer" | "done";
+  kind: EndingKind;
   /** What it asks, and then the options, a line each. */
   question?: string;
 }
@@ -22,9 +22,10 @@ export function readEnding(reply: string): Ending {
   const [first] = asks;
   if (!first) return { kind: "done" };
 
-  const said = lines.map(({ text }) => plainWords(text));
+  const said = lines.flatMap(sentencesOf).map(plainWords);
   const isUnfinished = said.some((words) => UNFINISHED.test(words));
-  const isFinished = !isUnfinished && said.some((words) => FINISHED.test(words));
+  const isFinished =
+    !isUnfinished && said.some((words) => FINISHED.test(words) && !asks.some((ask) => ask.words === words));
   const blocks = ({ need }: Ask): boolean =>
     need === "certain" || (need === "likely" && !isFinished) || (need === "unlikely" && isUnfinished);
   return { kind: asks.some(blocks) ? "blocked" : "offer", question: wholeQuestion(lines, first) };

@@ -6,6 +6,7 @@ import { type Conversation, stateOf } from "../../core/conversation.ts";
 import type { EventDraft } from "../../core/event.ts";
 import { advance, type LedgerStep } from "../../core/ledger.ts";
 import { enter, type LedgerEntry } from "../../core/ledger-entries.ts";
+import { readEnding } from "../../endings/index.ts";
 import type { Base } from "../base.ts";
 
 const MOST_FILES = 200;
@@ -14,7 +15,8 @@ const MOST_FILES = 200;
 export function bookReport(base: Base, report: AgentReport, now: number): LedgerStep | undefined {
   const { store, machine, bulletins } = base;
   const previous = store.conversations.get(conversationId(report));
-  const step = advance(previous, report, now);
+  const ending = report.signal.type === "stop" ? readEnding(report.signal.reply ?? "").kind : undefined;
+  const step = advance(previous, report, now, ending);
   if (step.events.some(({ id }) => id && store.events.has(id))) return undefined;
 
   const { cwd } = report;

@@ -12,7 +12,7 @@ const TURN = "turn";
 
 function hasJustAsked(context: FeatureContext, conversation: Conversation, { turn, at }: Event): boolean {
   const isFresh = questionsOf(context, conversation).some(
-    (open) => open.turn === turn && at - open.askedAt < LONG_TURN,
+    (open) => !open.offer && open.turn === turn && at - open.askedAt < LONG_TURN,
   );
   return isFresh && context.isEnabled(NEEDS_INPUT);
 }

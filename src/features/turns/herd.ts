@@ -39,7 +39,7 @@ function newsOf(context: FeatureContext, conversation: Conversation): string | u
   if (turn?.awaitsPermission) return "needs the user's permission";
   if (turn?.outcome === "completed") {
     const stated = statedIn(context, conversation);
-    if (turn.asked || stated.includes("need-you")) return "needs input from the user";
+    if ((turn.asked && turn.ending !== "offer") || stated.includes("need-you")) return "needs input from the user";
     return turn.backgroundWork || stated.includes("waiting") ? "paused, and is waiting on other work" : "finished";
   }
   if (turn?.outcome === "failed" || (crashed && turn?.endedAt === endedAt)) return "failed";

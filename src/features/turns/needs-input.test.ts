@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { defineRule } from "../../core/rule.ts";
 import { questionService } from "../../core/services.ts";
 import { refusal, stage } from "./stage.test-support.ts";
 
@@ -105,12 +106,12 @@ describe("a question asked with the tool", () => {
 });
 
 describe("a question left at the end of a turn", () => {
-  const REPLY = "The tests pass.\n\nShall I push?";
+  const REPLY = "The release needs this branch on main.\n\nMay I push?";
 
   test("enters the inbox in silence while the person is chatting, and goes with their next prompt", async () => {
     const { timeline, agent, entries } = await stage();
     await agent.stop(REPLY);
-    expect(timeline.told).toMatchObject([{ rule: "needs_input", text: "pi:alpha asks: Shall I push?", how: "notify" }]);
+    expect(timeline.told).toMatchObject([{ rule: "needs_input", text: "pi:alpha asks: May I push?", how: "notify" }]);
     expect(await agent.prompt("Yes.")).toEqual({});
     expect(entries("needs_input")).toEqual([]);
   });
@@ -123,8 +124,54 @@ describe("a question left at the end of a turn", () => {
     await timeline.advance("5s");
     await answer("Yes");
     await agent.stop("To which remote?");
-    expect(agent.messages[0]).toContain('You asked: "Shall I push?"');
+    expect(agent.messages[0]).toContain('You asked: "May I push?"');
     expect(timeline.told[1]).toMatchObject({ text: "pi:alpha asks: To which remote?", how: "interrupt" });
+  });
+
+  test("needs no question mark, and is shown with its options", async () => {
+    const { timeline, agent } = await stage();
+    await timeline.advance("2m");
+    await agent.stop("Please choose one:\n1. Drop the table\n2. Rename it");
+    expect(timeline.told).toMatchObject([{ text: expect.stringMatching(/choose.*Drop.*Rename/s), how: "interrupt" }]);
+  });
+
+  test.each(["5s", "2m"])(
+    "interrupts as a finished turn of %s does if it is an offer, and can be answered",
+    async (time) => {
+      const finished = async (reply: string) => {
+        const staged = await stage();
+        await staged.timeline.advance(time);
+        await staged.agent.stop(reply);
+        return {
+          ...staged,
+          loud: staged.timeline.told.filter(({ how }) => how === "interrupt").map(({ text }) => text),
+        };
+      };
+      const { timeline, agent, entries, answer, loud } = await finished("Done. Want me to also update the docs?");
+      expect(loud).toEqual((await finished("Done.")).loud);
+      expect(entries("needs_input")).toMatchObject([{ text: "pi:alpha offers: Want me to also update the docs?" }]);
+      await timeline.advance("5s");
+      await answer("Yes");
+      expect(agent.messages[0]).toContain("own words: Yes");
+    },
+  );
+
+  test.each([
+    ["Awaiting your approval before I run it.", "blocked", undefined],
+    ["Done. Want me to also update the docs?", "offer", undefined],
+    ["Done.", "done", expect.stringContaining("Carry on")],
+  ])("decides whether a turn that ends %j is continued", async (reply, ending, message) => {
+    const rule = defineRule({
+      name: "more",
+      on: "turn.ended",
+      to: "agent",
+      moment: "continue",
+      on_interrupt: "skip",
+      check: () => ({ text: "Carry on" }),
+    });
+    const { timeline, agent } = await stage({ rules: [rule] });
+    expect((await agent.stop(reply)).message).toEqual(message);
+    expect(timeline.engine.agents.get(agent.id)?.turn?.ending).toBe(ending);
   });
 
   test("goes when the stop turns out to be an interrupt, or the person leaves", async () => {

@@ -26,15 +26,16 @@ export const answers = defineTable<{ question?: string; answer: string }>("agent
 function inboxEntry(context: Context, conversation: Conversation, id: string): Finding | undefined {
   const question = context.table(questions, conversation.id).get(id);
   if (!question) return undefined;
-  const { text, closing, askedAt, thread } = question;
+  const { text, closing, offer, askedAt, thread } = question;
   const isChatting = closing && !wasWoken(conversation) && askedAt - (conversation.turn?.startedAt ?? 0) <= LONG_TURN;
-  if (isChatting) context.explain("you prompted it less than a minute ago");
+  if (offer) context.explain("it has finished, and only offers more");
+  else if (isChatting) context.explain("you prompted it less than a minute ago");
   return {
     outlet: "inbox",
     key: id,
-    text: `${nameOf(conversation)}${thread ? ` [thread:${thread}]` : ""} asks:`,
+    text: `${nameOf(conversation)}${thread ? ` [thread:${thread}]` : ""} ${offer ? "offers" : "asks"}:`,
     excerpt: text,
-    priority: isChatting ? "low" : undefined,
+    priority: offer || isChatting ? "low" : undefined,
     expires: askedAt + LIFETIME,
     actions: [
       { id: "answer", label: "Answer", asks: "Your answer:", handler: "answer", args: id },

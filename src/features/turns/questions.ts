@@ -3,9 +3,9 @@ import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
 import { onOneLine } from "../../core/message.ts";
-import { closingQuestion } from "../../core/question.ts";
 import { clip } from "../../core/text.ts";
 import { omissible } from "../../core/validation.ts";
+import { readEnding } from "../../endings/index.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import { actorOf, endedUnseen, isPersonsPrompt, LONG_TURN, requireRule } from "./conversations.ts";
 import { words } from "./words.ts";
@@ -22,6 +22,8 @@ export interface Question {
   text: string;
   /** Left at the end of a reply, not asked with the tool. The person's next prompt settles it. */
   closing: boolean;
+  /** Asked out of courtesy, by an agent that has finished. It can be answered, but nothing waits for it. */
+  offer?: boolean;
   askedAt: number;
   turn?: string;
   thread?: string;
@@ -33,6 +35,7 @@ export const STILL_OPEN = "open";
 
 const MOST_QUESTIONS = 10;
 const LONGEST_QUESTION = 500;
+const LONGEST_WITH_OPTIONS = 900;
 
 /** Partitioned by conversation. */
 export const questions = defineTable<Question>("agent_questions", { excerpts: true });
@@ -56,12 +59,14 @@ export function settle({ table, withdraw }: FeatureContext, { id: conversation }
   withdraw(NEEDS_INPUT, { conversation, key: STILL_OPEN });
 }
 
-function raise(context: FeatureContext, conversation: Conversation, text: string, closing: boolean): string {
+function raise(
+  context: FeatureContext,
+  conversation: Conversation,
+  asked: Pick<Question, "text" | "closing" | "offer">,
+): string {
   const id = `q${context.nextNumber("questions")}`;
   const { turn, thread } = conversation;
-  context
-    .table(questions, conversation.id)
-    .put(id, { id, text, closing, askedAt: context.now, turn: turn?.id, thread });
+  context.table(questions, conversation.id).put(id, { id, ...asked, askedAt: context.now, turn: turn?.id, thread });
   context.emit({ kind: "question.asked", data: { id } });
   return id;
 }
@@ -80,13 +85,13 @@ export const questionListeners = [
       for (const { id, closing, turn } of open) if (closing && turn === event.turn) settle(context, conversation, id);
       return;
     }
-    const found = closingQuestion(event.content.reply ?? "");
+    const { kind, question: found } = readEnding(event.content.reply ?? "");
     if (found === undefined || !context.isEnabled(NEEDS_INPUT)) return;
-    const text = clip(maskSecrets(found), LONGEST_QUESTION);
+    const text = clip(maskSecrets(found), LONGEST_WITH_OPTIONS);
     // An agent that has used the tool usually repeats the question in its reply.
     if (open.some((known) => known.text === text || (!known.closing && known.turn === event.turn))) return;
     settleClosing(context, conversation);
-    raise(context, conversation, text, true);
+    raise(context, conversation, { text, closing: true, offer: kind === "offer" });
   }),
   defineListener("prompt.submitted", (context, event) => {
     const conversation = actorOf(context, event);
@@ -132,7 +137,7 @@ export const askTool = defineTool({
       const ids = open.map(({ id }) => id).join(", ");
       throw new Refusal(`The limit of ${MOST_QUESTIONS} open questions is reached. Close one first: ${ids}.`);
     }
-    const id = raise(context, conversation, masked, false);
+    const id = raise(context, conversation, { text: masked, closing: false });
     return `Question ${id} is in the user's inbox. Do what does not depend on it, then end your turn to get the answer.`;
   },
 });

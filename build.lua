@@ -1,12 +1,14 @@
 -- lazy.nvim runs this in a coroutine after each install and update. It builds the daemon, unless one is installed.
-if vim.fn.executable("tactful") == 1 then
+local root = vim.fs.dirname(debug.getinfo(1, "S").source:sub(2))
+-- The `tactful` on the PATH may be this copy: itself, by a link or, once it has been built, by a wrapper.
+local is_this_copy = vim.uv.fs_realpath(vim.fn.exepath("tactful")) == vim.uv.fs_realpath(root .. "/bin/tactful.js")
+if vim.fn.executable("tactful") == 1 and not is_this_copy and not vim.uv.fs_stat(root .. "/dist") then
   return
 end
 if vim.fn.executable("npm") == 0 then
   error("Tactful needs Node 20.19 or later, with npm, on the PATH.", 0)
 end
 
-local root = vim.fs.dirname(debug.getinfo(1, "S").source:sub(2))
 ---@type vim.SystemCompleted?
 local result
 local argv = { "npm", "ci", "--include=dev", "--no-audit", "--no-fund" }

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { hash } from "node:crypto";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 /** Bundles start faster and take less memory than hundreds of modules. */
@@ -59,5 +60,10 @@ await Promise.all([
   }),
 ]);
 execFileSync("tsc", ["--project", "tsconfig.build.json"], { stdio: "inherit" });
+// By this, lua/tactful/version.lua knows a daemon of its own version.
+const luaDigests = readdirSync("lua", { recursive: true })
+  .filter((file) => file.endsWith(".lua"))
+  .map((file) => hash("sha256", readFileSync(`lua/${file}`, "utf8").replaceAll("\r", "")));
+writeFileSync("dist/plugin-digest", hash("sha256", luaDigests.sort().join("")));
 // Written last: a running daemon restarts when this changes.
 writeFileSync("dist/build", String(Date.now()));

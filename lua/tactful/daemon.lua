@@ -20,17 +20,19 @@ end
 
 local state = state_folder()
 
+M.plugin_root = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h")
 M.log = state .. "/daemon.log"
 M.socket = state .. "/daemon.sock"
 if #M.socket > LONGEST_SOCKET_PATH then
   M.socket = ("/tmp/tactful-%d-%s/daemon.sock"):format(vim.uv.getuid(), vim.fn.sha256(state):sub(1, 16))
 end
 
---- The editor runs what the daemon tells it to, so it talks to no socket of another user's.
----@return boolean
-function M.has_socket()
-  local stat = vim.uv.fs_stat(M.socket)
-  return stat ~= nil and stat.uid == vim.uv.getuid()
+--- The editor runs what the daemon tells it to, and whoever owns the socket's folder can replace the socket.
+---@return string? fault
+function M.foreign_folder()
+  local folder = vim.fs.dirname(M.socket)
+  local stat = vim.uv.fs_lstat(folder)
+  return stat and stat.uid ~= vim.uv.getuid() and folder .. " belongs to another user" or nil
 end
 
 --- After `tactful daemon stop`, only a command of the person's starts it again.
@@ -48,9 +50,8 @@ function M.command()
   elseif vim.fn.executable("tactful") == 1 then
     return { "tactful" }
   end
-  local root = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h")
-  if vim.fn.executable("node") == 1 and vim.uv.fs_stat(root .. "/dist/build") then
-    return { "node", root .. "/bin/tactful.js" }
+  if vim.fn.executable("node") == 1 and vim.uv.fs_stat(M.plugin_root .. "/dist/build") then
+    return { "node", M.plugin_root .. "/bin/tactful.js" }
   end
 end
 

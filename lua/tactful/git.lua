@@ -1,39 +1,26 @@
--- Git for the `condition` of a Lua rule. It takes no lock and never prompts. Callbacks run on the main loop.
+-- Git for the `condition` of a Lua rule. The daemon runs it, as it does its own. Callbacks run on the main loop.
 local M = {}
-
--- The reasons are in src/git/quiet.ts.
-local QUIET_CONFIG = {
-  "core.fsmonitor=false",
-  "diff.autoRefreshIndex=false",
-  "gc.auto=0",
-  "maintenance.auto=false",
-  "color.ui=false",
-  "log.showSignature=false",
-  "credential.helper=",
-  'credential.helper=!f() { test "$1" = get || return 0; unset GIT_CONFIG_PARAMETERS;'
-    .. " git -c credential.interactive=false credential fill; }; f",
-}
-local QUIET_ENV = {
-  GIT_OPTIONAL_LOCKS = "0",
-  GIT_TERMINAL_PROMPT = "0",
-  GIT_ASKPASS = "",
-  SSH_ASKPASS_REQUIRE = "never",
-  GCM_INTERACTIVE = "never",
-}
 
 ---@param cwd string
 ---@param args string[]
 ---@param callback fun(ok: boolean, lines: string[], stderr: string)
 function M.run(cwd, args, callback)
-  local argv = { "git", "--no-pager" }
-  for _, setting in ipairs(QUIET_CONFIG) do
-    vim.list_extend(argv, { "-c", setting })
-  end
-  -- Detached, it has no terminal on which ssh could ask.
-  local options = { cwd = cwd, env = QUIET_ENV, detach = true }
-  require("tactful.process").run(vim.list_extend(argv, args), options, function(result)
-    callback(result.code == 0, vim.split(result.stdout or "", "\n", { trimempty = true }), result.stderr or "")
-  end)
+  require("tactful").ensure_setup()
+  local link = require("tactful.link")
+  local body = { cwd = vim.fn.fnamemodify(cwd or ".", ":p"), args = vim.tbl_map(tostring, args) }
+  link.queue({
+    path = link.route("git"),
+    body = function()
+      return body
+    end,
+    slow = true,
+    callback = function(fault, result)
+      if fault then
+        return callback(false, {}, fault)
+      end
+      callback(result.code == 0, vim.split(result.stdout, "\r?\n", { trimempty = true }), result.stderr)
+    end,
+  })
 end
 
 ---@param cwd string

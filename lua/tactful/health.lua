@@ -44,6 +44,13 @@ local function check_daemon()
     return
   end
   vim.health.ok("Connected on " .. daemon.socket)
+  if not require("tactful.version").matches_daemon() then
+    vim.health.error("The plugin and the daemon are of different versions.", {
+      ("Run `npm ci` in %s (with lazy.nvim, `:Lazy build tactful`)."):format(daemon.plugin_root),
+      "If `tactful` is installed elsewhere, bring it and the plugin to one version.",
+      "If you have just updated, restart Neovim.",
+    })
+  end
 
   local diagnoses
   require("tactful.session").call("doctor", {}, function(result)

@@ -1,4 +1,4 @@
--- Opens the menu of a nudge only at a moment when it can take no key that was meant for something else.
+-- Opens the menu of a nudge at a pause, when it is least likely to take a key that was meant for something else.
 local config = require("tactful.config")
 local link = require("tactful.link")
 local state = require("tactful.state")
@@ -41,7 +41,7 @@ local function look()
   link.tell("claim", vim.empty_dict(), function(_, entry)
     -- The claim includes a recheck, during which the person may have begun to type.
     if entry and is_good_moment() then
-      ui.guarded("vim.ui.select", require("tactful.menu").open, entry)
+      ui.guarded("vim.ui.select", require("tactful.menu").interrupt, entry)
       watch.last_key_at = watch.now()
     elseif entry then
       link.tell("unclaim", vim.empty_dict())

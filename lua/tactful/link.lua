@@ -107,10 +107,10 @@ end
 
 ---@param on_failure fun(fault?: string)
 local function open_stream(on_failure)
-  if not daemon.has_socket() then
-    return on_failure()
+  local refusal = daemon.foreign_folder()
+  if refusal or not vim.uv.fs_stat(daemon.socket) then
+    return on_failure(refusal)
   end
-  local refusal
   http.post(daemon.socket, "/v1/faces", listener.opening(), TIMEOUT, function(message)
     refusal = message.error
     if refusal then

@@ -1,5 +1,6 @@
 -- The menu of an inbox entry, and what its choices do.
 local session = require("tactful.session")
+local stray = require("tactful.stray")
 local ui = require("tactful.ui")
 
 local M = {}
@@ -108,8 +109,9 @@ local function ways_out(entry)
 end
 
 ---@param entry tactful.Entry
----@param before_running? fun() Called once one of the entry's own actions is chosen.
-function M.open(entry, before_running)
+---@param before_running? fun()
+---@param is_unasked? boolean
+local function open(entry, before_running, is_unasked)
   local choices = choices_for(entry)
   local own = #choices
   vim.list_extend(choices, ways_out(entry))
@@ -121,16 +123,37 @@ function M.open(entry, before_running)
   local prompt = ui.clip(ui.line(("[%s] %s"):format(source, entry.text)), LONGEST_PROMPT)
   vim.ui.select(labels, { prompt = prompt, kind = "tactful" }, function(label, index)
     index = label and (index or vim.fn.index(labels, label) + 1)
-    local run = index and choices[index] and choices[index].run
-    if run then
-      if before_running and index <= own then
-        before_running()
-      end
-      run()
+    local choice = index and choices[index]
+    if not (choice and choice.run) then
+      return
+    elseif index > own then
+      return choice.run()
     end
+    stray.note(is_unasked and choice.harmless or false)
+    if is_unasked and not choice.harmless then
+      -- A picker may still be closing.
+      return vim.schedule_wrap(stray.confirm)(choice.label, choice.run)
+    end
+    if before_running then
+      before_running()
+    end
+    choice.run()
   end)
   -- Neovim's own menu would stay on the screen, and the next message would ask for Enter.
   vim.cmd.redraw()
+end
+
+--- The menu that the person asked for.
+---@param entry tactful.Entry
+---@param before_running? fun() Called once one of the entry's own actions is chosen.
+function M.open(entry, before_running)
+  open(entry, before_running)
+end
+
+--- The menu that nobody asked for. An action that does more than look must be confirmed.
+---@param entry tactful.Entry
+function M.interrupt(entry)
+  open(entry, nil, true)
 end
 
 return M

@@ -8,7 +8,6 @@ local watch = require("tactful.watch")
 
 local M = {}
 
-local HUMAN_VARIABLES = { "PATH", "SSH_AUTH_SOCK", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS" }
 local MOST_FOLDERS = 1000
 local LONGEST_FLUSH = 200
 local SLOW_COMMANDS = { act = true, ["act.finish"] = true, list = true, why = true }
@@ -44,15 +43,6 @@ function M.here()
   return vim.bo.buflisted and folder_of(0) or cwd()
 end
 
----@return table<string, string>
-local function environment()
-  local env = vim.empty_dict()
-  for _, name in ipairs(HUMAN_VARIABLES) do
-    env[name] = vim.env[name]
-  end
-  return env
-end
-
 ---@return table
 local function profile()
   local seen = {}
@@ -64,7 +54,7 @@ local function profile()
   return {
     cwd = cwd(),
     folders = vim.list_slice(folders, 1, MOST_FOLDERS),
-    env = environment(),
+    env = vim.uv.os_environ(),
     markers = config.options.root_markers,
     settings = config.overlay(),
     rules = rules.describe(config.options.default_cooldown),
@@ -100,6 +90,7 @@ end
 local on_message = {
   view = function(message)
     state.set(message.view)
+    require("tactful.version").check()
     watch.listen(vim.list_extend(rules.autocmds(), message.view.autocmds))
     if M.panel then
       require("tactful.panel").draw()
@@ -204,7 +195,7 @@ function M.call(name, input, callback, options)
   options = options or {}
   local body = {
     cwd = options.cwd or M.here(),
-    env = environment(),
+    env = vim.uv.os_environ(),
     markers = config.options.root_markers,
     input = next(input) and input or nil,
   }

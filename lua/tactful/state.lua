@@ -39,6 +39,7 @@ local M = {}
 ---@field project string
 
 ---@class tactful.View
+---@field plugin? string
 ---@field enabled? boolean
 ---@field focused? boolean
 ---@field focusUntil? number

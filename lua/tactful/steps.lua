@@ -13,8 +13,12 @@ local M = {}
 local GIT_PLUGINS = { "DiffviewOpen", "Neogit", "Git" }
 local FILETYPES = { diff = "diff", log = "git" }
 
+--- Not after a choice that a stray key may have made: in these plugins, `cc` commits and `pp` pulls.
 ---@return boolean opened
 function M.open_git_plugin()
+  if require("tactful.stray").is_possible() then
+    return false
+  end
   for _, command in ipairs(GIT_PLUGINS) do
     if vim.fn.exists(":" .. command) == 2 and pcall(vim.api.nvim_command, command) then
       return true

@@ -25,6 +25,7 @@ describe.each(NEOVIMS)("an interruption in the %s Neovim", (version) => {
     await idle.poll("tactful.statusline()").toBe("1");
 
     used.terminal.press("2", "Enter");
+    await used.confirm();
     await panel.waitFor("Nothing needs attention");
     for (const editor of [used, idle]) await editor.poll("tactful.statusline()").toBe("");
     expect(existsSync(join(lab.project, "flag"))).toBe(false);

@@ -3,14 +3,19 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Hono } from "hono";
 import * as z from "zod";
 import { type AgentAccess, admit } from "../../core/caller.ts";
+import { MINUTE } from "../../core/duration.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { validate } from "../../core/validation.ts";
+import { createGit } from "../../git/index.ts";
 import { CATCH_UP } from "../commands/command.ts";
 import type { Daemon } from "../daemon.ts";
 import { CALLER_HEADER } from "../protocol.ts";
 import { Face } from "./face.ts";
 import { Faces } from "./faces.ts";
 import { answer, opening, prompt, update } from "./protocol.ts";
+
+/** As long as a Lua rule's condition may take. */
+const LONGEST_GIT = 10 * MINUTE;
 
 /** Adds the routes of editors and panels, takes nudges to the person, and returns the way to stop. */
 export function mountFaces(app: Hono, daemon: Daemon): () => void {
@@ -62,6 +67,10 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
     await daemon.folders.prepare(project, { now: true });
     await daemon.engine.catchUp(CATCH_UP);
     return lua.check(face, project, rule);
+  });
+  route("git", z.object({ cwd: z.string(), args: z.array(z.string()) }), (face, { cwd, args }) => {
+    const exec = daemon.environments.exec(faces.projectOf(face, cwd), { cwd });
+    return createGit(exec).run(args, { timeout: LONGEST_GIT });
   });
 
   return () => faces.close();

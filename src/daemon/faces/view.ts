@@ -1,15 +1,20 @@
+import { readFileSync } from "node:fs";
 import { BUILT_IN } from "../../core/compile.ts";
 import { type ConversationState, nameOf, stateOf } from "../../core/conversation.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
 import type { RuleStatus } from "../../engine/checks/explain.ts";
+import { packagePath } from "../../system/self.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Face } from "./face.ts";
 import { type FeatureViews, readFeatureViews } from "./feature-views.ts";
 
 const EDITOR_EVENT = "editor.";
+const PLUGIN_DIGEST = readFileSync(packagePath("dist", "plugin-digest"), "utf8");
 
 /** All that a face shows. It is sent whole whenever a part differs. */
 export interface View extends FeatureViews {
+  /** A digest of the Neovim plugin that the daemon was built beside. */
+  plugin: string;
   enabled: boolean;
   focused: boolean;
   focusUntil?: number;
@@ -46,6 +51,7 @@ export async function viewFor(
   return {
     ...{ ...given, enabled, focused, focusUntil },
     ...(await readFeatureViews(engine, { projects, isPanel })),
+    plugin: PLUGIN_DIGEST,
     ruleNames: [...new Set(rules.map(({ name }) => name))],
     autocmds: [...kinds].map((kind) => kind.slice(EDITOR_EVENT.length)),
     panel: face.panel && { ...face.panel, rules: ruleRows(daemon, face.panel.project) },

@@ -7,11 +7,12 @@ import type { Terminal } from "./terminal.ts";
 
 export const NEOVIMS = ["oldest", "current"] as const;
 
-const PLUGIN = fileURLToPath(new URL("../../..", import.meta.url));
+export const PLUGIN = fileURLToPath(new URL("../../..", import.meta.url));
 
-/** Stands in for a notification plugin and a picker, neither of which holds the editor up. */
+/** Stands in for a notification plugin and a picker, neither of which holds the editor up. It confirms what is picked. */
 const RECORDERS = `
   vim.notify = function(text) table.insert(said, text) end
+  vim.ui.input = function(options, answer) answer(options.prompt:match("Type (%d+) to confirm")) end
   vim.ui.select = function(items, options, choose)
     table.insert(menus, { prompt = options.prompt, items = items })
     pick = function(label) choose(label, label and vim.fn.index(items, label) + 1) end
@@ -26,6 +27,8 @@ export interface NeovimOptions {
   plain?: boolean;
   args?: string[];
   size?: { columns?: number; rows?: number };
+  /** Another copy of the plugin. */
+  plugin?: string;
 }
 
 /** A real Neovim with the plugin, in a real terminal. */
@@ -44,7 +47,7 @@ export class Neovim {
   }
 
   constructor(lab: Lab, version: (typeof NEOVIMS)[number], options: NeovimOptions = {}) {
-    const { setup = "", before = "", plain, args = [], size } = options;
+    const { setup = "", before = "", plain, args = [], size, plugin = PLUGIN } = options;
     const name = join(lab.root, `nvim-${++Neovim.#count}`);
     this.#lab = lab;
     this.#program = join(LIVE_DIR, `nvim-${version}/bin/nvim`);
@@ -52,7 +55,7 @@ export class Neovim {
     if (!existsSync(this.#program)) throw new Error(`${this.#program} is missing. Run .ci/install-editor ${LIVE_DIR}`);
     lab.write(
       `${name}.lua`,
-      `vim.opt.runtimepath:prepend(${JSON.stringify(PLUGIN)})
+      `vim.opt.runtimepath:prepend(${JSON.stringify(plugin)})
       said, menus, log = {}, {}, {}
       tactful, actions = require("tactful"), require("tactful.actions")
       ${plain ? "" : RECORDERS}
@@ -105,6 +108,12 @@ export class Neovim {
   async menu(number = 1): Promise<{ prompt: string; items: string[] }> {
     await this.poll("#menus").toBe(number);
     return this.get(`menus[${number}]`);
+  }
+
+  /** Types the number that Neovim's own prompt asks for. */
+  async confirm() {
+    await this.terminal.waitFor(/Type \d+ to confirm/);
+    this.type(/Type (\d+) to confirm/.exec(this.terminal.screen())?.[1] ?? "");
   }
 
   /** Without a label, Esc. */

@@ -73,5 +73,5 @@ export async function answerCall(
     .around(project)
     .find(({ hasLoadedConfig, configFault }) => configFault && !hasLoadedConfig);
   if (unread?.configFault && !called.despiteBadConfig) throw new Refusal(unread.configFault);
-  return called.run({ daemon, caller: onlyReads ? THE_PERSON : caller, cwd, project }, input);
+  return called.run({ daemon, caller: onlyReads ? THE_PERSON : caller, cwd, project, env: env ?? {} }, input);
 }

@@ -17,6 +17,10 @@ export function list(value: unknown): Fields[] {
   return Array.isArray(value) ? value.map(fields) : [];
 }
 
+export function strings(value: unknown): string[] {
+  return Array.isArray(value) ? value.filter((item) => typeof item === "string") : [];
+}
+
 /** The sum of those that are counts, or nothing where it would be zero. */
 export function total(...values: unknown[]): number | undefined {
   return values.reduce<number>((sum, value) => sum + (count(value) ?? 0), 0) || undefined;

@@ -16,11 +16,31 @@ export interface Host {
   plan(folder: string, address: AdapterAddress): Plan;
   /** What the person must still do after installing. */
   nextStep: string;
+  /** Its settings that keep it from running what was installed. */
+  blockers(surroundings: Surroundings): Blocker[];
   hooks?: HookDialect;
   remote?: Remote;
   transcript?: TranscriptFormat;
   /** The model's latest words, for a host whose transcript tells no more than that. */
   lastReply?(transcript: string): string | undefined;
+}
+
+/** Where the person would start the host. */
+export interface Surroundings {
+  /** The host's own. */
+  folder: string;
+  /** The project's root or, outside one, the working folder. */
+  project: string;
+  env: NodeJS.ProcessEnv;
+  /** When the adapter last spoke, if it has since it was installed. */
+  heardAt?: number | undefined;
+}
+
+export interface Blocker {
+  setting: string;
+  /** Absent for a variable of the environment. */
+  file?: string;
+  remedy: string;
 }
 
 export interface Plan {
@@ -39,8 +59,8 @@ export interface SettingsEdit {
   empty: string;
   parse(text: string): unknown;
   isIn(text: string): boolean;
-  /** Where to insert what, so that all the other text stays as it is. */
-  insertion(text: string): { at: number; text: string };
+  /** Where to insert what, so that all the other text stays as it is, except a `null` that it `replaces`. */
+  insertion(text: string): { at: number; text: string; replaces?: string };
   /** For a file that has been rewritten since, so that the inserted text is no longer found. */
   remove(text: string): string;
 }

@@ -72,3 +72,17 @@ test("doctor says whether hooks have fired, and whether the adapter is whole and
     text: expect.stringContaining("tactful install codex"),
   });
 });
+
+test("install and doctor name a setting that blocks the hooks, and advise no restart", async () => {
+  const box = withoutAgents();
+  const file = box.write("home/.claude/settings.json", '{"disableAllHooks": true, "permissions": null}');
+  const named = `disableAllHooks in ${file} keeps Claude Code from running Tactful's hooks.`;
+  for (const args of [["install"], ["install"], ["doctor"]]) {
+    const { stdout, code } = await box.run(args);
+    expect([stdout.includes(named), /takes effect/.test(stdout), code]).toEqual([
+      true,
+      false,
+      args[0] === "doctor" ? 1 : 0,
+    ]);
+  }
+});

@@ -33,6 +33,7 @@ export class ScratchHome {
       "/bin",
     ].join(":"),
     GIT_CONFIG_NOSYSTEM: "1",
+    TACTFUL_SYSTEM_ROOT: join(this.root, "system"),
   };
   readonly paths: Paths;
 

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
 import type { Change, Installation } from "../../hosts/install/installation.ts";
+import { findProject } from "../../system/projects.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, shortPath, show, warn } from "../output.ts";
 
@@ -15,6 +16,8 @@ interface Outcome {
   host: string;
   title: string;
   changes: Change[];
+  /** What keeps the host from running what is installed. */
+  blockers: string[];
   nextStep?: string;
 }
 
@@ -40,16 +43,19 @@ async function run(step: Step, names: string[], options: Options): Promise<void>
   const proposals = (await choose(step, names)).map((installation) => ({ ...installation[step](), ...installation }));
   if (!options.dryRun) for (const { apply } of proposals) apply();
 
+  const { describeBlockers } = await import("../../hosts/install/diagnose.ts");
+  const place = { project: findProject(process.cwd(), []) ?? process.cwd(), env: process.env };
   const outcomes = proposals
     .filter(({ changes }) => step === "install" || names.length > 0 || changes.length > 0)
-    .map(({ host, changes }): Outcome => {
+    .map(({ host, folder, changes }): Outcome => {
+      const blockers = step === "install" ? describeBlockers(host, { ...place, folder }) : [];
       const advice = step === "install" ? host.nextStep : `Restart ${host.title} wherever it is open.`;
-      const nextStep = changes.length > 0 && !options.dryRun ? advice : undefined;
-      return { host: host.name, title: host.title, changes, nextStep };
+      const nextStep = changes.length > 0 && blockers.length === 0 && !options.dryRun ? advice : undefined;
+      return { host: host.name, title: host.title, changes, blockers, nextStep };
     });
   show(options, outcomes, () =>
     outcomes.length > 0
-      ? outcomes.flatMap((outcome) => render(step, outcome, options))
+      ? outcomes.flatMap((outcome) => [...render(step, outcome, options), ...outcome.blockers.map(renderBlocker)])
       : ["Tactful is installed in no agent."],
   );
   // A running daemon spares the first hook a cold start.
@@ -66,6 +72,10 @@ async function choose(step: Step, names: string[]): Promise<Installation[]> {
   if (found.length > 0 || step === "uninstall") return found;
   const known = hosts.map(({ name }) => name).join(", ");
   throw new Refusal(`Found no coding agent on the PATH or in the home folder. Name one to install anyway: ${known}.`);
+}
+
+function renderBlocker(text: string): string {
+  return `  ${paint("red", "Blocked:")} ${printable(text)}`;
 }
 
 function render(step: Step, { title, changes, nextStep }: Outcome, { dryRun }: Options): string[] {

@@ -5,6 +5,7 @@ import { diagnoseInstallations } from "../../hosts/install/diagnose.ts";
 import { readReceipts } from "../../hosts/install/receipts.ts";
 import { refreshInstallation } from "../../hosts/install/refresh.ts";
 import { releaseLaunch } from "../../hosts/spool.ts";
+import type { Call } from "../commands/command.ts";
 import type { Daemon } from "../daemon.ts";
 import { AgentRoutes } from "./routes.ts";
 
@@ -26,6 +27,6 @@ function refreshInstallations({ paths, log }: Daemon): void {
   }
 }
 
-export async function diagnoseAgents({ paths }: Daemon): Promise<Diagnosis[]> {
-  return diagnoseInstallations(paths, Date.now());
+export async function diagnoseAgents({ daemon, project, cwd = "/", env }: Call): Promise<Diagnosis[]> {
+  return diagnoseInstallations(daemon.paths, { project: project ?? cwd, env }, Date.now());
 }

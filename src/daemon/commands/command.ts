@@ -10,6 +10,8 @@ export interface Call {
   caller: Caller;
   cwd: string | undefined;
   project: string | undefined;
+  /** The client's, if it sent it. */
+  env: Record<string, string>;
 }
 
 /** A command of the daemon's own. Features' commands get a feature's context instead. */

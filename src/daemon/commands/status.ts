@@ -80,7 +80,7 @@ export const statusCommands = {
         config: () => diagnoseFolders(call),
         rules: () => diagnoseRules(call),
         programs: () => diagnosePrograms(call),
-        agents: () => diagnoseAgents(daemon),
+        agents: () => diagnoseAgents(call),
       };
       for (const { name, doctor } of FEATURES) {
         if (doctor) parts[name] = () => daemon.engine.run({ project, origin: "person" }, doctor);

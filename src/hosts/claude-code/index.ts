@@ -6,6 +6,7 @@ import type { Host } from "../host.ts";
 import { adapterBundle, hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
 import { jsonListEntry } from "../install/json-entry.ts";
 import { lastRow } from "../last-row.ts";
+import { blockers } from "./blockers.ts";
 import { claudeCodeTranscript } from "./transcript.ts";
 import { HOOK_ABILITIES, translate } from "./translate.ts";
 
@@ -21,6 +22,7 @@ export const claudeCode: Host = {
   command: "claude",
   folder: (env, home) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
   nextStep: "It takes effect in new Claude Code sessions.",
+  blockers,
   transcript: claudeCodeTranscript,
 
   plan(folder, address) {

@@ -4,6 +4,7 @@ import type { Host } from "../host.ts";
 import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
 import { tomlTable } from "../install/toml-table.ts";
 import { appServer } from "./app-server.ts";
+import { blockers, PLUGIN } from "./blockers.ts";
 import { codexTranscript } from "./transcript.ts";
 import { translate } from "./translate.ts";
 
@@ -18,6 +19,7 @@ export const codex: Host = {
   command: "codex",
   folder: (env, home) => env.CODEX_HOME || join(home, ".codex"),
   nextStep: "Start `codex` and trust Tactful's hooks when it asks. Until then it skips them without a word.",
+  blockers,
 
   plan(folder, address) {
     const marketplace = join(folder, "plugins", "cache", "tactful");
@@ -41,7 +43,7 @@ export const codex: Host = {
       settings: {
         path: join(folder, "config.toml"),
         purpose: "enable the plugin",
-        ...tomlTable("plugins", "tactful@tactful", "enabled = true"),
+        ...tomlTable("plugins", PLUGIN, "enabled = true"),
       },
     };
   },

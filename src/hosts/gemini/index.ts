@@ -4,6 +4,7 @@ import { hookOutput } from "../hook-protocol.ts";
 import type { Host } from "../host.ts";
 import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
 import { lastRow } from "../last-row.ts";
+import { blockers } from "./blockers.ts";
 import { translate } from "./translate.ts";
 
 const EVENTS = ["SessionStart", "BeforeAgent", "AfterTool", "Notification", "AfterAgent", "SessionEnd"];
@@ -22,6 +23,7 @@ export const gemini: Host = {
   command: "gemini",
   folder: (env, home) => join(env.GEMINI_CLI_HOME || home, ".gemini"),
   nextStep: "It takes effect in new Gemini CLI sessions.",
+  blockers,
 
   plan(folder, address) {
     const extension = join(folder, "extensions", "tactful");

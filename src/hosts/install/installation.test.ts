@@ -65,6 +65,8 @@ describe.each([
   ["claude-code", '{\n  "permissions": {\n    "allow": []\n  }\n}\n'],
   ["claude-code", '\ufeff{\r\n  // mine\r\n  "permissions": { "allow": [ // tools\r\n "Read", ] }, /* end */\r\n}'],
   ["claude-code", '{"permissions": {"allow": []}, "permissions": {"allow": ["Read"]}}'],
+  ["claude-code", '{\r\n  "hooks": null,\r\n  "permissions": null\r\n}'],
+  ["claude-code", '{"permissions": {"deny": [], "allow": null}}'],
   ["codex", ""],
   ["codex", '# mine\nmodel = "x" # why'],
   ["codex", '\ufeff[plugins."other@market"]\r\nenabled = true\r\n'],
@@ -88,7 +90,7 @@ test.each([
   ["claude-code", "[]", /it is not an object/],
   ["claude-code", Buffer.from("\ufeff{}", "utf16le"), /not valid for encoding utf-8/],
   ["codex", "a = 1\nmodel = ", /config\.toml: line 2 is not valid TOML/],
-  ["codex", "plugins = {}", /Cannot edit/],
+  ["codex", "plugins = {}", /its layout leaves no place for `\[plugins/],
 ])("%s: refuses the settings %j, and changes nothing", (host, original, message) => {
   const { run, snapshot } = machine(host, { [SETTINGS[host]]: original });
   const before = snapshot();

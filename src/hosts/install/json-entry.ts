@@ -8,6 +8,8 @@ export function jsonListEntry(path: string[], entry: string): Omit<SettingsEdit,
     return missing.length === 0 ? node.children?.find(({ value }) => value === entry) : undefined;
   }
 
+  const nested = (keys: string[]): object => keys.reduceRight<object>((held, key) => ({ [key]: held }), [entry]);
+
   return {
     empty: "{}\n",
     parse: (text) => parse(text),
@@ -17,17 +19,18 @@ export function jsonListEntry(path: string[], entry: string): Omit<SettingsEdit,
       const { node, missing } = deepest(text, path);
       const [key, ...inner] = missing;
       const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-      const value = JSON.stringify(
-        inner.reduceRight<object>((held, name) => ({ [name]: held }), [entry]),
-        null,
-        unit,
-      );
-      const member = key === undefined ? JSON.stringify(entry) : `${JSON.stringify(key)}: ${value}`;
+      const value = JSON.stringify(nested(inner), null, unit);
+      const newline = text.includes("\r\n") ? "\r\n" : "\n";
       const depth = path.length - missing.length;
+      if (node.type === "null") {
+        const whole = JSON.stringify(nested(missing), null, unit).replaceAll("\n", newline + unit.repeat(depth));
+        return { at: node.offset, text: whole, replaces: "null" };
+      }
+      const member = key === undefined ? JSON.stringify(entry) : `${JSON.stringify(key)}: ${value}`;
       const lines = `\n${member}`.replaceAll("\n", `\n${unit.repeat(depth + 1)}`);
       // First in its container, where no comma or comment of the user's has to move.
       const added = lines + (node.children?.length ? "," : `\n${unit.repeat(depth)}`);
-      return { at: node.offset + 1, text: text.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added };
+      return { at: node.offset + 1, text: added.replaceAll("\n", newline) };
     },
 
     remove(text) {
@@ -49,7 +52,7 @@ function withoutIndent(before: string): string {
   return /\/\/.*\s*$/.test(before.slice(-500)) ? before : before.trimEnd();
 }
 
-/** The last container on the way to the list, and the keys that do not exist yet. */
+/** The last container or `null` on the way to the list, and the keys that do not exist yet. */
 function deepest(text: string, path: string[]): { node: Node; missing: string[] } {
   const errors: ParseError[] = [];
   let node = parseTree(text, errors, { allowTrailingComma: true });
@@ -63,6 +66,7 @@ function deepest(text: string, path: string[]): { node: Node; missing: string[] 
     const child: Node | undefined = node.children?.findLast(({ children }) => children?.[0]?.value === key)
       ?.children?.[1];
     if (!child) return { node, missing: path.slice(depth) };
+    if (child.type === "null") return { node: child, missing: path.slice(depth + 1) };
     node = child;
   }
   if (node?.type !== "array") throw new Error(`${path.join(".")} is not a list`);

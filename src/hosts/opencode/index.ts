@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Host } from "../host.ts";
 import { adapterBundle } from "../install/contents.ts";
+import { isOn } from "../install/layers.ts";
 
 export const opencode: Host = {
   name: "opencode",
@@ -8,6 +9,7 @@ export const opencode: Host = {
   command: "opencode",
   folder: (env, home) => join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
   nextStep: "It takes effect when OpenCode next starts.",
+  blockers: ({ env }) => (isOn(env.OPENCODE_PURE) ? [{ setting: "OPENCODE_PURE", remedy: "Unset it." }] : []),
   plan: (folder, address) => ({
     files: { [join(folder, "plugins", "tactful.js")]: adapterBundle("opencode", address) },
   }),

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Host } from "../host.ts";
 import { adapterBundle } from "../install/contents.ts";
+import { blockers, EXTENSION } from "./blockers.ts";
 import { piTranscript } from "./transcript.ts";
 
 export const pi: Host = {
@@ -9,6 +10,7 @@ export const pi: Host = {
   command: "pi",
   folder: (env, home) => env.PI_CODING_AGENT_DIR?.replace(/^~(?=\/)/, home) || join(home, ".pi", "agent"),
   nextStep: "It takes effect in new pi sessions, or after /reload.",
+  blockers,
   transcript: piTranscript,
-  plan: (folder, address) => ({ files: { [join(folder, "extensions", "tactful.js")]: adapterBundle("pi", address) } }),
+  plan: (folder, address) => ({ files: { [join(folder, EXTENSION)]: adapterBundle("pi", address) } }),
 };

@@ -35,6 +35,7 @@ export class Lab {
   readonly env: Record<string, string> = {
     HOME: this.home,
     TACTFUL_HOME: this.tactfulHome,
+    TACTFUL_SYSTEM_ROOT: join(this.root, "system"),
     TMPDIR: join(this.root, "tmp"),
     PATH: join(this.root, "bin"),
     SHELL: join(this.root, "bin/bash"),

@@ -1,0 +1,40 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { fields } from "../fields.ts";
+import type { Blocker, Surroundings } from "../host.ts";
+import { blockerAt, isFalse, isTrue, type Layer, readLayer, systemPath, valuesAt } from "../install/layers.ts";
+
+export const PLUGIN = "tactful@tactful";
+
+/** `codex_hooks` is the earlier name of `hooks`. */
+const FEATURES = ["hooks", "codex_hooks", "plugins"];
+
+export function blockers(surroundings: Surroundings): Blocker[] {
+  const { folder, project } = surroundings;
+  const system = (name: string): Layer => readLayer(systemPath(surroundings, `/etc/codex/${name}`));
+  const user = readLayer(join(folder, "config.toml"));
+  const isTrusted = valuesAt([user], ["projects", project, "trust_level"])[0]?.value === "trusted";
+  const ofProject = isTrusted ? [readLayer(join(project, ".codex", "config.toml"))] : [];
+  const requirements = system("requirements.toml");
+  const all = [system("config.toml"), user, ...ofProject, system("managed_config.toml"), requirements];
+  return [
+    ...blockerAt([requirements], ["allow_managed_hooks_only"], isTrue, "Only your administrator can lift it."),
+    ...FEATURES.flatMap((name) => blockerAt(all, ["features", name], isFalse, "Set it to true.")),
+    ...blockerAt(all, ["plugins", PLUGIN, "enabled"], isFalse, "Set it to true."),
+    ...hookStates(user, surroundings),
+  ];
+}
+
+/** Codex keeps, for each hook, whether it is trusted and whether it is switched on. */
+function hookStates(user: Layer, { heardAt }: Surroundings): Blocker[] {
+  const states = Object.entries(fields(valuesAt([user], ["hooks", "state"])[0]?.value))
+    .filter(([key]) => key.startsWith(`${PLUGIN}:`))
+    .map(([, state]) => fields(state));
+  const blocker = (name: string, remedy: string): Blocker[] => [{ setting: name, file: user.file, remedy }];
+  if (states.some(({ enabled }) => enabled === false))
+    return blocker("`enabled = false` under hooks.state", "Switch Tactful's hooks on in Codex's /hooks.");
+  // Until a hook has fired, trust is simply the next step. And a flag on Codex's command line can stand in for it.
+  const changedAt = statSync(user.file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const hasLostTrust = heardAt !== undefined && changedAt > heardAt && !states.some((state) => state.trusted_hash);
+  return hasLostTrust ? blocker("The lack of a trusted_hash", "Trust Tactful's hooks in Codex's /hooks.") : [];
+}

@@ -36,6 +36,8 @@ export interface Status {
   /** What was begun and is not finished. */
   operation: Operation | undefined;
   changes: Change[];
+  /** There are more changes than the output limit lets through. */
+  truncated: boolean;
 }
 
 export interface FileDiff {

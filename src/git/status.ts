@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change, Operation, Status } from "../core/git.ts";
+import { resolveCommit } from "./history.ts";
 import { outputOf, type RunGit, records } from "./quiet.ts";
 
 // A rebase can stop inside a merge or a cherry-pick, so it is looked for first.
@@ -24,8 +25,18 @@ export async function readStatus(run: RunGit): Promise<Status | undefined> {
   const shown = await run(["config", "status.showUntrackedFiles"]);
   const untracked = /^(no|false|off|0)$/i.test(shown.stdout.trim()) ? "no" : "all";
   const report = await run(["status", "--porcelain=v2", "--branch", "-z", `--untracked-files=${untracked}`]);
-  const operation = OPERATION_FILES.find(([file]) => existsSync(join(gitDir, file)))?.[1];
-  return { root, commonDir, operation, ...parseStatus(outputOf(report)) };
+  const operation = await operationIn(run, gitDir);
+  return { root, commonDir, operation, truncated: report.truncated, ...parseStatus(outputOf(report)) };
+}
+
+async function operationIn(run: RunGit, gitDir: string): Promise<Operation | undefined> {
+  // A reftable holds the refs that are otherwise files.
+  const isReftable = existsSync(join(gitDir, "reftable"));
+  for (const [name, operation] of OPERATION_FILES) {
+    if (existsSync(join(gitDir, name))) return operation;
+    if (isReftable && name.endsWith("_HEAD") && (await resolveCommit(run, name))) return operation;
+  }
+  return undefined;
 }
 
 function parseStatus(output: string): Pick<Status, "branch" | "head" | "upstream" | "changes"> {

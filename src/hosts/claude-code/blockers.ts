@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { list } from "../fields.ts";
+import { list, strings } from "../fields.ts";
 import type { Blocker, Surroundings } from "../host.ts";
 import { blockerAt, isFalse, isOn, isTrue, type Layer, readLayer, systemPath, valuesAt } from "../install/layers.ts";
 
@@ -18,6 +18,12 @@ export function blockers(surroundings: Surroundings): Blocker[] {
     ...blockerAt(all, ["disableAllHooks"], isTrue, "Remove it."),
     ...blockerAt(all, ["enabledPlugins", PLUGIN], isFalse, `Run \`claude plugin enable ${PLUGIN}\`.`),
     ...blockerAt(managed, ["allowManagedHooksOnly"], isTrue, "Only your administrator can lift it."),
+    ...blockerAt(
+      managed,
+      ["strictPluginOnlyCustomization"],
+      (value) => value === true || strings(value).some((part) => part === "hooks" || part === "skills"),
+      "Only your administrator can lift it.",
+    ),
     // The lists of several managed files are joined.
     ...blockerAt(
       managed,
@@ -30,6 +36,7 @@ export function blockers(surroundings: Surroundings): Blocker[] {
       file,
       remedy: `Ask your administrator to remove ${SKILLS_FOLDER}.`,
     })),
+    ...MODES_WITHOUT_PLUGINS.flatMap((name) => blockerAt(all, ["env", name], isOn, "Remove it.")),
     ...MODES_WITHOUT_PLUGINS.filter((name) => isOn(env[name])).map((setting) => ({ setting, remedy: "Unset it." })),
   ];
 }

@@ -36,6 +36,8 @@ test.each<[string, string, Files]>([
   ["claude-code", `allowManagedHooksOnly in ${MANAGED}/managed-settings.d/a.json`, { [`${MANAGED}/managed-settings.d/a.json`]: { allowManagedHooksOnly: true } }],
   ["claude-code", "allowManagedHooksOnly in user/remote-settings.json", { "user/remote-settings.json": { allowManagedHooksOnly: true } }],
   ["claude-code", "strictKnownMarketplaces in", { [POLICY]: { strictKnownMarketplaces: [] } }],
+  ["claude-code", "strictPluginOnlyCustomization in", { [POLICY]: { strictPluginOnlyCustomization: ["hooks"] } }],
+  ["claude-code", "env.CLAUDE_CODE_SIMPLE in", { "user/settings.json": { env: { CLAUDE_CODE_SIMPLE: "1" } } }],
   ["claude-code", "blockedMarketplaces in", { [POLICY]: { blockedMarketplaces: SKILLS } }],
   ["claude-code", "enabledPlugins.tactful@skills-dir in", { "user/settings.json": { enabledPlugins: { "tactful@skills-dir": false } } }],
   ["claude-code", "CLAUDE_CODE_SAFE_MODE in the environment", { CLAUDE_CODE_SAFE_MODE: "1" }],

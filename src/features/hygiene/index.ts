@@ -10,13 +10,14 @@ import { docSettings, gitSettings, testSettings, todoSettings } from "./settings
 import { countSourceWrites, markTested, testListeners, testRecords, testsStale } from "./tests.ts";
 import { uncommittedChanges } from "./uncommitted.ts";
 import { unpushedCommits } from "./unpushed.ts";
+import { workMemories } from "./waiting-work.ts";
 
 export const hygiene = defineFeature({
   name: "hygiene",
   // review_incoming starts its poll first, so that unpushed_commits of the same tick can wait for the answer.
   rules: [uncommittedChanges, reviewIncoming, unpushedCommits, countSourceWrites, testsStale, docsStale, openTodos],
   events: ["tests.passed", "tests.failed", "tests.ran", "commit.made"],
-  tables: [polls, claims, testRecords],
+  tables: [polls, claims, testRecords, workMemories],
   settings: [gitSettings, testSettings, todoSettings, docSettings],
   listeners: testListeners,
   commands: { "tests.passed": markTested },

@@ -70,9 +70,59 @@ describe("the age of work", () => {
     await timeline.advance("10m");
     expect(timeline.inbox()).toHaveLength(1);
   });
+
+  test("it returns when the work has grown much, and again when it has aged much", async () => {
+    const repo = neglected();
+    const timeline = watch(repo, { open: false });
+    const dismiss = async () => {
+      expect(await said(timeline, RULE)).toHaveLength(1);
+      await timeline.dismiss(entryOf(timeline, RULE).id);
+      await timeline.advance("1h");
+      expect(await said(timeline, RULE)).toEqual([]);
+    };
+    await dismiss();
+    repo.write(Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`file${index}`, "1"])));
+    await dismiss();
+    await timeline.advance("24h");
+    await dismiss();
+  });
+
+  test("with no editor open, saving again does not reset the age", async () => {
+    const repo = neglected();
+    const timeline = watch(repo, { open: false });
+    expect(await said(timeline, RULE)).toHaveLength(1);
+    repo.write({ "README.md": "again" });
+    expect(await said(timeline, RULE)).toEqual(["1 file uncommitted on main for 3h: README.md."]);
+  });
+
+  test("a source file that commits passed by is pointed out once", async () => {
+    const repo = repoWithRemote(YESTERDAY).write({ "payments.ts": "1" }, ago(5 * HOUR));
+    for (const hours of [4, 3]) repo.commit({ a: String(hours) }, { at: ago(hours * HOUR) });
+    const timeline = watch(repo, { open: false });
+    expect(await said(timeline, RULE)).toEqual(["1 source file never added to git: payments.ts."]);
+    await timeline.dismiss(entryOf(timeline, RULE).id);
+    repo.commit({ a: "2" }, { at: ago(2 * HOUR) });
+    await timeline.advance("48h");
+    expect(await said(timeline, RULE)).toEqual([]);
+  });
 });
 
 describe("awkward repositories", () => {
+  test("a colocated jj repository", async () => {
+    const repo = neglected().write({ ".jj/.gitignore": "/*\n" });
+    repo.git("switch", "--detach");
+    expect(await said(watch(repo), RULE)).toEqual([]);
+  });
+
+  test("more files than git's output may list", async () => {
+    const repo = neglected();
+    const folder = Array(4).fill("d".repeat(200)).join("/");
+    repo.write(Object.fromEntries(Array.from({ length: 10_500 }, (_, index) => [`${folder}/${index}`, ""])));
+    expect(await said(watch(repo, { open: false }), RULE)).toEqual([
+      expect.stringMatching(/^Over [\d,]+ files .* and more\.$/),
+    ]);
+  });
+
   test("no commits and no remote", async () => {
     const repo = emptyRepo().write({ "a\u001b[2J": "1" }, ago(2 * HOUR));
     expect(await said(watch(repo))).toEqual(["1 file uncommitted on main for 2h: a\\u001b[2J."]);

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { list, strings } from "../fields.ts";
+import { fields, list, strings } from "../fields.ts";
 import type { Blocker, Surroundings } from "../host.ts";
 import { blockerAt, isFalse, isOn, isTrue, type Layer, readLayer, systemPath, valuesAt } from "../install/layers.ts";
 
@@ -8,14 +8,24 @@ const PLUGIN = "tactful@skills-dir";
 const SKILLS_FOLDER = '{"source": "skills-dir"}';
 const MODES_WITHOUT_PLUGINS = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
+/** Claude Code ignores a file with comments. */
+const read = (file: string): Layer => readLayer(file, JSON.parse);
+
 export function blockers(surroundings: Surroundings): Blocker[] {
   const { folder, project, env } = surroundings;
   const managed = managedLayers(surroundings);
-  const ofProject = ["settings.json", "settings.local.json"].map((name) => join(project, ".claude", name));
-  const all = [...[join(folder, "settings.json"), ...ofProject].map(readLayer), ...managed];
+  const shared = read(join(project, ".claude", "settings.json"));
+  const all = [
+    read(join(folder, "settings.json")),
+    shared,
+    read(join(project, ".claude", "settings.local.json")),
+    ...managed,
+  ];
+  // A project's shared file can switch hooks off, but not on again.
+  const overHooks = all.filter((layer) => layer !== shared || fields(layer.value).disableAllHooks === true);
   const listing = (key: string) => valuesAt(managed, [key]).filter(({ value }) => namesSkillsFolder(value));
   return [
-    ...blockerAt(all, ["disableAllHooks"], isTrue, "Remove it."),
+    ...blockerAt(overHooks, ["disableAllHooks"], isTrue, "Remove it."),
     ...blockerAt(all, ["enabledPlugins", PLUGIN], isFalse, `Run \`claude plugin enable ${PLUGIN}\`.`),
     ...blockerAt(managed, ["allowManagedHooksOnly"], isTrue, "Only your administrator can lift it."),
     ...blockerAt(
@@ -47,10 +57,10 @@ function namesSkillsFolder(sources: unknown): boolean {
 
 /** The organization's settings, as Claude Code last fetched them, come before the machine's files. */
 function managedLayers(surroundings: Surroundings): Layer[] {
-  const fetched = readLayer(join(surroundings.folder, "remote-settings.json"));
+  const fetched = read(join(surroundings.folder, "remote-settings.json"));
   if (Object.keys(fetched.value ?? {}).length > 0) return [fetched];
   const folder = systemPath(surroundings, "/etc/claude-code", "/Library/Application Support/ClaudeCode");
-  return [join(folder, "managed-settings.json"), ...dropIns(join(folder, "managed-settings.d"))].map(readLayer);
+  return [join(folder, "managed-settings.json"), ...dropIns(join(folder, "managed-settings.d"))].map(read);
 }
 
 function dropIns(folder: string): string[] {

@@ -3,22 +3,26 @@ import { join } from "node:path";
 import { fields } from "../fields.ts";
 import type { Blocker, Surroundings } from "../host.ts";
 import { blockerAt, isFalse, isTrue, type Layer, readLayer, systemPath, valuesAt } from "../install/layers.ts";
+import { parseToml } from "../install/toml-table.ts";
 
 export const PLUGIN = "tactful@tactful";
 
 /** `codex_hooks` is the earlier name of `hooks`. */
 const FEATURES = ["hooks", "codex_hooks", "plugins"];
+const RESTRICTIONS = [["allow_managed_hooks_only"], ["marketplaces", "restrict_to_allowed_sources"]];
+
+const read = (file: string): Layer => readLayer(file, parseToml);
 
 export function blockers(surroundings: Surroundings): Blocker[] {
   const { folder, project } = surroundings;
-  const system = (name: string): Layer => readLayer(systemPath(surroundings, `/etc/codex/${name}`));
-  const user = readLayer(join(folder, "config.toml"));
+  const system = (name: string): Layer => read(systemPath(surroundings, `/etc/codex/${name}`));
+  const user = read(join(folder, "config.toml"));
   const isTrusted = valuesAt([user], ["projects", project, "trust_level"])[0]?.value === "trusted";
-  const ofProject = isTrusted ? [readLayer(join(project, ".codex", "config.toml"))] : [];
+  const ofProject = isTrusted ? [read(join(project, ".codex", "config.toml"))] : [];
   const requirements = system("requirements.toml");
   const all = [system("config.toml"), user, ...ofProject, system("managed_config.toml"), requirements];
   return [
-    ...blockerAt([requirements], ["allow_managed_hooks_only"], isTrue, "Only your administrator can lift it."),
+    ...RESTRICTIONS.flatMap((key) => blockerAt([requirements], key, isTrue, "Only your administrator can lift it.")),
     ...FEATURES.flatMap((name) => blockerAt(all, ["features", name], isFalse, "Set it to true.")),
     ...blockerAt(all, ["plugins", PLUGIN, "enabled"], isFalse, "Set it to true."),
     ...hookStates(user, surroundings),

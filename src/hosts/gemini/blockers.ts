@@ -32,7 +32,7 @@ function settingsLayers(surroundings: Surroundings): Layer[] {
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(systemFolder, "settings.json");
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), "system-defaults.json");
   const files = [defaults, join(folder, "settings.json"), join(project, ".gemini", "settings.json"), system];
-  return [...new Set(files)].map(readLayer);
+  return [...new Set(files)].map((file) => readLayer(file));
 }
 
 /** Each override is a pattern of folders, with `!` to disable. The last that matches decides. */

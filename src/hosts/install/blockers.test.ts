@@ -29,7 +29,7 @@ function blockers(host: string, given: Files, heardAt?: number) {
 
 // biome-ignore format: a table
 test.each<[string, string, Files]>([
-  ["claude-code", "disableAllHooks in user/settings.json", { "user/settings.json": '\ufeff{\r\n"permissions": null,\r\n"disableAllHooks": true}' }],
+  ["claude-code", "disableAllHooks in user/settings.json", { "user/settings.json": '\ufeff{\r\n"disableAllHooks": true}', "project/.claude/settings.json": { disableAllHooks: false } }],
   ["claude-code", "disableAllHooks in project/.claude/settings.json", { "project/.claude/settings.json": { disableAllHooks: true } }],
   ["claude-code", "disableAllHooks in project/.claude/settings.local.json", { "project/.claude/settings.local.json": { disableAllHooks: true } }],
   ["claude-code", `disableAllHooks in ${POLICY}`, { [POLICY]: { disableAllHooks: true }, "user/settings.json": { disableAllHooks: false } }],
@@ -42,6 +42,7 @@ test.each<[string, string, Files]>([
   ["claude-code", "enabledPlugins.tactful@skills-dir in", { "user/settings.json": { enabledPlugins: { "tactful@skills-dir": false } } }],
   ["claude-code", "CLAUDE_CODE_SAFE_MODE in the environment", { CLAUDE_CODE_SAFE_MODE: "1" }],
   ["codex", "allow_managed_hooks_only in etc/codex/requirements.toml", { "etc/codex/requirements.toml": "allow_managed_hooks_only = true" }],
+  ["codex", "restrict_to_allowed_sources in", { "etc/codex/requirements.toml": "marketplaces.restrict_to_allowed_sources = true" }],
   ["codex", "features.hooks in user/config.toml", { "user/config.toml": "\ufeff[features]\r\nhooks = false # off\r\n" }],
   ["codex", "features.plugins in project/.codex/config.toml", { "user/config.toml": 'projects."ROOT/project".trust_level = "trusted"', "project/.codex/config.toml": "features.plugins = false" }],
   ["codex", "plugins.tactful@tactful.enabled in", { "user/config.toml": '[plugins."tactful@tactful"]\nenabled = false' }],
@@ -62,7 +63,7 @@ test.each<[string, string, Files]>([
 
 // biome-ignore format: a table
 test.each<[string, Files]>([
-  ["claude-code", { "user/settings.json": { disableAllHooks: true }, "project/.claude/settings.json": { disableAllHooks: false } }],
+  ["claude-code", { "user/settings.json": { disableAllHooks: true }, "project/.claude/settings.local.json": { disableAllHooks: false } }],
   ["claude-code", { "user/settings.json": { allowManagedHooksOnly: true, enabledPlugins: null }, "project/.claude/settings.json": "null" }],
   ["claude-code", { [POLICY]: { strictKnownMarketplaces: SKILLS, blockedMarketplaces: [{ source: "github" }] } }],
   ["codex", { "user/config.toml": "allow_managed_hooks_only = true", "project/.codex/config.toml": "features.hooks = false" }],

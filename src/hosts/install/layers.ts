@@ -2,7 +2,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
 import { fields } from "../fields.ts";
 import type { Blocker, Surroundings } from "../host.ts";
 
@@ -12,14 +11,10 @@ export interface Layer {
   value: unknown;
 }
 
-/** A file that is missing, or that cannot be read, sets nothing. */
-export function readLayer(file: string): Layer {
+/** A file that is missing, or that cannot be read, sets nothing. By default it is JSON with comments. */
+export function readLayer(file: string, parse: (text: string) => unknown = parseJson): Layer {
   try {
-    const text = new TextDecoder().decode(readFileSync(file));
-    return {
-      file,
-      value: file.endsWith(".toml") ? parseToml(text, { integersAsBigInt: "asNeeded" }) : parseJson(text),
-    };
+    return { file, value: parse(new TextDecoder().decode(readFileSync(file))) };
   } catch {
     return { file, value: undefined };
   }

@@ -7,8 +7,8 @@ export function tomlTable(parent: string, name: string, body: string): Omit<Sett
   const header = `[${parent}.${JSON.stringify(name)}]`;
   return {
     empty: "",
-    parse: parsed,
-    isIn: (text) => fields(parsed(text)[parent])[name] !== undefined,
+    parse: parseToml,
+    isIn: (text) => fields(parseToml(text)[parent])[name] !== undefined,
 
     insertion(text) {
       const table = `${text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n"}${header}\n${body}\n`;
@@ -26,7 +26,7 @@ export function tomlTable(parent: string, name: string, body: string): Omit<Sett
   };
 }
 
-function parsed(text: string): Record<string, unknown> {
+export function parseToml(text: string): Record<string, unknown> {
   try {
     return parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {

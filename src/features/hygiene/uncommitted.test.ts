@@ -75,10 +75,11 @@ describe("the age of work", () => {
     const repo = neglected();
     const timeline = watch(repo, { open: false });
     const dismiss = async () => {
-      expect(await said(timeline, RULE)).toHaveLength(1);
+      await timeline.check(RULE);
       await timeline.dismiss(entryOf(timeline, RULE).id);
       await timeline.advance("1h");
-      expect(await said(timeline, RULE)).toEqual([]);
+      await timeline.check(RULE);
+      expect(timeline.inbox()).toEqual([]);
     };
     await dismiss();
     repo.write(Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`file${index}`, "1"])));
@@ -103,7 +104,8 @@ describe("the age of work", () => {
     await timeline.dismiss(entryOf(timeline, RULE).id);
     repo.commit({ a: "2" }, { at: ago(2 * HOUR) });
     await timeline.advance("48h");
-    expect(await said(timeline, RULE)).toEqual([]);
+    await timeline.check(RULE);
+    expect(timeline.inbox()).toEqual([]);
   });
 });
 

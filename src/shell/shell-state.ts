@@ -20,6 +20,8 @@ interface Settings {
 }
 
 const LONGEST_VALUE = 4096;
+/** `shift` copies the parameters, so it forgets a longer list. */
+const MOST_SHIFTED = 100;
 
 /** As much of a running shell as the line itself tells. */
 export class ShellState {
@@ -64,8 +66,11 @@ export class ShellState {
       this.#moveTo(settings.pushed.folder);
       settings.pushed = settings.pushed.below;
     } else if (program === "set") this.setOptions(words);
-    else if (program === "shift") settings.parameters = settings.parameters?.slice(Number(words[0] ?? 1));
-    else if (program === "read" || program === "unset") for (const name of words) this.assign(name, undefined);
+    else if (program === "shift") {
+      const { parameters = [] } = settings;
+      settings.parameters =
+        parameters.length > MOST_SHIFTED ? undefined : settings.parameters?.slice(Number(words[0] ?? 1));
+    } else if (program === "read" || program === "unset") for (const name of words) this.assign(name, undefined);
     else if ((program === "exit" || program === "return") && words[0] === "0") settings.mayHaveLeft = true;
   }
 

@@ -149,7 +149,8 @@ class Walk {
   #substitutions(root: SyntaxNode): void {
     const waiting = [root];
     for (let node = waiting.pop(); node; node = waiting.pop()) {
-      this.#spend(1);
+      // The parser reads a substitution's text again at each level of nesting.
+      this.#spend("script" in node ? node.end - node.pos : 1);
       const children: SyntaxNode[] = [];
       if (node.type === "Script") this.#inSubshell(node, ASIDE);
       else if ("script" in node && !node.script) throw new TooComplex();

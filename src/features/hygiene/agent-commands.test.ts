@@ -50,6 +50,7 @@ test.each([
   "if false; then true; npm test; fi",
   "npm test 'open",
   "some-wrapper --quiet npm test",
+  "npm run test:api",
 ])("%j ran tests, with an unknown result", (line) => expect(judge(line).tests).toBe("unknown"));
 
 test.each([
@@ -75,6 +76,12 @@ test.each([
   "go test -c ./pkg",
   "go test -run '^$' ./...",
   "npm run test:types",
+  "npm run build:test",
+  "make test.o",
+  "rake db:test:prepare",
+  "nx build test",
+  "bun test.ts",
+  "jest -v",
   "make -n test",
   "mvn verify -DskipTests",
   "./gradlew build -x test",
@@ -96,6 +103,8 @@ const FAIL = "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 passed, 2
 test.each([
   ["(npm test && npm run lint) 2>&1 | tail -20", FAIL, {}, "failed"],
   ["npm test 2>&1 | tail -20", PASS, {}, "passed"],
+  ["npm run test:api", "", { ok: false }, "failed"],
+  ["npm run test:api", PASS, {}, "passed"],
   ["npm test", FAIL, {}, "failed"],
   ["npm test", PASS, { ok: false }, "failed"],
   ["npm test", PASS, { ok: false, exit: "unknown" }, "passed"],

@@ -32,18 +32,19 @@ export function testResult(
     return summary.passes > 0 && !lineFailed && !hasDoubt(summary) ? "passed" : "unknown";
   }
 
-  const isRunner = (command: SimpleCommand): boolean => roles.get(command) === "runner";
+  const known = new Set(tests);
   const suspects = lineFailed ? commands.filter(({ ifLineFails }) => ifLineFails !== "unknown") : [];
-  if (suspects.length > 0 && suspects.every(isRunner)) return "failed";
+  if (suspects.length > 0 && suspects.every((suspect) => known.has(suspect))) return "failed";
   if (summary.empty) return summary.isCut ? "unknown" : undefined;
 
-  const unproven = tests.filter((test) => !(ending.ok && isRunner(test) && test.ifLinePasses === "passed"));
+  const unproven = tests.filter(
+    (test) => !(ending.ok && roles.get(test) === "runner" && test.ifLinePasses === "passed"),
+  );
   if (unproven.length === 0) return summary.claimsPass || !hasDoubt(summary) ? "passed" : "unknown";
   if (summary.hasFailureMark && !summary.claimsPass) return "failed";
   if (summary.task === "failed" && roles.size === tests.length && !summary.claimsPass) return "failed";
-  const isBlamed = suspects.length > 0 && suspects.every((suspect) => roles.get(suspect) === "wrapped");
   const passes = Math.max(summary.passes, summary.task === "succeeded" ? 1 : 0);
-  return passes >= unproven.length && !isBlamed && !hasDoubt(summary) ? "passed" : "unknown";
+  return passes >= unproven.length && !hasDoubt(summary) ? "passed" : "unknown";
 }
 
 function hasDoubt({ task, hasFailureMark }: Summary): boolean {

@@ -4,16 +4,17 @@ import { type SimpleCommand, splitOptions } from "../../../shell/index.ts";
 
 /**
  * - `runner`: it runs tests, and its exit status is theirs.
- * - `wrapped`: an unknown program was given a runner's command, and may exit as it likes.
+ * - `likely`: it counts as a run, but only a summary proves a pass. So it is with a task such as `test:api`, and with an
+ *   unknown program that was given a runner's command.
  * - `possible`: a script, task or hook, which ran tests if it prints a runner's summary.
  */
-export type Role = "runner" | "wrapped" | "possible";
+export type Role = "runner" | "likely" | "possible";
 
 const RUNNERS = new RegExp(
   `^(${[
     "pytest|py\\.test|unittest|nose2|tox|nox|vitest|jest|mocha|ava|tap|jasmine|rspec|phpunit|paratest|pest|ctest",
     "busted|bats|prove|gotestsum|ginkgo|cargo( \\+\\S+)? (test|t|nextest (run|r))|cypress run|karma start|zig build test",
-    "(go|deno|dotnet|mix|swift|dart|flutter|stack|cabal|lein|sbt|bazel|bazelisk|meson|playwright|rails|hatch|ng|forge) test",
+    "(go|deno|dotnet|mix|swift|dart|flutter|stack|cabal|lein|sbt|bazel|bazelisk|meson|playwright|rails|hatch|ng|forge|django|react-scripts|xcodebuild) test",
     "(php )?artisan test|php \\S*(phpunit|pest)|(python[\\d.]* )?(manage\\.py|django-admin) test|(node|tsx)( \\S+)* --test|coverage run -m (pytest|unittest)",
   ].join("|")})( |$)`,
 );
@@ -24,21 +25,26 @@ const TASK_RUNNERS: [programs: RegExp, valued: string][] = [
   [/^(mise|turbo|nx|lerna|moon|composer|deno|pdm|pixi|hatch)$/, "-C --cd --filter -F --scope -p --projects"],
   [/^(mvnw?|gradlew?)$/, "-pl -f -P -p -x --exclude-task --tests"],
 ];
-const TEST_TASK = /^(\S*:)?(tests?|specs?|e2e|(unit|integration|e2e)[-_]?[tT]ests?)([-_:.]\S+)?$|^test\w*UnitTest$/;
+const TEST_TASK =
+  /^(\S*:)?(tests?|specs?|e2e|(unit|integration|e2e)[-_]?[tT]ests?|test\w*UnitTest)(?<rest>[-_:][\w:-]+)?$/;
+/** What may follow `test` in the name of a task that surely runs tests. */
+const SUITE = /^([-_:](unit|integration|e2e|ci|all|run|once|cov|coverage|fast|quick|race|smoke))*$/;
 /** Such tasks are named after tests, and run none. */
 const CHORE =
-  /(^|[-_:.])(build|compile|types?|typecheck|tsc|lint|format|fmt|setup|clean|install|watch|list|report|db|seed|up|down)($|[-_:.])/;
+  /(^|[-_:])(build|compile|types?|typecheck|tsc|lint|format|fmt|setup|prepare|deps|clean|install|watch|list|report|seed|up|down)($|[-_:])/;
 const SUBCOMMAND = /^(run|run-script|r|task|run-many|affected|workspaces|foreach)$/;
 
 /** Arguments with which a runner exits happily without having run the tests. */
 const RUNS_NOTHING =
-  /^(-h|--help|--version|--co|--collect-only|--no-run|--dry-run|--?list(Tests|-tests)?(=.*)?|--init|--watch(All)?(=true)?|-DskipTests(=true)?|-Dmaven\.test\.skip(=true)?|--showConfig|--clearCache|--fixtures|--notest|--show-only)$/;
+  /^(-h|--help|--version|--co|--collect-only|--no-run|--dry-run|--?list(Tests|-tests)?(=.*)?|--init|--watch(All)?(=true)?|-DskipTests(=true)?|-Dmaven\.test\.skip(=true)?|--showConfig|--clearCache|--fixtures|--markers|--setup-plan|--notest|--show-only)$/;
 const RUNS_NOTHING_IN: [programs: RegExp, words: RegExp][] = [
   [/^go$/, /^-(c|n)$/],
   [/^(g?make|just|task|rake)$/, /^(-n|--just-print|--dry|--summary)$/],
   [/^(turbo|gradlew?)$/, /^(--dry(-run)?(=.*)?|-m)$/],
   [/^(vitest|mocha|tox|nox|ginkgo)$/, /^(list|init|watch|bench|build|-l)$/],
   [/^ctest$/, /^-N$/],
+  [/^(jest|vitest|rspec)$/, /^-v$/],
+  [/^(pytest|mocha|playwright)$/, /^-V$/],
 ];
 
 /** These show or move text that is already there. Whatever summary they print, no test ran. */
@@ -68,7 +74,8 @@ export function roleOf(command: SimpleCommand, configured: SimpleCommand | undef
   if (wraps) return undefined;
   const isConfigured = configured?.program === program && configured.words.every((word, at) => word === words[at]);
   if (runsNothing(program, isConfigured ? words.slice(configured.words.length) : words)) return undefined;
-  if (isConfigured || isRunner(program, words)) return "runner";
+  const role = isConfigured ? "runner" : roleByName(program, words);
+  if (role) return role;
   if (program === "git") return RUNS_HOOKS.test(gitSubcommand(command) ?? "") ? "possible" : undefined;
   if (SHOWS.test(program)) return undefined;
 
@@ -77,35 +84,47 @@ export function roleOf(command: SimpleCommand, configured: SimpleCommand | undef
     const [inner = "", ...rest] = words.slice(at);
     if (SHOWING_WORD.test(inner)) return undefined;
     const name = inner.slice(inner.lastIndexOf("/") + 1);
-    if (isRunner(name, rest)) return runsNothing(name, rest) ? undefined : "wrapped";
+    if (roleByName(name, rest)) return runsNothing(name, rest) ? undefined : "likely";
   }
   const isInline = /^(python[\d.]*|node|ruby|perl)$/.test(program) && /^-[cep]$/.test(words[0] ?? "");
   return isInline || words.some(isLog) ? undefined : "possible";
 }
 
 function runsNothing(program: string, words: string[]): boolean {
-  const own = RUNS_NOTHING_IN.find(([programs]) => programs.test(program))?.[1];
+  const own = RUNS_NOTHING_IN.filter(([programs]) => programs.test(program));
   const matchesNone = program === "go" && /(^| )-run[= ](\^\$|NONE|XXX+)( |$)/i.test(words.join(" "));
-  return matchesNone || words.some((word) => RUNS_NOTHING.test(word) || own?.test(word));
+  return matchesNone || words.some((word) => RUNS_NOTHING.test(word) || own.some(([, pattern]) => pattern.test(word)));
 }
 
-function isRunner(program: string, words: string[]): boolean {
+function roleByName(program: string, words: string[]): Role | undefined {
   // These also run linters and builds, in environments that are named so.
-  if (/^(tox|nox)$/.test(program) && words.some((word) => CHORE.test(word) || /^(docs|mypy)$/.test(word))) return false;
+  const isChore = (word: string): boolean => CHORE.test(word) || /^(docs|mypy)$/.test(word);
+  if (/^(tox|nox)$/.test(program) && words.some(isChore)) return undefined;
   // A runner names itself in its first few words, and the rest may be long.
-  if (RUNNERS.test([program, ...words.slice(0, 7)].join(" "))) return true;
+  if (RUNNERS.test([program, ...words.slice(0, 7)].join(" "))) return "runner";
+  const roles = tasksOf(program, words).map((task) => roleOfTask(program, task));
+  return roles.includes("runner") ? "runner" : roles.find(Boolean);
+}
+
+function tasksOf(program: string, words: string[]): string[] {
   const valued = TASK_RUNNERS.find(([programs]) => programs.test(program))?.[1];
-  if (valued === undefined) return false;
+  if (valued === undefined) return [];
   const end = words.indexOf("--");
   const own = words.slice(0, end === -1 ? undefined : end).map((word) => word.replace(/^--targets?=/, ""));
   const { operands } = splitOptions(own, program === "npm" ? `${valued} -w` : valued);
   const tasks = operands.slice(operands[0] === "workspace" ? 2 : 0).filter((word) => !SUBCOMMAND.test(word));
-  const isTestTask = (task: string): boolean => TEST_TASK.test(task) && !CHORE.test(task.replace(/^.*:(?=test)/, ""));
+  const takesSeveral = /^(g?make|gradlew?|mvnw?|turbo|rake)$|^nx (run-many|affected)$/;
+  const isList = takesSeveral.test(program) || takesSeveral.test(`${program} ${words[0]}`);
+  // The others hand the rest on to their one task.
+  return isList ? tasks.flatMap((task) => task.split(",")) : tasks.slice(0, 1);
+}
 
-  if (/^g?make$|^gradlew?$/.test(program)) return tasks.some((task) => isTestTask(task) || /(^|:)check$/.test(task));
-  if (/^mvnw?$/.test(program)) return tasks.some((task) => /^(test|verify|integration-test)$/.test(task));
-  if (/^(turbo|nx|rake)$/.test(program)) return tasks.flatMap((task) => task.split(",")).some(isTestTask);
-  // The others take one task, and hand the rest on to it. Package managers also run a package's program by name.
-  const [task = "", ...rest] = tasks;
-  return isTestTask(task) || task === "t" || RUNNERS.test([task, ...rest.slice(0, 2)].join(" "));
+function roleOfTask(program: string, task: string): Role | undefined {
+  if (/^mvnw?$/.test(program)) return /^(test|verify|integration-test)$/.test(task) ? "runner" : undefined;
+  if (/^(g?make|gradlew?)$/.test(program) && /(^|:)check$/.test(task)) return "runner";
+  // Package managers also run a package's program by its name.
+  if (/^(npm|pnpm|yarn|bun)$/.test(program) && /^(t|vitest|jest|mocha)$/.test(task)) return "runner";
+  const match = TEST_TASK.exec(task);
+  if (!match || CHORE.test(task)) return undefined;
+  return SUITE.test(match.groups?.rest ?? "") ? "runner" : "likely";
 }

@@ -8,6 +8,8 @@ import type { Daemon } from "./daemon.ts";
 
 const SAY_AGAIN_AFTER = HOUR;
 const LEAST_ROOM = 1024 * 1024;
+/** Larger than a usual commit, so that it does not fit where they would not. */
+const PROBE = "x".repeat(32 * 1024);
 const probes = defineTable<string>("daemon.probe");
 
 /** While nothing can be saved, nothing reaches the inbox. This tells the person so, and rings what should have rung. */
@@ -44,7 +46,9 @@ export async function diagnoseDatabase({ store, paths }: Daemon): Promise<Diagno
   const name = "database";
   const loss = "No reminder, todo or report of an agent is kept until there is room.";
   try {
-    await store.db.durably(() => store.rows.put(probes, "", "", String(Date.now()), 0));
+    await store.db.durably(() => {
+      for (const row of [PROBE, undefined]) store.rows.put(probes, "", "", row, 0);
+    });
   } catch (error) {
     return { name, status: "problem", text: `${messageOf(error)} ${loss}` };
   }

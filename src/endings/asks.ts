@@ -2,6 +2,7 @@ import {
   ADDRESSES_SOMEONE,
   ASKS_FOR_HELP,
   ASKS_OPINION,
+  ASKS_TO_CHECK,
   ASKS_TO_CHOOSE,
   ASKS_TO_GO_ON,
   CONDITION_IS_LEAVE,
@@ -9,12 +10,13 @@ import {
   COURTESY,
   FOLLOW_UP,
   HANDS_BACK,
+  INTRODUCES_QUESTIONS,
   OFFERS,
   REQUEST,
   STATED_OFFER,
   TO_CARRY_OUT,
 } from "./cues.ts";
-import { type Line, plainWords, sentencesOf } from "./lines.ts";
+import { isListed, type Line, plainWords, sentencesOf } from "./lines.ts";
 
 /**
  * How much hangs on the answer, by the wording alone. `likely` blocks unless the reply reports finished work, and
@@ -39,6 +41,7 @@ const OPENS_A_LIST =
 
 function needOfQuestion(words: string, offersList: boolean): Need {
   if (COURTESY.test(words)) return "none";
+  if (ASKS_TO_CHECK.test(words) && !OFFERS.test(words)) return "likely";
   if (ASKS_FOR_HELP.test(words) || ASKS_TO_CHOOSE.test(words)) return "certain";
   if (OFFERS.test(words)) {
     if (offersList || ASKS_TO_GO_ON.test(words)) return "likely";
@@ -50,9 +53,14 @@ function needOfQuestion(words: string, offersList: boolean): Need {
 
 function needOfStatement(words: string): Need | undefined {
   const isAside = COURTESY.test(words) || (CONDITIONAL.test(words) && !CONDITION_IS_LEAVE.test(words));
-  if (!isAside && REQUEST.test(words)) return "certain";
+  if (!isAside && REQUEST.test(words)) return ASKS_TO_CHECK.test(words) ? "likely" : "certain";
   if (!isAside && HANDS_BACK.test(words)) return "likely";
   return STATED_OFFER.test(words) ? "unlikely" : undefined;
+}
+
+function listsExamples(lines: Line[], item: number): boolean {
+  const opening = plainWords(lines.slice(0, item).findLast((line) => !isListed(line))?.text ?? "");
+  return opening.endsWith(":") && !INTRODUCES_QUESTIONS.test(opening) && !/\b(?:i|me|we|you)\b/.test(opening);
 }
 
 function closingStart(lines: Line[]): number {
@@ -66,15 +74,19 @@ export function asksOf(lines: Line[], hasOptions: (line: number) => boolean): As
   return lines.slice(start).flatMap((line, offset) => {
     const index = start + offset;
     const sentences = sentencesOf(line);
+    const isExample = isListed(line) && listsExamples(lines, index);
     return sentences.flatMap((text, sentence): Ask[] => {
       const words = plainWords(text);
       const endsLine = sentence === sentences.length - 1;
-      const endsReply = endsLine && lines.slice(index + 1).every(({ kind }) => kind === "item" || kind === "detail");
+      const endsReply = endsLine && lines.slice(index + 1).every(isListed);
       const isAddressed = ADDRESSES_SOMEONE.test(words) || OFFERS.test(words) || ASKS_TO_GO_ON.test(words);
       const isRhetorical = /^(?:so |but )?why\b/.test(words) || (line.kind === "heading" && !/\byou\b/.test(words));
       const isAsked =
         (endsReply && line.kind !== "heading") || (!isRhetorical && (isAddressed || ASKS_TO_CHOOSE.test(words)));
-      const isQuestion = (QUESTION.test(words) && isAsked) || OPENS_A_LIST.test(words);
+      const isAnswered = /^\W*(?:no|yes|nope|not really)[,.]/i.test(sentences[sentence + 1] ?? "");
+      const isProposal = OFFERS.test(words) || /^(?:should|shall) /.test(words);
+      const isQuestion =
+        (QUESTION.test(words) && isAsked && !isAnswered && (isProposal || !isExample)) || OPENS_A_LIST.test(words);
       const need = isQuestion ? needOfQuestion(words, hasOptions(index)) : needOfStatement(words);
       return need ? [{ line: index, sentence, words, need }] : [];
     });

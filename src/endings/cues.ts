@@ -5,6 +5,8 @@ function anyOf(...sources: string[]): RegExp {
 }
 
 const LET_ME_KNOW = "(?:let me know|tell me|lmk)";
+/** The agent speaks of itself, and not of a program that waits. */
+const SPEAKER = "(?:^|[,;:—-] ?|\\bi(?:'m| am|'ll| will) )(?:now |just |still )?";
 const LEAVE =
   "(?:approval|confirmation|go-ahead|go ahead|green light|sign-off|permission|decision|input|answers?|ok|okay|go)";
 const HAND_OVER =
@@ -14,16 +16,18 @@ const GO_ON =
 
 /** Asks for something without a question mark. */
 export const REQUEST = anyOf(
-  `\\b(?:awaiting|(?:waiting|wait|standing by|pending|holding|paused|blocked) (?:for|on)) (?:your?\\b|(?:\\w+ )?${LEAVE}\\b|(?:further )?instructions)`,
-  `^awaiting|\\bpending your|\\b(?:needs?|requires?) (?:your (?:\\w+ )?(?:${LEAVE}|help|call)|(?:explicit |an? )${LEAVE})\\b`,
+  `${SPEAKER}(?:waiting|wait|standing by|holding|paused|blocked) (?:for|on) (?:your?\\b|(?:\\w+ )?${LEAVE}\\b|(?:further )?instructions)`,
+  `${SPEAKER}awaiting|\\b(?:awaiting|pending) your ${LEAVE}|\\b(?:needs?|requires?) (?:your (?:\\w+ )?|explicit )(?:${LEAVE}|help|call)(?:\\W*$| (?:to|before|first|on|here|for)\\b)`,
+  "\\bi(?:'ll| will)? need:|\\bi need (?:it|this|that|them) to\\b|\\bto clarify:|\\bi(?:'ll| will) (?:hold off|wait|pause|stop here) until you",
+  `^(?!i\\b|next|now|first).{0,150}\\b(?:and|then),? i(?:'ll| will| can) (?:${GO_ON}|retry|rerun|finish)\\b`,
   "\\bi(?:'ll| will| still| just| first)? need (?:you to|your|to know|from you|.{1,80} from you|(?:a few|some|more|a bit more) (?:details|information|context|clarification))",
-  `\\bplease (?:\\w+ (?:and|or) )?${HAND_OVER}\\b|^${HAND_OVER} (?:me|which|whether|one|an option|that you|and i|the .{1,80}(?:and i|so i|here))\\b`,
-  `\\b${LET_ME_KNOW} (?:which|whether|where|your (?:choice|preference|decision)|how (?:you|to)|what (?:you'd like|the (?:output|result|error)|you (?:see|get|find|decide|prefer|want)|it (?:says|shows|prints)|the \\w+ (?:is|says|shows)))`,
+  `\\bplease (?:\\w+ (?:and|or) )?${HAND_OVER}\\b|^${HAND_OVER} (?:me|which|whether|one|an option|and i|the .{1,80}(?:and i|so i|here))\\b`,
+  `\\b${LET_ME_KNOW} (?:which|whether|where|your (?:choice|preference|decision)|if you (?:approve|agree|want to go with)|how (?:you(?:'d| would| want)|to)|what (?:you'd like|the (?:output|result|error)|you (?:see|get|find|decide|prefer|want)|it (?:says|shows|prints)|the \\w+ (?:is|says|shows)))`,
   `\\b${LET_ME_KNOW} if .{0,60}\\b(?:to|should|can|and i'll|before i) ${GO_ON}\\b`,
-  `\\b(?:reply|respond|say|type|answer) (?:with )?(?:that|yes|go|y|ok|\\d|a)\\b.{0,60}\\b(?:to|and i'll|and i will) (?:${GO_ON}|confirm|approve)`,
-  "\\b(?:and|then) (?:paste|send me|share|report back|tell me what)\\b|\\bso (?:that )?i can (?:proceed|continue|finish)",
+  `\\b(?:reply|respond|say|type|answer) (?:with )?'?(?:that|yes|go|y|ok|\\d|a)\\b.{0,60}\\b(?:to|and i'll|and i will) (?:${GO_ON}|confirm|approve)`,
+  "\\b(?:and|then) (?:(?:paste|share) .{0,40}(?:here|output|results?|logs?|errors?)|send me|report back|tell me what)\\b|\\bso (?:that )?i can (?:proceed|continue|finish)",
   "\\bi(?: can't| cannot| can not| won't| will not|'m unable to| am unable to) (?:proceed|continue|go on|go further|finish|.{1,80}\\b(?:until you|without your))",
-  `\\bi'm blocked|\\bi am blocked|\\bif (?:you approve|(?:this|that|the plan) (?:looks|sounds) (?:good|right)),? .{0,30}i(?:'ll| will| can)|\\bready to ${GO_ON} (?:when|once|on your)`,
+  `\\bi'm blocked|\\bi am blocked|\\bif (?:you (?:approve|confirm|agree|allow|grant)|(?:this|that|the plan) (?:looks|sounds) (?:good|right)),? .{0,30}i(?:'ll| will| can)|\\bready to ${GO_ON} (?:when|once|on your)`,
   "bitte (?:bestätig|wähl|gib mir|teil|schick)|warte auf (?:dein|ihr)|ich (?:brauche|benötige) (?:dein|ihr|noch)",
   "merci de (?:confirmer|préciser|choisir)|veuillez (?:confirmer|préciser|choisir|fournir)|j'attends (?:ta|ton|votre)|j'ai besoin (?:de (?:ta|ton|votre)|que)|di(?:s|tes)-moi (?:quel|lequel|laquelle)",
   "por favor,? (?:confirm|indi|elig|escolh|proporcion|forne|envi)|(?:espero|necesito) (?:tu|su|que me)|(?:aguardo|aguardando|preciso d[ae]) (?:a )?(?:sua|tua)|attendo (?:la tua |una )?conferma",
@@ -33,9 +37,12 @@ export const REQUEST = anyOf(
 
 /** Leaves the next step to the person, which finished work often does too. */
 export const HANDS_BACK = anyOf(
-  `\\b${LET_ME_KNOW} (?:when|once|the results?)\\b|\\b(?:review and approve|your call)\\b`,
+  `\\b${LET_ME_KNOW} (?:(?:when|once)(?! you (?:need|want))|the results?)\\b|^please .{1,100}${LET_ME_KNOW}|\\b(?:review and approve|your call)\\b`,
   "\\b(?:once|when|after|as soon as) you(?:'ve| have)? .{1,100}(?:\\bi(?:'ll| will| can)|let me know|tell me)\\b",
 );
+
+/** Asks the person to try the result. */
+export const ASKS_TO_CHECK = /\b(?:confirm|verify|check|test|try)\b.{0,60}\b(?:works?|working|looks|fixed|now)\b/;
 
 /** What comes after the work, and is no part of it. */
 export const FOLLOW_UP = /\b(?:commit|push|pull request|pr|changelog|(?:file|open|create) an issue)\b/;
@@ -48,15 +55,15 @@ export const CONDITIONAL = anyOf(
 
 /** A condition that is itself the person's approval or help. */
 export const CONDITION_IS_LEAVE =
-  /^if (?:you (?:approve|confirm|agree)|(?:this|that|the plan) (?:looks|sounds) (?:good|right))/;
+  /^if (?:you (?:approve|confirm|agree|allow|grant)|(?:this|that|the plan) (?:looks|sounds) (?:good|right))/;
 
 /** Offers one particular thing without a question mark. */
 export const STATED_OFFER = anyOf(`\\bsay the word\\b|\\b${LET_ME_KNOW} if you(?:'d| would)? (?:like|want) me to\\b`);
 
 /** A question that nothing hangs on. */
 export const COURTESY = anyOf(
-  "\\b(?:anything|something|what) else\\b|\\bany (?:other|more|further|questions)\\b|\\b(?:how|what) can i (?:help|do|assist)|\\bis there (?:anything|something (?:specific|you|in particular))\\b",
-  "\\bwhat(?:'s| is)? next\\b|\\b(?:what|which|where)\\b.{0,60}\\b(?:next|today|work on|tackle|start with|help with)\\b",
+  "\\b(?:anything|something|what) else\\b|\\bany (?:other|more|further|questions)\\b|\\b(?:how|what) can i (?:help|do|assist)|\\b^anything you|\\bwhat you were (?:asking|looking|after)|\\bis there (?:anything|something (?:specific|you|in particular))\\b",
+  "\\bwhat(?:'s| is)? next\\b|\\b(?:what|which(?! (?:approach|option|way))|where)\\b.{0,60}\\b(?:next|today|work on|tackle|start with|help with)\\b",
   "\\b(?:does|did) (?:that|this) (?:help|answer|clarify|clear)|\\b(?:i|we|me to|to) also\\b|\\b(?:too|as well|while i'm \\w+ \\w+)\\W*$",
   "sonst noch|noch etwas|ich (?:\\S+ ){0,3}auch|autre chose|aussi|également|algo más|también|mais alguma|também|anche|что-(?:то|нибудь) ещ|также|还(?:有|需要)|其他|他に|ほかに",
 );
@@ -75,9 +82,13 @@ export const ASKS_FOR_HELP = anyOf(
 
 /** Asks for one of several ways. */
 export const ASKS_TO_CHOOSE = anyOf(
-  "(?:^|[,:—-] ?)(?:which|where|who|how (?:should|would|do|many|much)|what (?:should|would you like|do you want))\\b|\\b(?:do|would) you (?:prefer|rather)|\\byour (?:preference|choice)|^(?:should|shall) (?:i|we) .* or ",
+  "(?:^|[,:—-] ?)(?:which|where|who|how (?:should|would|do|many|much)|what (?:should|would you like|do you want))\\b|\\b(?:do|would) you (?:prefer|rather)|\\byour (?:preference|choice)|^(?:should|shall) (?:i|we) .* or |\\b(?:use|go with|stick with|option|approach) .*\\b(?:or|ou|oder) ",
   "welche|lequel|laquelle|quelle? |préf[eè]re|cuál|prefier|qual |prefere|како[йе]|какую|哪|どちら|どれ|どの|어느|어떤",
 );
+
+/** Opens a list of the agent's own questions, and not of examples or of things to check. */
+export const INTRODUCES_QUESTIONS =
+  /question|clarif|confirm|deci[ds]|\b(?:need|know|before|input|want|like|should|unclear|open)\b|[^\p{ASCII}]/u;
 
 /** Puts forward something more, which the person may as well ignore. */
 export const OFFERS = anyOf(
@@ -105,7 +116,7 @@ export const FINISHED = anyOf(
 
 /** The reply says that the work has yet to be done, or that something stands in its way. */
 export const UNFINISHED = anyOf(
-  "\\b(?:here(?:'s| is) (?:my|the|a) (?:\\w+ )?(?:plan|proposal)|(?:this|proposed|my) (?:plan|approach)|i (?:propose|plan to|intend to)|my proposal)\\b|^(?:the )?plan\\b",
+  "\\b(?:here(?:'s| is) (?:my|the|a) (?:\\w+ )?(?:plan|proposal)|(?:this|proposed|my) (?:plan|approach)|proposed (?:changes?|fix|design|solution)|i (?:propose|plan to|intend to)|my proposal)\\b|^(?:the )?plan\\b",
   "\\bi (?:haven't|have not|didn't|did not) (?:yet )?(?:changed?|made|make|touch|start|appl|run|edit)|\\bno (?:changes|files) (?:have been |were )?(?:made|changed)|\\bnothing (?:has been|is|was) (?:changed|applied)",
-  "\\bi (?:can't|cannot|couldn't|could not|was unable to|don't have|stopped|paused)\\b|\\bbefore i\\b|\\b(?:irreversible|cannot be undone|can't be undone|permanently)\\b",
+  "\\bi (?:can't|cannot|couldn't|could not|was unable to|don't have|stopped|paused)\\b(?! reproduce| find any)|\\bbefore i\\b|\\b(?:irreversible|cannot be undone|can't be undone|permanently)\\b",
 );

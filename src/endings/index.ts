@@ -1,7 +1,7 @@
 import type { EndingKind } from "../core/conversation.ts";
 import { type Ask, asksOf } from "./asks.ts";
 import { ASKS_TO_CHOOSE, FINISHED, UNFINISHED } from "./cues.ts";
-import { closingLines, type Line, plainWords, sentencesOf } from "./lines.ts";
+import { closingLines, isListed, type Line, plainWords, sentencesOf } from "./lines.ts";
 
 export interface Ending {
   kind: EndingKind;
@@ -11,8 +11,6 @@ export interface Ending {
 
 const LABELLED_OPTION = /^\W*(?:(?:option|approach|alternative) \w\b|\(?[a-d][).:] )/i;
 const WORDS_TO_STAND_ALONE = 3;
-
-const isListed = (line: Line | undefined): boolean => line?.kind === "item" || line?.kind === "detail";
 
 /** How an agent's last reply in a turn ends. */
 export function readEnding(reply: string): Ending {

@@ -15,6 +15,10 @@ export interface Line {
   kind: "prose" | "item" | "detail" | "heading";
 }
 
+export function isListed(line: Line | undefined): boolean {
+  return line?.kind === "item" || line?.kind === "detail";
+}
+
 function kindOf(raw: string): Line["kind"] {
   if (/^\s{2,}/.test(raw)) return "detail";
   if (ITEM.test(raw.trim())) return "item";

@@ -3,10 +3,14 @@ import { type Figure, median, millisecondsOf } from "./figure.ts";
 
 const SAMPLES = 300;
 
+/** A word with digits in it would be left out, as a possible password. */
+const inLetters = (number: number): string =>
+  number.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz".charAt(Number(digit)));
+
 /** Words that seldom repeat, so that the detector's memory is as full as it gets. */
 function prose(seed: number, words: number): string {
   const word = (index: number): string =>
-    index % 3 === 0 ? "the" : `${((seed * 7919 + index * 104_729) % 46_656).toString(36)}x`;
+    index % 3 === 0 ? "the" : `${inLetters((seed * 7919 + index * 104_729) % 46_656)}x`;
   return `Please update ${Array.from({ length: words }, (_, index) => word(index)).join(" ")}.`;
 }
 

@@ -1,14 +1,15 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { SECTIONS } from "../features/index.ts";
+import { sectionsFor } from "../features/index.ts";
+import { hosts } from "../hosts/index.ts";
 import { packagePath } from "../system/self.ts";
 import { configJsonSchema } from "./json-schema.ts";
 
 const shipped = JSON.parse(readFileSync(packagePath("share", "config.schema.json"), "utf8"));
 
 test("the shipped schema is current; `npm run schema` writes it", () => {
-  expect(shipped).toEqual(configJsonSchema(SECTIONS));
+  expect(shipped).toEqual(configJsonSchema(sectionsFor(hosts)));
 });
 
 test("it takes config as people write it, and marks mistakes", () => {

@@ -47,6 +47,12 @@ export interface ConversationDetails {
   transcript?: string;
   contextTokens?: number;
   contextWindow?: number;
+  /** The size of the first request, which no compaction gets below. */
+  startingTokens?: number;
+  /** About the size at which the host compacts by itself, in mid-turn if need be. */
+  compactsAt?: number;
+  /** What the person types to compact. */
+  compactCommand?: string;
   planMode?: boolean;
 }
 

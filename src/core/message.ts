@@ -38,11 +38,13 @@ export function composeMessage(paragraphs: readonly string[]): string {
   return [OPENING, PREAMBLE, ...paragraphs, CLOSING].join("\n");
 }
 
+export const quotesOwnMessage = (text: string): boolean => text.includes(PREAMBLE);
+
 /**
  * Whether a prompt is a message of ours that the host presents as the user's. A host may wrap one, but so may a
  * person who quotes it: a wrapped message counts only while the ledger expects one.
  */
 export function isOwnMessage(prompt: string, expected: boolean): boolean {
   const text = prompt.trim();
-  return expected ? text.includes(PREAMBLE) : text.startsWith(OPENING) && text.endsWith(CLOSING);
+  return expected ? quotesOwnMessage(text) : text.startsWith(OPENING) && text.endsWith(CLOSING);
 }

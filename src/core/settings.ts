@@ -9,6 +9,8 @@ export interface Section<Values> {
   schema: z.ZodType<Values>;
   /** A project's config may not set it. */
   userOnly?: boolean;
+  /** For a section with a table for each host: the same, refusing the names of others. */
+  forHosts?(names: readonly string[]): Section<Values>;
   /** What its keys mean for built-in rules. `[rules.<name>]` still wins. */
   rules?(values: Values): Settings["rules"];
 }

@@ -4,7 +4,8 @@ import type { Rule } from "../core/compile.ts";
 import { CORE_EVENT_KINDS } from "../core/event.ts";
 import { Engine } from "../engine/engine.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";
-import { FEATURES, SECTIONS } from "../features/index.ts";
+import { FEATURES, sectionsFor } from "../features/index.ts";
+import { hosts } from "../hosts/index.ts";
 import { CODE_FILE } from "../rules/imports.ts";
 import { Trust } from "../rules/trust.ts";
 import { WorkerRunner } from "../rules/worker/runner.ts";
@@ -23,7 +24,7 @@ export class Daemon {
   readonly paths: Paths;
   readonly log: (message: string) => void;
   readonly store: Store;
-  readonly settings = new SettingsBook(new ConfigFormat(SECTIONS));
+  readonly settings = new SettingsBook(new ConfigFormat(sectionsFor(hosts)));
   readonly environments = new Environments();
   readonly machine: Machine;
   readonly engine: Engine;

@@ -1,5 +1,6 @@
 import { CORE_EVENT_KINDS } from "../core/event.ts";
 import type { Feature } from "../core/feature.ts";
+import type { Section } from "../core/settings.ts";
 import { forge } from "./forge/index.ts";
 import { hygiene } from "./hygiene/index.ts";
 import { reminders } from "./reminders/index.ts";
@@ -9,6 +10,9 @@ import { turns } from "./turns/index.ts";
 
 export const FEATURES = [hygiene, reminders, turns, todos, topic, forge] as const satisfies Feature<unknown>[];
 
-export const SECTIONS = FEATURES.flatMap(({ settings = [] }) => settings);
+export function sectionsFor(hosts: readonly { name: string }[]): Section<unknown>[] {
+  const names = hosts.map(({ name }) => name);
+  return FEATURES.flatMap(({ settings = [] }) => settings).map((section) => section.forHosts?.(names) ?? section);
+}
 
 export const EVENT_KINDS: readonly string[] = [...CORE_EVENT_KINDS, ...FEATURES.flatMap(({ events = [] }) => events)];

@@ -18,6 +18,12 @@ export interface Host {
   nextStep: string;
   /** Its settings that keep it from running what was installed. */
   blockers(surroundings: Surroundings): Blocker[];
+  compaction: {
+    /** What the person types. */
+    command: string;
+    /** About the size at which it compacts by itself, on stock settings. Not every host tells its window. */
+    startsAt(window: number | undefined): number | undefined;
+  };
   hooks?: HookDialect;
   remote?: Remote;
   transcript?: TranscriptFormat;

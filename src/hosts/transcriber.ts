@@ -1,6 +1,7 @@
 import type { Abilities, AgentReport, ConversationDetails, Signal } from "../core/agent.ts";
 import { Refusal } from "../core/errors.ts";
 import { type Fields, text } from "./fields.ts";
+import { ownWords } from "./own-words.ts";
 
 /** How to read one host's JSON Lines transcript. */
 export interface TranscriptFormat {
@@ -26,6 +27,8 @@ export interface OpenCall {
 type Prompt = Omit<Extract<Signal, { type: "prompt" }>, "type">;
 
 const MOST_OPEN_CALLS = 1000;
+/** Milliseconds. Nobody interrupts and prompts again as fast. */
+const ONE_MESSAGE_WITHIN = 1000;
 
 /** Turns what a format finds in the rows into the reports that the host's adapter would have sent. */
 export class Transcriber {
@@ -40,6 +43,8 @@ export class Transcriber {
   #identity: string | undefined;
   #running = false;
   #cue: Prompt | undefined;
+  /** The latest prompt, until the model speaks. */
+  #unanswered: { at: number; words: string } | undefined;
   #lastWord: TimedReport | undefined;
 
   constructor(format: TranscriptFormat) {
@@ -68,12 +73,24 @@ export class Transcriber {
     return this.#running;
   }
 
+  /** One message can take several rows: the editor's text in one, the person's words or a picture in the next. */
   prompt(prompt: Prompt): void {
+    const words = ownWords(prompt.text);
+    const opened = this.#running ? this.#unanswered : undefined;
+    const isSameMessage = opened !== undefined && Math.abs((this.#at ?? 0) - opened.at) <= ONE_MESSAGE_WITHIN;
+    if (isSameMessage && (words === "" || words === opened.words)) return;
+    if (words === "" && prompt.text !== "") this.cue(prompt);
+    else this.#open(isSameMessage ? { ...prompt, steers: true } : prompt);
+  }
+
+  #open(prompt: Prompt): void {
     this.settle();
-    this.#reports.push(this.#timed({ type: "prompt", ...prompt }));
+    const report = this.#timed({ type: "prompt", ...prompt });
+    this.#reports.push(report);
     if (!prompt.steers) this.#calls.clear();
     this.#running = true;
     this.#cue = undefined;
+    this.#unanswered = { at: report.at, words: ownWords(prompt.text) };
   }
 
   /** Something that may or may not have started a turn. It is a prompt if the model answers it. */
@@ -85,12 +102,14 @@ export class Transcriber {
   /** The model has spoken, so what it said before was not its last word. */
   working(): void {
     this.#lastWord = undefined;
-    if (this.#cue) this.prompt(this.#cue);
+    if (this.#cue) this.#open(this.#cue);
+    this.#unanswered = undefined;
     this.#running = true;
   }
 
   /** The turn ends here, unless the model goes on. */
   lastWord(reply: string | undefined, failed: boolean): void {
+    this.#unanswered = undefined;
     this.#lastWord = this.#timed({ type: "stop", reply, failed });
   }
 

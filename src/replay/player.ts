@@ -4,6 +4,7 @@ import { estimateTokens } from "../core/text.ts";
 import { INTERRUPT_GRACE } from "../engine/deliver/moments.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { VirtualClock } from "../engine/jobs/virtual-clock.ts";
+import { interpret } from "../hosts/interpret.ts";
 import { ownTool } from "../hosts/signals.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";
 
@@ -69,7 +70,7 @@ export class Player {
 
   async #send(signal: Signal): Promise<void> {
     const { agents } = this.#engine;
-    const { handover } = this.#charge(await agents.report({ ...this.#latest, signal }));
+    const { handover } = this.#charge(await agents.report(interpret({ ...this.#latest, signal })));
     if (!handover) return;
     if (signal.type === "stop") await this.#send({ type: "stop", continued: true });
     else await agents.confirm(handover);

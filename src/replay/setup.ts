@@ -5,7 +5,8 @@ import type { Rule } from "../core/compile.ts";
 import { Refusal } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { Controls } from "../engine/decide/controls.ts";
-import { EVENT_KINDS, SECTIONS } from "../features/index.ts";
+import { EVENT_KINDS, sectionsFor } from "../features/index.ts";
+import { hosts } from "../hosts/index.ts";
 import { RuleFolder } from "../rules/folder.ts";
 import { RULE_FILE, type Survey, type SurveyedRule, survey, surveyRule } from "../rules/survey.ts";
 import { Trust } from "../rules/trust.ts";
@@ -42,7 +43,7 @@ const COPY_ATTEMPTS = 5;
 /** The config and the rules that the daemon would use, read without it. */
 export async function loadSetup(request: SetupRequest): Promise<Setup> {
   const { paths, places, builtIn, runner } = request;
-  const format = new ConfigFormat(SECTIONS);
+  const format = new ConfigFormat(sectionsFor(hosts));
   const trial = request.ruleFiles.map(surveyTrial);
   const names = [...builtIn, ...trial].map(({ name }) => name);
   const layerOf = ({ config, rules }: Survey, restricted: boolean): Record<string, unknown> => {

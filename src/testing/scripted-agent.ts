@@ -8,6 +8,7 @@ import {
   type Signal,
 } from "../core/agent.ts";
 import { type Caller, causedBy } from "../core/caller.ts";
+import { interpret } from "../hosts/interpret.ts";
 import type { Timeline } from "./timeline.ts";
 
 export interface AgentOptions {
@@ -140,7 +141,8 @@ export class ScriptedAgent {
   async #send(signal: Signal, extra: Partial<AgentReport> = {}): Promise<AgentReply> {
     const { agents } = this.#timeline.engine;
     const turn = this.#turns > 0 ? `turn-${this.#turns}` : undefined;
-    const reply = await agents.report({ ...this.#identity, turn, signal, details: this.details, ...extra });
+    const report = { ...this.#identity, turn, signal, details: this.details, ...extra };
+    const reply = await agents.report(interpret(report, agents.get(this.id)));
     this.#note(signal.type, reply);
     if (signal.type !== "stop" && reply.handover) await agents.confirm(reply.handover);
     return reply;

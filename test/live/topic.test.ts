@@ -9,7 +9,7 @@ async function longConversation(host: HostName, config = "") {
   const lab = await Lab.create();
   const { model } = lab;
   lab.config(config);
-  model.inputTokens = 60_000;
+  model.inputTokens = 20_000;
   const agent = lab.agent(host);
   await agent.install();
   const terminal = await agent.open();
@@ -20,6 +20,7 @@ async function longConversation(host: HostName, config = "") {
     await expect.poll(() => lab.call("agents")).not.toContainEqual(expect.objectContaining({ state: "working" }));
   };
   await say("Add retry logic to the login client", "I added three login retries with backoff.");
+  model.inputTokens = 60_000;
   await say("Make the login retry backoff exponential", "The login retries now back off exponentially.");
   await say("Cap the login backoff at five seconds", "The backoff is capped.");
   return { lab, model, agent, terminal, say };

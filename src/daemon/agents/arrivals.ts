@@ -6,6 +6,7 @@ import { validate } from "../../core/validation.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { Host } from "../../hosts/host.ts";
 import { hostNamed } from "../../hosts/index.ts";
+import { interpret } from "../../hosts/interpret.ts";
 import { PATIENCE_MS, RESEND_MS } from "../../hosts/link.ts";
 import { payloadOf } from "../../hosts/outline.ts";
 import { readSpooled, type SpoolFile, spoolFolder } from "../../hosts/spool.ts";
@@ -88,7 +89,8 @@ export class Arrivals {
 
   #record(report: AgentReport, options?: ReportOptions): Promise<AgentReply> {
     const { agents } = this.#engine;
-    return agents.report(withProcess(report, agents.get(conversationId(report))), options);
+    const known = agents.get(conversationId(report));
+    return agents.report(interpret(withProcess(report, known), known), options);
   }
 
   /** They share a commit, and their files go only after it. The ledger knows a repeat by its id. */

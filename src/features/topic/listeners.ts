@@ -2,8 +2,10 @@ import { HOUR } from "../../core/duration.ts";
 import type { Event } from "../../core/event.ts";
 import { defineListener, type Listener } from "../../core/feature.ts";
 import type { KindHint } from "../../core/rule.ts";
+import { peekBranch } from "../../git/head.ts";
 import { startOf } from "./briefing.ts";
 import { newTopicState, observePrompt, observeReply, thresholdsFor } from "./detector/index.ts";
+import { sizesLearned } from "./size.ts";
 import { type Plan, RULES } from "./tables.ts";
 import { Tracker } from "./tracker.ts";
 
@@ -33,11 +35,26 @@ function carryOver(plan: Plan, prompt: string): Plan | undefined {
   return { ...plan, outlived: outlived + 1, request: request && `${request}\n\n${startOf(prompt, LONGEST_REQUEST)}` };
 }
 
+function branchOf({ conversation: { project } }: Tracker): string | undefined {
+  return project && peekBranch(project);
+}
+
+function learnSizes(tracker: Tracker): void {
+  const learned = sizesLearned(tracker.conversation, tracker.notes);
+  if (learned) tracker.note(learned);
+}
+
 const judgePrompt = onOwn("prompt.submitted", (tracker, { id, at, origin, data, content }) => {
   if (origin !== "person" || content.prompt === undefined) return;
   const { conversation, settings, notes, state: before } = tracker;
   const idleSeconds = data.idleMs === undefined ? undefined : data.idleMs / 1000;
-  const { judgement, state } = observePrompt(before, content.prompt, { idleSeconds, resumed: notes.unseenPast });
+  const branch = branchOf(tracker);
+  const { judgement, state } = observePrompt(before, content.prompt, {
+    idleSeconds,
+    resumed: notes.unseenPast,
+    wrappedUp: notes.wrappedUp,
+    switchedBranch: Boolean(branch && notes.branch) && branch !== notes.branch,
+  });
   const { auto_threshold: auto, suggest_threshold: suggest } = settings;
   const thresholds = thresholdsFor(before, { auto, suggest: Math.min(suggest, auto) });
   const { startedAt = at, toolCalls = 0, toolsRunning = 0 } = conversation.turn ?? {};
@@ -47,6 +64,8 @@ const judgePrompt = onOwn("prompt.submitted", (tracker, { id, at, origin, data, 
 
   tracker.state = state;
   tracker.note({ prompt: { ...judgement, event: id, thresholds, steers, request, length: data.length } });
+  // A branch that the agent makes for its work is no sign of other work.
+  tracker.note({ wrappedUp: undefined, branch: undefined });
   if (notes.prompt?.asked && !notes.prompt.confirmed) {
     tracker.note({ spareAgentUntil: conversation.prompts - 1 + PROMPTS_AGENT_IS_SPARED });
   }
@@ -64,7 +83,19 @@ const readReply = onOwn("turn.ended", (tracker, { data, content: { reply = "" } 
   tracker.note({
     tokens: tokens + Math.ceil(characters / CHARACTERS_PER_TOKEN) + data.toolCalls * TOKENS_PER_TOOL_CALL,
     plan: data.outcome === "interrupted" ? undefined : plan,
+    branch: branchOf(tracker),
+    leftWork: tracker.conversation.turn?.backgroundWork,
   });
+  learnSizes(tracker);
+});
+
+/** Some hosts give a size with every tool call, long before the first turn ends. */
+const sizeUp = onOwn("tool.finished", learnSizes);
+
+const noteWrapUp = onOwn(["commit.made", "todo.changed"], (tracker, event) => {
+  const isFinish =
+    event.kind === "commit.made" || (event.data.completed.length > 0 && event.data.done === event.data.total);
+  if (isFinish) tracker.note({ wrappedUp: true });
 });
 
 const resume = onOwn("conversation.started", (tracker, { data }) => {
@@ -76,8 +107,14 @@ const settle = onOwn(["context.compacted", "conversation.started", "conversation
   if (event.kind === "conversation.started" && !cleared) return;
   tracker.withdraw(RULES.offer, RULES.compact);
   // Writing the row renews it, so an ended conversation must leave none of its words there.
-  const emptied = { tokens: 0, unseenPast: undefined, milestoneOffered: undefined };
-  const gone = event.kind === "conversation.ended" ? { prompt: undefined } : emptied;
+  const emptied = {
+    tokens: 0,
+    unseenPast: undefined,
+    offered: undefined,
+    compacted: !cleared,
+    summaryTokens: undefined,
+  };
+  const gone = event.kind === "conversation.ended" ? { prompt: undefined, leftWork: undefined } : emptied;
   tracker.note({ plan: undefined, offer: undefined, orderedAt: undefined, ...gone });
   if (cleared) tracker.state = newTopicState();
 });
@@ -92,4 +129,4 @@ const hearBack = defineListener(["nudge.dismissed", "nudge.delivered"], (context
 });
 
 /** They run whichever rules are disabled or snoozed, so that the topic is known when a rule comes back. */
-export const listeners = [judgePrompt, readReply, resume, settle, hearBack];
+export const listeners = [judgePrompt, readReply, sizeUp, noteWrapUp, resume, settle, hearBack];

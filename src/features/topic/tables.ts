@@ -22,11 +22,14 @@ export interface JudgedPrompt extends Judgement {
   confirmed?: boolean;
 }
 
+/** A finished todo item, a finished task near the host's own compaction, and a return to a cold cache. */
+export type Occasion = "milestone" | "limit" | "return";
+
 /** What is to be done about the context, once the moment is right. */
 export interface Plan {
   action: "compact" | "offer";
-  /** A `request` is the person's, and a `milestone` is a finished todo item. */
-  reason: "shift" | "milestone" | "request";
+  /** A `request` is the person's. */
+  reason: "shift" | "request" | Occasion;
   style: "compress" | "new_session";
   /** It was made while the agent was at work, so it waits for the turn to end. */
   waits: boolean;
@@ -44,6 +47,16 @@ export interface Notes {
   plan?: Plan;
   /** A rough count of the tokens of the turns since the last compaction. */
   tokens: number;
+  /** The size before the first turn, where the host does not tell it. */
+  startingTokens?: number;
+  compacted?: boolean;
+  /** What the last compaction left above the starting size. */
+  summaryTokens?: number;
+  /** Since the last prompt, the agent has committed or the todo list was finished. */
+  wrappedUp?: boolean;
+  /** The branch, and whether the agent still waited for work of its own, when the last turn ended. */
+  branch?: string;
+  leftWork?: boolean;
   /** It was resumed with turns that Tactful did not see, or has forgotten. */
   unseenPast?: boolean;
   /** Set by the person's refusal. */
@@ -52,14 +65,21 @@ export interface Notes {
   spareAgentUntil?: number;
   /** The offer in the inbox, and the count of prompts when it was made. */
   offer?: Plan & { atPrompt: number };
-  milestoneOffered?: boolean;
+  /** Each is offered once between two compactions. */
+  offered?: Occasion[];
   /** When the host took an order, whose instructions need no repeating as guidance. */
   orderedAt?: number;
 }
 
 /** Both by conversation. The detector's state is far larger and changes less often, so it has a row of its own. */
 export const stateTable = defineTable<TopicState>("topic.states", { excerpts: true });
-export const notesTable = defineTable<Notes>("topic.notes", { excerpts: true });
+export const notesTable = defineTable<Notes>("topic.notes", {
+  excerpts: true,
+  upgrades: [
+    ({ milestoneOffered, ...notes }: Notes & { milestoneOffered?: boolean }): Notes =>
+      milestoneOffered ? { ...notes, offered: ["milestone"] } : notes,
+  ],
+});
 
 export const RULES = {
   shift: "topic_shift",

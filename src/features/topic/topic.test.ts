@@ -1,9 +1,8 @@
-import { describe, expect, onTestFinished, test } from "vitest";
-import { provide } from "../../core/feature.ts";
-import { questionService, todoService } from "../../core/services.ts";
+import { describe, expect, test } from "vitest";
 import { estimateTokens } from "../../core/text.ts";
-import { type AgentOptions, createTimeline } from "../../testing/index.ts";
-import { topic } from "./index.ts";
+import { validate } from "../../core/validation.ts";
+import { setUp } from "./scene.test-support.ts";
+import { topicSettings } from "./settings.ts";
 
 const CUE = "New topic: export the invoices as CSV files";
 const FOLLOW_UP = "Cap the login backoff at five seconds";
@@ -12,39 +11,6 @@ const LIKELY = "What is the capital of Australia?";
 const SURE =
   "I want a Terraform module for our S3 buckets. Currently we have a manual setup; review infra/storage.tf and design lifecycle policies.";
 const ASIDE = "Quick unrelated question: what is the capital of Australia?";
-
-const neighbours = {
-  name: "neighbours",
-  services: [
-    provide(todoService, () => ({
-      openItems: () => [{ text: "Add jitter", status: "pending" }],
-      progress: () => undefined,
-    })),
-    provide(questionService, () => ({ openQuestions: () => ["Retry on 429 too?"] })),
-  ],
-};
-
-/** A conversation about login retries, with 60,000 of 200,000 tokens used. */
-async function setUp({ config = {}, ...options }: AgentOptions & { config?: object } = {}) {
-  const timeline = createTimeline({ features: [topic, neighbours], config: { topic: config } });
-  onTestFinished(() => timeline.close());
-  const agent = timeline.agent({ host: "pi", details: { contextTokens: 60_000, contextWindow: 200_000 }, ...options });
-  await agent.turn("Add retry logic to the login client", "I added three login retries with backoff.");
-  await agent.turn("Make the login retry backoff exponential", "Done. The login retries now back off exponentially.");
-  await timeline.advance("1m");
-  const orders = async () => {
-    await timeline.advance("5s");
-    return agent.deliveries.filter(({ compact, newSession }) => compact ?? newSession);
-  };
-  const shifts = () => timeline.events.filter(({ kind }) => kind === "topic.shifted").map(({ data }) => data);
-  const confirm = async (prompt: string) => {
-    await agent.prompt(prompt);
-    await agent.call("topic_shift", { label: "storage bucket lifecycle rules" });
-    await agent.stop();
-  };
-  const why = () => timeline.why("topic_shift")[0].reason;
-  return { timeline, agent, orders, shifts, confirm, why };
-}
 
 describe("an outright cue", () => {
   test("is announced in one line, and compacts once when the turn has ended", async () => {
@@ -389,7 +355,9 @@ describe("settings", () => {
     expect([timeline.engine.tools.list(), await agent.compact()]).toEqual([[], {}]);
   });
 
-  test("a mistyped host is refused", async () => {
-    await expect(setUp({ config: { hosts: { claude: {} } } })).rejects.toThrow('Unknown key "claude"');
+  test("a mistyped host is refused", () => {
+    const { schema } = topicSettings.forHosts(["claude-code"]);
+    expect(validate(schema, { hosts: { "claude-code": { enabled: false } } }).hosts).toHaveProperty("claude-code");
+    expect(() => validate(schema, { hosts: { claude: {} } })).toThrow('Unknown key "claude"');
   });
 });

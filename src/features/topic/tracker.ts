@@ -3,6 +3,7 @@ import type { EventData } from "../../core/event.ts";
 import type { FeatureContext } from "../../core/feature.ts";
 import { confirmShift, newTopicState, type TopicState } from "./detector/index.ts";
 import { settingsFor, type TopicSettings } from "./settings.ts";
+import { ContextSize } from "./size.ts";
 import { type Notes, notesTable, type Plan, RULES, stateTable } from "./tables.ts";
 
 /** One conversation's topic and plans, as one listener, check or tool call sees them. */
@@ -42,17 +43,14 @@ export class Tracker {
     this.#context.table(stateTable).put(this.conversation.id, state);
   }
 
-  /** From 0 to 1; 0 where the host does not tell. */
-  get fullness(): number {
-    const { contextTokens = 0, contextWindow } = this.conversation;
-    return contextWindow ? contextTokens / contextWindow : 0;
+  get size(): ContextSize {
+    return new ContextSize(this.conversation, this.#notes);
   }
 
   /** Whether compacting would save more than it costs. Straight after a compaction it never does. */
   get pays(): boolean {
     const { tokens, unseenPast = false } = this.#notes;
-    const size = this.conversation.contextTokens ?? tokens;
-    return (tokens > 0 || unseenPast) && (size >= this.settings.min_context_tokens || this.fullness > 0.5);
+    return (tokens > 0 || unseenPast) && this.size.frees(this.settings.min_context_tokens);
   }
 
   get isQuiet(): boolean {

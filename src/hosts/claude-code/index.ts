@@ -23,6 +23,7 @@ export const claudeCode: Host = {
   folder: (env, home) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
   nextStep: "It takes effect in new Claude Code sessions.",
   blockers,
+  compaction: { command: "/compact", startsAt: (window = 200_000) => window - 33_000 },
   transcript: claudeCodeTranscript,
 
   plan(folder, address) {

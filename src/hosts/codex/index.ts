@@ -20,6 +20,7 @@ export const codex: Host = {
   folder: (env, home) => env.CODEX_HOME || join(home, ".codex"),
   nextStep: "Start `codex` and trust Tactful's hooks when it asks. Until then it skips them without a word.",
   blockers,
+  compaction: { command: "/compact", startsAt: (window) => window && 0.9 * window },
 
   plan(folder, address) {
     const marketplace = join(folder, "plugins", "cache", "tactful");

@@ -24,6 +24,7 @@ export const gemini: Host = {
   folder: (env, home) => join(env.GEMINI_CLI_HOME || home, ".gemini"),
   nextStep: "It takes effect in new Gemini CLI sessions.",
   blockers,
+  compaction: { command: "/compress", startsAt: (window = 1_048_576) => window / 2 },
 
   plan(folder, address) {
     const extension = join(folder, "extensions", "tactful");

@@ -10,6 +10,7 @@ export const opencode: Host = {
   folder: (env, home) => join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
   nextStep: "It takes effect when OpenCode next starts.",
   blockers: ({ env }) => (isOn(env.OPENCODE_PURE) ? [{ setting: "OPENCODE_PURE", remedy: "Unset it." }] : []),
+  compaction: { command: "/compact", startsAt: (window) => window && Math.max(window / 2, window - 32_000) },
   plan: (folder, address) => ({
     files: { [join(folder, "plugins", "tactful.js")]: adapterBundle("opencode", address) },
   }),

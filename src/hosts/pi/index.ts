@@ -11,6 +11,7 @@ export const pi: Host = {
   folder: (env, home) => env.PI_CODING_AGENT_DIR?.replace(/^~(?=\/)/, home) || join(home, ".pi", "agent"),
   nextStep: "It takes effect in new pi sessions, or after /reload.",
   blockers,
+  compaction: { command: "/compact", startsAt: (window) => window && window - 16_384 },
   transcript: piTranscript,
   plan: (folder, address) => ({ files: { [join(folder, EXTENSION)]: adapterBundle("pi", address) } }),
 };

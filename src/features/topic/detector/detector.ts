@@ -10,6 +10,8 @@ import { ownVoice, readable } from "./words.ts";
 
 const LONG_CONVERSATION = 30;
 const LONG_CONVERSATION_FACTOR = 0.9;
+/** Set by hand: no labelled data records branches. */
+const SWITCHED_BRANCH_LOG_ODDS = 1;
 const LONGEST_ANSWER_WORDS = 15;
 const ASKS_FOR_SECRET =
   /\b(?:what|which|need|provide|give|send|paste|enter|share|tell)\b[^.?\n]{0,60}\b(?:pass(?:word|phrase|code)|credentials|pin|token|api key|secret)\b/i;
@@ -47,18 +49,22 @@ interface Circumstances {
   idleSeconds?: number;
   /** The conversation had turns before the first that was observed. */
   resumed?: boolean;
+  /** Since the previous prompt, the work was committed or its todo list finished. */
+  wrappedUp?: boolean;
+  /** The person has checked out another branch since the last reply. */
+  switchedBranch?: boolean;
 }
 
 /** Judges the person's prompt against the earlier turns, and returns the state that includes it. */
 export function observePrompt(
   state: TopicState,
   text: string,
-  { idleSeconds, resumed = false }: Circumstances = {},
+  { idleSeconds, resumed = false, wrappedUp, switchedBranch }: Circumstances = {},
 ): { judgement: Judgement; state: TopicState } {
-  const prompt = readPrompt(state.memory, { role: "user", text, idleSeconds });
+  const prompt = readPrompt(state.memory, { role: "user", text, idleSeconds, wrappedUp: wrappedUp || switchedBranch });
   const measurement = measure(prompt);
   const { cue, guard } = measurement;
-  const { confidence, parts } = score(SHIPPED_MODEL, measurement);
+  const { confidence, parts } = score(SHIPPED_MODEL, measurement, switchedBranch ? SWITCHED_BRANCH_LOG_ODDS : 0);
   const mayBeSecret = state.secretAskedFor && prompt.wordCount <= LONGEST_ANSWER_WORDS && cue !== "outright";
   const phrases = mayBeSecret ? [] : phrasesOf(prompt.subject);
   const newLabel = guard ? undefined : chooseLabel(phrases, [prompt.trace]);

@@ -49,8 +49,10 @@ export function bounds({ cue, guard, jump, dependent, related }: Measurement, us
   return [jump ? SUGGESTED_FLOOR : 0, related ? UNSURE_CEILING : 1];
 }
 
-export function score(model: Model, measurement: Measurement): Score {
-  const { lexical, semantic, structural } = contributions(model, measurement);
+/** `given` is what circumstances that the model has not learned add to the log-odds. */
+export function score(model: Model, measurement: Measurement, given = 0): Score {
+  const { lexical, semantic, structural: learned } = contributions(model, measurement);
+  const structural = learned + given;
   const [floor, ceiling] = bounds(measurement, model.usesLimits);
   return {
     confidence: Math.min(ceiling, Math.max(floor, sigmoid(model.bias + lexical + semantic + structural))),

@@ -11,6 +11,8 @@ export interface Turn {
   text: string;
   /** Seconds since the previous message, where known. */
   idleSeconds?: number;
+  /** The work before it is known to be finished, whatever was said. */
+  wrappedUp?: boolean;
 }
 
 /** A turn, read once in every way that the signals and guards need. It is never stored. */
@@ -25,6 +27,7 @@ export interface Prompt {
   cue: Cue;
   moreComing: boolean;
   idleSeconds: number | undefined;
+  wrappedUp: boolean;
   trace: Trace;
   /** The terms that could name a subject. */
   specific: number[];
@@ -63,6 +66,7 @@ export function readPrompt(memory: Memory, turn: Turn): Prompt {
     cue,
     moreComing: bareAnnouncement || saysMoreIsComing(wholeVoice),
     idleSeconds: turn.idleSeconds === undefined ? undefined : Math.max(0, turn.idleSeconds),
+    wrappedUp: turn.wrappedUp ?? false,
     trace: own,
     specific: own.terms.filter(isSpecific),
     memory,

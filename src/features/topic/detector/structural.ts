@@ -14,8 +14,8 @@ export const STRUCTURAL: Signals = {
   unanswered: ({ memory, trace }) => memory.recent[0]?.role === trace.role,
   replyAsked: (prompt) => lastByOther(prompt)?.asks ?? false,
   answersQuestion: (prompt) => (lastByOther(prompt)?.asks ?? false) && !prompt.trace.asks,
-  replyReportedDone: (prompt) => lastByOther(prompt)?.reportsDone ?? false,
+  replyReportedDone: (prompt) => prompt.wrappedUp || (lastByOther(prompt)?.reportsDone ?? false),
   lastPromptAsked: (prompt) => lastBySame(prompt)?.asks ?? false,
   lastPromptSize: (prompt) => Math.log1p(Math.min(20, lastBySame(prompt)?.terms.length ?? 0)),
-  justWrappedUp: ({ memory }) => memory.recent.slice(0, 2).some((turn) => turn.wrapsUp),
+  justWrappedUp: ({ memory, wrappedUp }) => wrappedUp || memory.recent.slice(0, 2).some((turn) => turn.wrapsUp),
 };

@@ -1,28 +1,31 @@
 import { Refusal } from "../../../core/errors.ts";
 import { defineFeatureRule } from "../../../core/feature.ts";
 import type { Finding } from "../../../core/finding.ts";
-import { COMPACT_COMMANDS } from "../settings.ts";
-import { type Plan, RULES } from "../tables.ts";
+import { type Occasion, type Plan, RULES } from "../tables.ts";
 import { Tracker } from "../tracker.ts";
 import { reasonToWait } from "./moment.ts";
+import { describeOccasion, OCCASION_EVENTS, occasionOf } from "./occasions.ts";
 
-function planMilestone(tracker: Tracker): string | undefined {
-  const { plan, milestoneOffered } = tracker.notes;
-  if (tracker.fullness <= 0.5) return "the context is not over half full";
-  if (plan || milestoneOffered) return "a compaction was planned or offered already";
+const isOccasion = (reason: Plan["reason"]): reason is Occasion => reason !== "shift" && reason !== "request";
+
+/** Returns what came of it. */
+function planFor(tracker: Tracker, occasion: Occasion): string {
+  const { plan, offer, offered = [] } = tracker.notes;
+  if (!tracker.pays) return "a compaction would free too little";
+  if (plan || offered.includes(occasion) || offer?.atPrompt === tracker.conversation.prompts) {
+    return "a compaction was planned or offered already";
+  }
   if (tracker.isQuiet) return "you refused a compaction not long ago";
-  tracker.plan({ action: "offer", reason: "milestone", style: "compress", waits: false });
-  return undefined;
+  tracker.plan({ action: "offer", reason: occasion, style: "compress", waits: false });
+  return describeOccasion(occasion, tracker);
 }
 
 function offers(tracker: Tracker, { reason, style }: Plan, label: string | undefined): Finding[] {
-  const { host, abilities } = tracker.conversation;
-  const command = COMPACT_COMMANDS[host];
-  const advice = `This is a good moment to compact${command ? ` (${command})` : ""}`;
-  const words =
-    reason === "milestone"
-      ? { text: `${advice}: a todo item is done, and the context is ${Math.round(100 * tracker.fullness)}% full.` }
-      : { text: `${advice}, as the topic has changed${label ? " to:" : "."}`, excerpt: label };
+  const { compactCommand, abilities } = tracker.conversation;
+  const advice = `This is a good moment to compact${compactCommand ? ` (${compactCommand})` : ""}`;
+  const words = isOccasion(reason)
+    ? { text: `${advice}: ${describeOccasion(reason, tracker)}` }
+    : { text: `${advice}, as the topic has changed${label ? " to:" : "."}`, excerpt: label };
   const action = {
     id: "compact",
     label: tracker.startsAfresh(style) ? "Start a new session" : "Compact",
@@ -37,20 +40,21 @@ function offers(tracker: Tracker, { reason, style }: Plan, label: string | undef
 export const topicOffer = defineFeatureRule({
   name: RULES.offer,
   label: "Topic",
-  description: "Offers to compact after a likely topic shift, or a finished todo item in a half-full context.",
-  on: ["topic.planned", "turn.ended", "todo.changed"],
+  description: "Offers to compact after a likely topic shift, and when a large context reaches a natural break.",
+  on: ["topic.planned", ...OCCASION_EVENTS],
   scope: "conversation",
   priority: "low",
   check(context) {
     const { event } = context;
     const tracker = Tracker.of(context);
     if (!tracker || event.origin === "replay") return;
-    if (event.kind === "todo.changed") {
-      const finished = event.conversation !== undefined && event.data.completed.length > 0;
-      return context.explain((finished ? planMilestone(tracker) : "no item was finished") ?? "an item was finished");
+    const { plan, offered = [] } = tracker.notes;
+    const isDue = plan?.action === "offer" && (event.kind === "topic.planned" || event.kind === "turn.ended");
+    if (!isDue) {
+      const occasion =
+        event.kind === "topic.planned" || event.subagent ? undefined : occasionOf(context, tracker, event);
+      return occasion && context.explain(planFor(tracker, occasion));
     }
-    const { plan } = tracker.notes;
-    if (plan?.action !== "offer") return;
     const obstacle = reasonToWait(tracker, plan, event);
     if (obstacle) {
       tracker.note({ plan: { ...plan, deferred: event.kind === "turn.ended" } });
@@ -59,7 +63,10 @@ export const topicOffer = defineFeatureRule({
     tracker.note({
       plan: undefined,
       offer: { ...plan, atPrompt: tracker.conversation.prompts },
-      ...(plan.reason === "milestone" && { milestoneOffered: true }),
+      // Near the limit, any offer stands for that one.
+      offered: [
+        ...new Set([...offered, plan.reason, ...(tracker.size.nearsHostsLimit ? ["limit" as const] : [])]),
+      ].filter(isOccasion),
     });
     // Without a tool, nobody has named the new topic yet.
     const { prompt } = tracker.notes;

@@ -22,7 +22,7 @@ function respond(tracker: Tracker, prompt: JudgedPrompt): { outcome: string; ask
   const sure = confidence >= thresholds.auto;
   const outright = sure && cue === "outright";
   if (outright) tracker.confirm("cue");
-  if (!tracker.pays) return { outcome: "but the context is too small for compaction to pay" };
+  if (!tracker.pays) return { outcome: "but the context is too small, above its starting size, for compaction to pay" };
   if (notes.plan && !outright) return { outcome: "but a compaction is planned already" };
 
   if (outright || (sure && !conversation.abilities.tools)) {

@@ -1,2 +1,3 @@
-/** A rule file may use it without importing it. */
+/** A rule file may use these without importing them. */
 declare const defineRule: typeof import("tactful").defineRule;
+declare const defineTable: typeof import("tactful").defineTable;

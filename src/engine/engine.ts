@@ -18,7 +18,6 @@ import { type CheckResults, forceChecks, submit } from "./checks/forced.ts";
 import { brokenRuleKey } from "./checks/health.ts";
 import { runInContext } from "./checks/perform.ts";
 import { OUTSIDER, Registry, type RuleSet } from "./checks/registry.ts";
-import { Controls } from "./decide/controls.ts";
 import { Switchboard } from "./decide/switchboard.ts";
 import { clear, withdraw } from "./decide/transition.ts";
 import { Actions } from "./deliver/actions.ts";
@@ -63,7 +62,7 @@ export class Engine {
       ...parts,
       features,
       registry: new Registry(settings, features),
-      controls: new Controls(store),
+      controls: store.controls,
       bulletins: new Bulletins(store, log),
       work: new Pending(),
       unsaved: new Set(),

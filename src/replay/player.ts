@@ -3,10 +3,11 @@ import { HOUR, MINUTE } from "../core/duration.ts";
 import { estimateTokens } from "../core/text.ts";
 import { INTERRUPT_GRACE } from "../engine/deliver/moments.ts";
 import type { Engine } from "../engine/engine.ts";
-import type { VirtualClock } from "../engine/jobs/virtual-clock.ts";
+import type { VirtualClock } from "../system/virtual-clock.ts";
 import { interpret } from "../hosts/interpret.ts";
 import { ownTool } from "../hosts/signals.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";
+import type { VirtualClock } from "../system/virtual-clock.ts";
 
 /** By now the engine has given a silent conversation up, so the rest of a longer gap can pass like a sleep. */
 const LONGEST_GAP = 12 * HOUR + 5 * MINUTE;

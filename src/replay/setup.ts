@@ -4,7 +4,6 @@ import { ConfigFormat } from "../config/parse.ts";
 import type { Rule } from "../core/compile.ts";
 import { Refusal } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
-import { Controls } from "../engine/decide/controls.ts";
 import { EVENT_KINDS, sectionsFor } from "../features/index.ts";
 import { hosts } from "../hosts/index.ts";
 import { RuleFolder } from "../rules/folder.ts";
@@ -57,7 +56,7 @@ export async function loadSetup(request: SetupRequest): Promise<Setup> {
   const { root_markers } = format.merge(layers);
   const project = places.map((place) => findProject(place, root_markers)).find(Boolean);
   const { switches, trusted, untrusted } = withCopyOfState(request, (store) => ({
-    switches: new Map(new Controls(store).switches.rules.map(([name, { enabled }]) => [name, enabled])),
+    switches: new Map(store.controls.switches.rules.map(([name, { enabled }]) => [name, enabled])),
     ...surveyProject(project, paths, new Trust(store)),
   }));
   if (trusted) layers.push(layerOf(trusted, true));

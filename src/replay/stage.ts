@@ -4,13 +4,13 @@ import { Refusal } from "../core/errors.ts";
 import type { RuleContext } from "../core/rule.ts";
 import { builtInRules } from "../engine/checks/registry.ts";
 import { Engine } from "../engine/engine.ts";
-import { VirtualClock } from "../engine/jobs/virtual-clock.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";
 import { ownRules } from "../engine/own-rules.ts";
 import { FEATURES } from "../features/index.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";
 import { CODE_FILE } from "../rules/imports.ts";
 import { openStore, type Store } from "../store/index.ts";
+import { VirtualClock } from "../system/virtual-clock.ts";
 import { Fence, NEEDS_MACHINE } from "./fence.ts";
 import type { Setup } from "./setup.ts";
 

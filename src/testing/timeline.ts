@@ -11,10 +11,10 @@ import type { Explanation } from "../engine/checks/explain.ts";
 import type { CheckResults } from "../engine/checks/forced.ts";
 import { createEngine, type EngineOptions } from "../engine/create.ts";
 import type { Engine } from "../engine/engine.ts";
-import { VirtualClock } from "../engine/jobs/virtual-clock.ts";
 import { atMost, Pending } from "../engine/waiting.ts";
 import { openStore, type Store } from "../store/index.ts";
 import { systemClock } from "../system/clock.ts";
+import { VirtualClock } from "../system/virtual-clock.ts";
 import { type AgentOptions, ScriptedAgent } from "./scripted-agent.ts";
 
 export interface TimelineOptions extends Omit<EngineOptions, "clock"> {

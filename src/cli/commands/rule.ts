@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { printable, printableLines } from "../../core/text.ts";
 import { libraryFiles } from "../../system/libraries.ts";
 import { resolvePaths } from "../../system/paths.ts";
@@ -77,9 +78,9 @@ async function runTests(files: string[]): Promise<void> {
   const jiti = createJiti(import.meta.url, {
     fsCache: false,
     alias: libraryFiles(),
-    virtualModules: { tactful: { defineRule } },
+    virtualModules: { tactful: { defineRule, defineTable } },
   });
-  Object.assign(globalThis, { defineRule });
+  Object.assign(globalThis, { defineRule, defineTable });
   for (const file of files) {
     try {
       if (!existsSync(file)) throw new Refusal("There is no such file.");

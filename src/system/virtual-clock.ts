@@ -1,4 +1,4 @@
-import type { Clock } from "../../core/clock.ts";
+import type { Clock } from "../core/clock.ts";
 
 interface Timer {
   /** In elapsed time, which a jump of the wall clock does not touch. */

@@ -1,7 +1,8 @@
-import type { Rule } from "../../core/compile.ts";
-import { defineTable } from "../../core/table.ts";
-import type { Store } from "../../store/index.ts";
-import type { RowCache } from "../../store/row-cache.ts";
+import type { Rule } from "../core/compile.ts";
+import { defineTable } from "../core/table.ts";
+import type { Connection } from "./connection.ts";
+import type { RowCache } from "./row-cache.ts";
+import type { TableRows } from "./rows.ts";
 
 /** The switches that the person throws. They hold in every project, and win over the config. */
 export interface Switches {
@@ -20,13 +21,13 @@ const table = defineTable<Switches>("engine.switches");
 
 /** Snooze and focus are derived from stored times, so neither a restart nor a sleep leaves anything to repair. */
 export class Controls {
-  readonly #store: Store;
+  readonly #rows: TableRows;
   /** The store empties it whenever a write is undone, so no switch outlives its row. */
   readonly #cache: RowCache<{ switches: Switches; byRule: Map<string, RuleSwitches> }>;
 
-  constructor(store: Store) {
-    this.#store = store;
-    this.#cache = store.db.cache();
+  constructor(db: Connection, rows: TableRows) {
+    this.#rows = rows;
+    this.#cache = db.cache();
   }
 
   get switches(): Readonly<Switches> {
@@ -53,7 +54,7 @@ export class Controls {
   }
 
   set(change: Partial<Switches>): void {
-    this.#store.rows.put(table, "", "", { ...this.switches, ...change }, 0);
+    this.#rows.put(table, "", "", { ...this.switches, ...change }, 0);
     this.#cache.clear();
   }
 
@@ -64,7 +65,7 @@ export class Controls {
 
   #read(): { switches: Switches; byRule: Map<string, RuleSwitches> } {
     return this.#cache.get("", () => {
-      const switches = this.#store.rows.get(table, "", "") ?? { rules: [], watched: [] };
+      const switches = this.#rows.get(table, "", "") ?? { rules: [], watched: [] };
       return { switches, byRule: new Map(switches.rules) };
     });
   }

@@ -3,7 +3,6 @@ import { HOUR, MINUTE } from "../core/duration.ts";
 import { estimateTokens } from "../core/text.ts";
 import { INTERRUPT_GRACE } from "../engine/deliver/moments.ts";
 import type { Engine } from "../engine/engine.ts";
-import type { VirtualClock } from "../system/virtual-clock.ts";
 import { interpret } from "../hosts/interpret.ts";
 import { ownTool } from "../hosts/signals.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";

@@ -72,13 +72,13 @@ test("timers and cooldowns follow the transcript's times, across a gap of years"
   const sandbox = new Sandbox();
   sandbox.rule("cool.md", toPerson("on: turn.ended"));
   sandbox.rule(
-    "timer.ts",
+    "clock.ts",
     'export default defineRule({ every: "10m", cooldown: "0s", check: ({ now }) => ({ key: String(now), text: "Now." }) });',
   );
   sandbox.config('[rules.cool]\ncooldown = "20m"');
   const short = await sandbox.json(["replay", sandbox.write("t.jsonl", turnsAt([0, 10, 25]))]);
   expect(verdictsOf(short, "cool")).toEqual(["said", "dropped by cooldown", "said"]);
-  const times = short.timeline.filter(({ rule, type }) => rule === "timer" && type === "said").map(({ at }) => at);
+  const times = short.timeline.filter(({ rule, type }) => rule === "clock" && type === "said").map(({ at }) => at);
   expect(times).toEqual([0, 10, 20].map((minute) => Date.UTC(2026, 0, 5, 9, minute)));
 
   const long = await sandbox.json(["replay", sandbox.write("t.jsonl", turnsAt([0, 5_000_000, 1]))]);

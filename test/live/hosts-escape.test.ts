@@ -36,11 +36,10 @@ describe.each(HOSTS)("%s", (host) => {
     await say(terminal, "first job");
     await expect.poll(conversations).toMatchObject([{ host, state: "idle", tmux: { pane: terminal.pane } }]);
     await lab.tactful("remind", "--agent", "1s", "Check the build");
-    if (nextPromptOnly) {
-      await lab.settled();
-      expect(model.turns).toHaveLength(1);
-      await say(terminal, "second job");
-    }
+    // This also shows that the barrier outlasts a wake, so that the absence of one means something below.
+    await lab.settled();
+    expect(model.turns).toHaveLength(nextPromptOnly ? 1 : 2);
+    if (nextPromptOnly) await say(terminal, "second job");
     await expect.poll(() => model.heard("Check the build")).toHaveLength(1);
     await terminal.waitFor(nextPromptOnly ? "Answered second" : "Reply 2.");
 

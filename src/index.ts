@@ -1,4 +1,7 @@
-import "./core/services.ts";
+import "./features/hygiene/contracts.ts";
+import "./features/todos/contracts.ts";
+import "./features/topic/contracts.ts";
+import "./features/turns/contracts.ts";
 
 export type { Abilities, AgentReply, AgentReport, Signal, TurnOutcome } from "./core/agent.ts";
 export type { Clock } from "./core/clock.ts";

@@ -6,12 +6,9 @@ import type { Exec } from "./helpers.ts";
 import type { Section } from "./settings.ts";
 import type { Rows, Table } from "./table.ts";
 
-/** A read-only contract that one feature meets and others use. */
-export interface Service<Api> {
-  name: string;
-  /** Only carries the type. */
-  api?: Api;
-}
+/** Read-only contracts that one feature meets and others use, by name. A feature adds its own with `declare module`. */
+// biome-ignore lint/suspicious/noEmptyInterface: features fill it.
+export interface Services {}
 
 /** Work for later, of a kind that a feature declares. */
 export interface Job<Data = unknown> {
@@ -25,7 +22,7 @@ export interface Job<Data = unknown> {
 }
 
 /** What rules, listeners, commands and tools may do. Their writes are saved together when they return, or not at all. */
-export interface FeatureContext {
+export interface Context {
   /** Milliseconds since the epoch, read once. */
   readonly now: number;
   /** The agent's folder in a conversation, else the project's root, else the home folder. */
@@ -44,7 +41,7 @@ export interface FeatureContext {
   /** If someone else changes a row between this code's reading and saving it, the code runs again. */
   table<Row>(table: Table<Row>, partition?: string): Rows<Row>;
   /** Undefined when the feature that meets it is absent. */
-  service<Api>(service: Service<Api>): Api | undefined;
+  service<Name extends keyof Services>(name: Name): Services[Name] | undefined;
   /** Those that have not ended, the most recently active first. */
   conversations(): Conversation[];
   /** By id, ended or not. */

@@ -1,26 +1,22 @@
 import type { z } from "zod";
 import type { AgentAccess, Caller } from "./caller.ts";
 import type { Clock, Locality } from "./clock.ts";
-import type { FeatureContext, Service } from "./context.ts";
+import type { Context, Services } from "./context.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Event, Route } from "./event.ts";
 import type { AnyRuleDefinition, Awaitable, KindHint } from "./rule.ts";
 import type { Section } from "./settings.ts";
 import type { Table } from "./table.ts";
 
-export type { FeatureContext, Service } from "./context.ts";
-export { defineRule as defineFeatureRule } from "./rule.ts";
-export { defineTable, type Rows, type Table } from "./table.ts";
-
 /** Bookkeeping that commits with the event itself, before any rule sees it, whatever is disabled. */
 export interface Listener {
   on: readonly string[];
-  handle(context: FeatureContext, event: Event): void;
+  handle(context: Context, event: Event): void;
 }
 
 export function defineListener<const Kind extends KindHint>(
   on: Kind | readonly Kind[],
-  handle: (context: FeatureContext, event: Event<Kind>) => void,
+  handle: (context: Context, event: Event<Kind>) => void,
 ): Listener {
   return { on: typeof on === "string" ? [on] : on, handle: handle as Listener["handle"] };
 }
@@ -31,7 +27,7 @@ export function defineListener<const Kind extends KindHint>(
  */
 export interface Command<Input extends z.ZodType = z.ZodType, Output = unknown> extends AgentAccess {
   input: Input;
-  run(context: FeatureContext, input: z.output<Input>, caller: Caller): Awaitable<Output>;
+  run(context: Context, input: z.output<Input>, caller: Caller): Awaitable<Output>;
 }
 
 export function defineCommand<Input extends z.ZodType, Output>(
@@ -46,27 +42,14 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   description: string;
   input: Input;
   /** A tool that is of no use as things are set up costs no tokens. */
-  offered?(context: FeatureContext): boolean;
+  offered?(context: Context): boolean;
   /** Whether this call puts a question to the person, which rules out continuing the turn. */
   asksPerson?(input: z.output<Input>): boolean;
-  run(
-    context: FeatureContext & { conversation: Conversation },
-    input: z.output<Input>,
-    locality: Locality,
-  ): Awaitable<string>;
+  run(context: Context & { conversation: Conversation }, input: z.output<Input>, locality: Locality): Awaitable<string>;
 }
 
 export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {
   return tool;
-}
-
-export interface Provider {
-  service: Service<unknown>;
-  create(context: FeatureContext): unknown;
-}
-
-export function provide<Api>(service: Service<Api>, create: (context: FeatureContext) => Api): Provider {
-  return { service, create };
 }
 
 export interface Diagnosis {
@@ -82,7 +65,7 @@ export interface FeatureRuntime {
   /** Readable by the owner alone. */
   stateFolder: string;
   /** Runs `work`, and resolves once its writes are on disk. */
-  run<Result>(route: Route, work: (context: FeatureContext) => Awaitable<Result>): Promise<Result>;
+  run<Result>(route: Route, work: (context: Context) => Awaitable<Result>): Promise<Result>;
   /** Calls back after an event of one of these kinds is on disk. */
   onEvent(kinds: readonly string[], callback: (event: Event) => void): void;
   log(message: string): void;
@@ -94,7 +77,7 @@ export interface ListView<Item = unknown> {
   perProject?: boolean;
   /** Only the terminal panel shows it. */
   panelOnly?: boolean;
-  read(context: FeatureContext): Item[];
+  read(context: Context): Item[];
 }
 
 /** A kind of durable work. A job that a crash cuts short runs again, so `run` must be safe to repeat. */
@@ -105,11 +88,7 @@ export interface JobKind<Data = unknown> {
   /** The signal aborts when Tactful stops. */
   run(runtime: FeatureRuntime, data: Data, signal: AbortSignal): Awaitable<void>;
   /** Returns how long to wait for the next try, for which `wait` is the usual. To give up, tell the person instead. */
-  failed(
-    context: FeatureContext,
-    data: Data,
-    failure: { error: unknown; count: number; wait: number },
-  ): number | undefined;
+  failed(context: Context, data: Data, failure: { error: unknown; count: number; wait: number }): number | undefined;
   /** Only carries the type. */
   data?: Data;
 }
@@ -123,15 +102,15 @@ export interface Feature<Commands = Record<string, Command>, Views = Record<stri
   promptEvents?: readonly string[];
   jobs?: JobKind[];
   /** Why a rule's nudges must not reach any agent for now, if there is a reason. */
-  holds?(context: FeatureContext, rule: string): string | undefined;
+  holds?(context: Context, rule: string): string | undefined;
   tables?: Table<unknown>[];
   settings?: Section<unknown>[];
   listeners?: Listener[];
   commands?: Commands;
   tools?: Tool[];
   views?: Views;
-  services?: Provider[];
-  doctor?(context: FeatureContext): Awaitable<Diagnosis[]>;
+  services?: { [Name in keyof Services]?: (context: Context) => Services[Name] };
+  doctor?(context: Context): Awaitable<Diagnosis[]>;
   /** Called by the daemon, never by replay. Returns the way to stop. */
   start?(runtime: FeatureRuntime): Awaitable<() => Awaitable<void>>;
 }

@@ -1,4 +1,4 @@
-import type { FeatureContext } from "./context.ts";
+import type { Context } from "./context.ts";
 import type { Duration } from "./duration.ts";
 import type { Event, EventKinds } from "./event.ts";
 import type { Finding, Moment, Priority, Step } from "./finding.ts";
@@ -11,7 +11,7 @@ export type Cause = "timer" | "event" | "forced" | "recheck";
 
 export type Awaitable<Value> = Value | Promise<Value>;
 
-export interface RuleContext<Kind extends string = never> extends FeatureContext {
+export interface RuleContext<Kind extends string = never> extends Context {
   readonly event: [Kind] extends [never] ? undefined : Event<Kind>;
   readonly cause: Cause;
   /** This rule's memory in this scope: JSON, changed in place, saved together with the findings. */

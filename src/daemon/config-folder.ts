@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { ConfigLayer } from "../config/parse.ts";
 import type { Rule } from "../core/compile.ts";
 import { messageOf, Refusal } from "../core/errors.ts";
-import { defineTable } from "../core/feature.ts";
+import { defineTable } from "../core/table.ts";
 import type { Engine } from "../engine/engine.ts";
 import { EVENT_KINDS } from "../features/index.ts";
 import { RuleFolder } from "../rules/folder.ts";

@@ -2,8 +2,9 @@ import { readdirSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { HOUR } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
-import { type Diagnosis, defineTable } from "../core/feature.ts";
+import type { Diagnosis } from "../core/feature.ts";
 import type { InboxEntry } from "../core/nudge.ts";
+import { defineTable } from "../core/table.ts";
 import type { Daemon } from "./daemon.ts";
 
 const SAY_AGAIN_AFTER = HOUR;

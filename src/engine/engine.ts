@@ -1,5 +1,5 @@
 import type { Rule } from "../core/compile.ts";
-import type { FeatureContext } from "../core/context.ts";
+import type { Context } from "../core/context.ts";
 import { digest } from "../core/digest.ts";
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
@@ -136,7 +136,7 @@ export class Engine {
   }
 
   /** Runs a feature's code, and resolves once what it wrote is on disk. */
-  run<Result>(parent: Parent, work: (context: FeatureContext) => Awaitable<Result>, feature?: string): Promise<Result> {
+  run<Result>(parent: Parent, work: (context: Context) => Awaitable<Result>, feature?: string): Promise<Result> {
     return runInContext(this.#base, parent, work, feature);
   }
 

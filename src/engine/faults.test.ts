@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import * as z from "zod";
 import { play } from "../../test/support/timeline.ts";
-import { defineFeature, defineListener, defineTool, provide } from "../core/feature.ts";
+import { defineFeature, defineListener, defineTool } from "../core/feature.ts";
 import { defineRule } from "../core/rule.ts";
 import { defineTable } from "../core/table.ts";
 

@@ -1,6 +1,7 @@
 import { nameOf } from "../core/conversation.ts";
 import { CORE_EVENT_KINDS, type EventDraft, type Route } from "../core/event.ts";
-import { defineFeature, defineFeatureRule, defineListener } from "../core/feature.ts";
+import { defineFeature, defineListener } from "../core/feature.ts";
+import { defineRule } from "../core/rule.ts";
 import { clip } from "../core/text.ts";
 import { maskSecrets } from "../secrets/index.ts";
 import { ENGINE } from "./checks/registry.ts";
@@ -35,7 +36,7 @@ export const ownRules = defineFeature({
     FOCUS_EXPIRED,
   ],
   rules: [
-    defineFeatureRule({
+    defineRule({
       name: HEALTH,
       label: "Tactful",
       description: "A rule is broken, a config file cannot be used, or the database was damaged",
@@ -47,7 +48,7 @@ export const ownRules = defineFeature({
         priority: data.key === "database" ? "normal" : "low",
       }),
     }),
-    defineFeatureRule({
+    defineRule({
       name: BUDGET,
       label: "Budget",
       description: "Reminders for an agent are being held back to stop a loop",

@@ -1,6 +1,6 @@
 import type { Rule } from "../core/compile.ts";
+import type { Context } from "../core/context.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { FeatureContext } from "../core/feature.ts";
 import type { Git } from "../core/git.ts";
 import type { Exec } from "../core/helpers.ts";
 import type { CheckResult, RuleContext } from "../core/rule.ts";
@@ -32,7 +32,7 @@ export class Fence {
     const exec: Exec = () => Promise.reject(stop(NEEDS_MACHINE));
     // Agents seldom write ignored files, and counting source writes should not hang on that one question.
     const git = (): Git => ({ ...createGit(exec), isIgnored: async () => false });
-    const shared: FeatureContext["shared"] = (_, compute) => compute({ exec, git: git() });
+    const shared: Context["shared"] = (_, compute) => compute({ exec, git: git() });
     const replaced: Record<PropertyKey, () => unknown> = {
       exec: () => exec,
       git,

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { digest } from "../core/digest.ts";
-import { defineTable } from "../core/feature.ts";
+import { defineTable } from "../core/table.ts";
 import type { Store } from "../store/index.ts";
 import { isFile, readUserFile } from "../system/files.ts";
 import { realPath } from "../system/projects.ts";

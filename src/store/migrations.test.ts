@@ -1,6 +1,6 @@
 import Sqlite from "libsql";
 import { describe, expect, it } from "vitest";
-import { defineTable } from "../core/feature.ts";
+import { defineTable } from "../core/table.ts";
 import { Connection } from "./connection.ts";
 import { formatOf, MIGRATIONS, migrate, rewriteBodies } from "./migrations.ts";
 import { TableRows } from "./rows.ts";

@@ -1,6 +1,6 @@
 import { DAY } from "../core/duration.ts";
 import { Refusal } from "../core/errors.ts";
-import type { Table } from "../core/feature.ts";
+import type { Table } from "../core/table.ts";
 import type { Connection } from "./connection.ts";
 
 export const EXCERPT_LIFETIME = 7 * DAY;

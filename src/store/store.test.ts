@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import Sqlite from "libsql";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { defineTable } from "../core/feature.ts";
+import { defineTable } from "../core/table.ts";
 import { openStore } from "./index.ts";
 
 const notes = defineTable<string>("notes");

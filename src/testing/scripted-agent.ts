@@ -8,8 +8,18 @@ import {
   type Signal,
 } from "../core/agent.ts";
 import { type Caller, causedBy } from "../core/caller.ts";
+import type { Clock } from "../core/clock.ts";
+import type { Engine } from "../engine/engine.ts";
 import { interpret } from "../hosts/interpret.ts";
-import type { Timeline } from "./timeline.ts";
+
+/** What an agent needs of its timeline. */
+interface Timeline {
+  readonly project: string;
+  readonly clock: Clock;
+  readonly engine: Engine;
+  step<Result>(work: Promise<Result>): Promise<Result>;
+  call<Output>(name: string, input: unknown, project: string | undefined, caller: Caller): Promise<Output>;
+}
 
 export interface AgentOptions {
   host?: string;

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { todoService } from "../../core/services.ts";
 import { CATCH_UP, command } from "./command.ts";
 
 const id = z.string();
@@ -45,7 +44,7 @@ export const inboxCommands = {
     async run({ daemon: { engine }, project }) {
       const count = engine.inbox({ project }).filter(({ snoozedUntil }) => snoozedUntil === undefined).length;
       const { focused } = engine.status();
-      const todo = await engine.run({ project, origin: "person" }, ({ service }) => service(todoService)?.progress());
+      const todo = await engine.run({ project, origin: "person" }, ({ service }) => service("todos")?.progress());
       const text = [focused && "FOCUS", count, todo && `${todo.done}/${todo.total}`].filter(Boolean).join(" ");
       return { text, count, focused, todo };
     },

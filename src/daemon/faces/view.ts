@@ -5,11 +5,18 @@ import type { InboxEntry } from "../../core/nudge.ts";
 import type { RuleStatus } from "../../engine/checks/explain.ts";
 import { packagePath } from "../../system/self.ts";
 import type { Daemon } from "../daemon.ts";
-import type { Face } from "./face.ts";
 import { type FeatureViews, readFeatureViews } from "./feature-views.ts";
 
 const EDITOR_EVENT = "editor.";
 const PLUGIN_DIGEST = readFileSync(packagePath("dist", "plugin-digest"), "utf8");
+
+/** Where a face is, and what it has open. */
+export interface Viewpoint {
+  kind: "editor" | "panel";
+  home: string | undefined;
+  projects: readonly string[];
+  panel: { project?: string } | undefined;
+}
 
 /** All that a face shows. It is sent whole whenever a part differs. */
 export interface View extends FeatureViews {
@@ -36,7 +43,7 @@ export type RuleRow = Pick<RuleStatus, "name" | "when" | "state" | "error" | "la
 
 export async function viewFor(
   daemon: Daemon,
-  face: Face,
+  face: Viewpoint,
   given: Pick<View, "front" | "offered" | "inbox">,
 ): Promise<View> {
   const { engine } = daemon;

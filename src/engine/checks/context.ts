@@ -1,5 +1,5 @@
 import type { Rule } from "../../core/compile.ts";
-import type { FeatureContext, Service } from "../../core/context.ts";
+import type { Context, Services } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { MINUTE } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
@@ -36,7 +36,7 @@ export interface ContextOptions {
 }
 
 /** Most code touches little of its context, so each part is a getter, made on first use. That also lets it be destructured. */
-export class EngineContext implements FeatureContext {
+export class EngineContext implements Context {
   readonly now: number;
   changes: Changes | undefined;
   protected readonly base: Base;
@@ -94,45 +94,45 @@ export class EngineContext implements FeatureContext {
     return createGit(this.exec);
   }
 
-  get settings(): FeatureContext["settings"] {
+  get settings(): Context["settings"] {
     return (section) => valuesOf(section, this.base.settings(this.project));
   }
 
-  get table(): FeatureContext["table"] {
+  get table(): Context["table"] {
     return (table, partition = "") =>
       this.pending.rows(this.base.store.rows, { ...table, name: this.#ownName(table.name) }, partition);
   }
 
-  get service(): FeatureContext["service"] {
-    return <Api>(wanted: Service<Api>) => {
-      for (const { name, services = [] } of this.base.features) {
-        const provider = services.find(({ service }) => service.name === wanted.name);
+  get service(): Context["service"] {
+    return <Name extends keyof Services>(wanted: Name) => {
+      for (const { name, services } of this.base.features) {
+        const provider = services?.[wanted];
         if (!provider) continue;
         // It reads the provider's tables, as this context has changed them.
         const context = new EngineContext(this.base, this.#route, { author: name, now: this.now });
         // To its users, a service that fails is as one that is absent.
-        const safely = (work: () => unknown): unknown => contained(this.base, name, `its service ${wanted.name}`, work);
-        const api = safely(() => provider.create(Object.assign(context, { changes: this.pending })));
+        const safely = (work: () => unknown): unknown => contained(this.base, name, `its service ${wanted}`, work);
+        const api = safely(() => provider(Object.assign(context, { changes: this.pending })));
         if (!api) return undefined;
         const methods = Object.entries(api).map(([key, method]) => [
           key,
           (...args: unknown[]) => safely(() => method(...args)),
         ]);
-        return Object.fromEntries(methods) as Api;
+        return Object.fromEntries(methods) as Services[Name];
       }
       return undefined;
     };
   }
 
-  get conversations(): FeatureContext["conversations"] {
+  get conversations(): Context["conversations"] {
     return () => this.base.store.conversations.live();
   }
 
-  get findConversation(): FeatureContext["findConversation"] {
+  get findConversation(): Context["findConversation"] {
     return (id) => this.base.store.conversations.get(id);
   }
 
-  get isEnabled(): FeatureContext["isEnabled"] {
+  get isEnabled(): Context["isEnabled"] {
     return (name) => {
       const rule = this.base.registry.find(this.project, name);
       return rule !== undefined && this.base.controls.isEnabled(rule);
@@ -140,7 +140,7 @@ export class EngineContext implements FeatureContext {
   }
 
   /** Written at once: a number is never given twice, even to work that is then discarded. */
-  get nextNumber(): FeatureContext["nextNumber"] {
+  get nextNumber(): Context["nextNumber"] {
     return (sequence) => {
       const { rows } = this.base.store;
       const next = (rows.get(sequences, "", this.#ownName(sequence)) ?? 0) + 1;
@@ -149,7 +149,7 @@ export class EngineContext implements FeatureContext {
     };
   }
 
-  get shared(): FeatureContext["shared"] {
+  get shared(): Context["shared"] {
     return <Value>(key: string, compute: (helpers: { git: Git; exec: Exec }) => Value) => {
       const name = this.#ownName(key);
       this.#round ??= new Map();
@@ -162,15 +162,15 @@ export class EngineContext implements FeatureContext {
     };
   }
 
-  get emit(): FeatureContext["emit"] {
+  get emit(): Context["emit"] {
     return (event) => void this.pending.events.push(this.#permitted(event as EventDraft));
   }
 
-  get schedule(): FeatureContext["schedule"] {
+  get schedule(): Context["schedule"] {
     return (id, at, event) => this.enqueue({ name: SCHEDULED_EVENT }, { id, at, data: event });
   }
 
-  get enqueue(): FeatureContext["enqueue"] {
+  get enqueue(): Context["enqueue"] {
     return ({ name: kind }, { id: given, at = this.now, lane, data: payload }) => {
       if (!Number.isFinite(at)) throw new Refusal(`The time of "${given}" must be milliseconds since the epoch.`);
       this.base.registry.requireOwner(kind, this.#options.author);
@@ -182,15 +182,15 @@ export class EngineContext implements FeatureContext {
     };
   }
 
-  get unschedule(): FeatureContext["unschedule"] {
+  get unschedule(): Context["unschedule"] {
     return (id) => void this.pending.jobs.set(this.jobPrefix + id, undefined);
   }
 
-  get withdraw(): FeatureContext["withdraw"] {
+  get withdraw(): Context["withdraw"] {
     return (rule, match) => void this.pending.withdrawals.push({ ...match, rule });
   }
 
-  get grant(): FeatureContext["grant"] {
+  get grant(): Context["grant"] {
     return (conversation, grant) => {
       if (grant.turns !== 0 && !this.#options.byPerson) throw new Refusal("Only the person can grant automatic turns.");
       this.pending.grants.push([conversation, grant]);

@@ -1,15 +1,15 @@
-import type { FeatureContext } from "../../core/feature.ts";
+import type { Context } from "../../core/context.ts";
 import type { Notice } from "./events.ts";
 import { type Place, subjectOf } from "./repositories.ts";
 import { type Delivery, deliveries, type Fate, type Job, jobs, type SubjectState, subjects } from "./tables.ts";
 
 /** The feature's bookkeeping within one transaction. */
 export class Books {
-  readonly context: FeatureContext;
+  readonly context: Context;
   /** For the queue to take up, once they are on disk. */
   readonly queued: Job[] = [];
 
-  constructor(context: FeatureContext) {
+  constructor(context: Context) {
     this.context = context;
   }
 

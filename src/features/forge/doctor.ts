@@ -1,5 +1,6 @@
+import type { Context } from "../../core/context.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { Diagnosis, FeatureContext } from "../../core/feature.ts";
+import type { Diagnosis } from "../../core/feature.ts";
 import { connect } from "./api/connect.ts";
 import type { Forge } from "./api/forge.ts";
 import { sameName } from "./model.ts";
@@ -14,7 +15,7 @@ const ok = (text: string): Verdict => ({ status: "ok", text });
 const warning = (text: string): Verdict => ({ status: "warning", text });
 const problem = (text: string): Verdict => ({ status: "problem", text });
 
-export async function doctor(context: FeatureContext): Promise<Diagnosis[]> {
+export async function doctor(context: Context): Promise<Diagnosis[]> {
   const repositories = loadRepositories(context.stateFolder);
   if (repositories.length === 0) return [];
   const settings = context.settings(forgeSettings);
@@ -31,7 +32,7 @@ export async function doctor(context: FeatureContext): Promise<Diagnosis[]> {
   return [...found, { name: "forge agent", ...checkAgent(settings) }];
 }
 
-async function diagnose(context: FeatureContext, repository: Repository): Promise<Diagnosis[]> {
+async function diagnose(context: Context, repository: Repository): Promise<Diagnosis[]> {
   const forge = connect(repository, AbortSignal.timeout(5000));
   const name = `forge ${keyOf(repository)}`;
   const [verdict, cannotComment] = await Promise.all([
@@ -51,7 +52,7 @@ export async function checkCommenting(repository: Address, forge: Forge): Promis
   );
 }
 
-async function checkRepository(context: FeatureContext, repository: Repository, forge: Forge): Promise<Verdict> {
+async function checkRepository(context: Context, repository: Repository, forge: Forge): Promise<Verdict> {
   const again = `Run: tactful forge add ${urlOf(repository)}`;
   const { account, owner, name } = await forge.identify();
   if (!sameName(account, repository.account)) return problem(`The token is now ${account}'s. ${again}`);

@@ -1,15 +1,16 @@
 import * as z from "zod";
 import { onlyThePerson } from "../../core/caller.ts";
+import type { Context } from "../../core/context.ts";
 import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
-import { defineCommand, defineListener, defineTool, type FeatureContext } from "../../core/feature.ts";
+import { defineCommand, defineListener, defineTool } from "../../core/feature.ts";
 import { clip } from "../../core/text.ts";
 import { Books } from "./books.ts";
 import { findSubject, loadRepositories, type Place, subjectOf } from "./repositories.ts";
 import { messages, wokenFor } from "./tables.ts";
 import { LONGEST_COMMENT } from "./wake/post.ts";
 
-function placeOf(context: FeatureContext, reference: string): Place {
+function placeOf(context: Context, reference: string): Place {
   return findSubject(loadRepositories(context.stateFolder), reference);
 }
 
@@ -40,7 +41,7 @@ export const unfollow = defineCommand({
   },
 });
 
-function chooseConversation(context: FeatureContext, name: string | undefined): Conversation {
+function chooseConversation(context: Context, name: string | undefined): Conversation {
   if (name !== undefined) return findNamed(context.conversations(), name);
   const here = context.conversations().filter(({ project }) => project === context.project);
   const [only, second] = here;
@@ -95,7 +96,7 @@ export const commentTool = defineTool({
   },
 });
 
-function draft(context: FeatureContext, place: Place, text: string): void {
+function draft(context: Context, place: Place, text: string): void {
   const id = `draft ${context.nextNumber("forge_draft")}`;
   context.table(messages).put(id, { ...place, body: clip(text.trim(), LONGEST_COMMENT) });
   context.emit({ kind: "forge.drafted", subject: subjectOf(place), data: { draft: id } });

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import { Refusal } from "../../core/errors.ts";
-import { defineCommand, type FeatureContext } from "../../core/feature.ts";
+import { defineCommand } from "../../core/feature.ts";
 import { Books } from "./books.ts";
 import { subjectOf } from "./repositories.ts";
 import { type Delivery, deliveries, jobs } from "./tables.ts";
@@ -18,7 +19,7 @@ export const log = defineCommand({
 
 const PANEL_LINES = 10;
 
-export function latestDeliveries(context: FeatureContext): Delivery[] {
+export function latestDeliveries(context: Context): Delivery[] {
   return context.table(deliveries).list().slice(-PANEL_LINES);
 }
 
@@ -31,7 +32,7 @@ export const retry = defineCommand({
 });
 
 /** Takes up a failed delivery where it stopped, so an answer that is already written is not asked for again. */
-export function retryDelivery(context: FeatureContext, id: string): void {
+export function retryDelivery(context: Context, id: string): void {
   const delivery = context.table(deliveries).get(id);
   if (!delivery) throw new Refusal(`There is no delivery ${id}. See: tactful forge log`);
   if (delivery.fate !== "failed" && delivery.fate !== "retrying") {

@@ -1,13 +1,13 @@
 import { Refusal } from "../../core/errors.ts";
-import { defineFeatureRule } from "../../core/feature.ts";
 import type { Action } from "../../core/finding.ts";
+import { defineRule } from "../../core/rule.ts";
 import { Books } from "./books.ts";
 import { retryDelivery } from "./history.ts";
 import { findRepository, keyOf, loadRepositories, subjectOf } from "./repositories.ts";
 import { messages } from "./tables.ts";
 import { postJob } from "./wake/post.ts";
 
-export const wakeRule = defineFeatureRule({
+export const wakeRule = defineRule({
   name: "forge_wake",
   label: "forge",
   description: "Wakes the conversation that follows an issue or pull request, on a tick or a mention there.",
@@ -29,7 +29,7 @@ export const wakeRule = defineFeatureRule({
   },
 });
 
-export const replyRule = defineFeatureRule({
+export const replyRule = defineRule({
   name: "forge_reply",
   label: "Forge",
   description: "Asks before anything from one of your conversations is posted on a forge.",
@@ -64,7 +64,7 @@ export const replyRule = defineFeatureRule({
   },
 });
 
-export const noticeRule = defineFeatureRule({
+export const noticeRule = defineRule({
   name: "forge_notice",
   label: "Forge",
   description: "Tells you when a tick or a mention could not wake the agent, and why.",

@@ -1,4 +1,4 @@
-import type { FeatureContext } from "../../core/feature.ts";
+import type { Context } from "../../core/context.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import { loadRepositories } from "./repositories.ts";
 import { forgeSettings } from "./settings.ts";
@@ -8,7 +8,7 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 const SHORTEST_SECRET = 12;
 
 /** Masks secrets, knowing every repository's token and webhook secret, and the keys that the agent was given. */
-export function withoutSecrets({ stateFolder, settings }: FeatureContext, text: string): string {
+export function withoutSecrets({ stateFolder, settings }: Context, text: string): string {
   const kept = loadRepositories(stateFolder).flatMap(({ token, webhook }) =>
     webhook ? [token, webhook.secret] : token,
   );

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
+import type { Context } from "../../core/context.ts";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { FeatureContext, FeatureRuntime } from "../../core/feature.ts";
+import type { FeatureRuntime } from "../../core/feature.ts";
 import { Queue } from "./queue.ts";
 import { cannotListen } from "./receive/address.ts";
 import { poll } from "./receive/poll.ts";
@@ -132,7 +133,7 @@ export class ForgeService {
   }
 }
 
-function forgetReceiver({ table, withdraw }: FeatureContext): void {
+function forgetReceiver({ table, withdraw }: Context): void {
   if (!table(status).get("receiver")) return;
   table(status).delete("receiver");
   withdraw("forge_notice", { key: "receiver" });

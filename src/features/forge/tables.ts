@@ -1,5 +1,5 @@
 import { DAY } from "../../core/duration.ts";
-import { defineTable } from "../../core/feature.ts";
+import { defineTable } from "../../core/table.ts";
 import type { BoxRecord } from "./decide/boxes.ts";
 import type { Act, Trigger } from "./model.ts";
 import type { Place } from "./repositories.ts";

@@ -1,11 +1,11 @@
 import { Refusal } from "../../core/errors.ts";
 import type { Action, Step } from "../../core/finding.ts";
-import type { HandlerCall } from "../../core/rule.ts";
+import type { HandlerCall, RuleContext } from "../../core/rule.ts";
 import { countCommits } from "../../git/history.ts";
 import { type RunGit, withSettings } from "../../git/quiet.ts";
 import { selfCommand } from "../../system/self.ts";
 import { polledCommits } from "./polling.ts";
-import { branchSnapshot, type Context, type Snapshot, trackedWork } from "./snapshot.ts";
+import { branchSnapshot, type Snapshot, trackedWork } from "./snapshot.ts";
 
 export const STATE_CHANGED = "The repository has changed since this was offered. Run `tactful` to see how it stands.";
 
@@ -13,7 +13,7 @@ export function logAction(range: string): Action {
   return { id: "log", label: "Show the commits", harmless: true, handler: "log", args: range };
 }
 
-async function log(context: Context, { args }: HandlerCall): Promise<Step> {
+async function log(context: RuleContext, { args }: HandlerCall): Promise<Step> {
   const variables = Object.entries(polledCommits(context, (await context.git.status())?.commonDir ?? ""));
   const env = ["env", ...variables.map((variable) => variable.join("="))];
   return { argv: [...env, ...selfCommand("step", "log", String(args))], cwd: context.root, shows: "log" };
@@ -31,7 +31,7 @@ export function pullAction(offer: PullOffer): Action {
   return { id: "pull", label: "Pull with rebase", handler: "pull", args: offer };
 }
 
-async function pull(context: Context, { args }: HandlerCall): Promise<Step> {
+async function pull(context: RuleContext, { args }: HandlerCall): Promise<Step> {
   const { branch, remote, ref, tip } = args as PullOffer;
   const snapshot = await branchSnapshot(context);
   const upstream = snapshot?.checkout.upstream;

@@ -1,6 +1,7 @@
 import { DAY } from "../../core/duration.ts";
-import { defineTable } from "../../core/feature.ts";
-import type { BranchSnapshot, Context } from "./snapshot.ts";
+import type { RuleContext } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
+import type { BranchSnapshot } from "./snapshot.ts";
 
 interface Claim {
   root: string;
@@ -15,7 +16,7 @@ export const claims = defineTable<Claim>("git_claims", { lifetime: 7 * DAY });
  * Whether this work tree is the one to speak. The first to ask keeps a matter until it moves on, is removed, or stops
  * being checked for `lease` milliseconds. Ask after a check's last `await`, so that the claim commits before another's.
  */
-export function speaksFor(context: Context, snapshot: BranchSnapshot, matter: string, lease: number): boolean {
+export function speaksFor(context: RuleContext, snapshot: BranchSnapshot, matter: string, lease: number): boolean {
   const rows = context.table(claims, snapshot.commonDir);
   const { root, head } = snapshot.checkout;
   const claim = rows.get(matter);

@@ -1,11 +1,11 @@
-import { defineFeatureRule } from "../../core/feature.ts";
+import { defineRule } from "../../core/rule.ts";
 import { plural, printable } from "../../core/text.ts";
 import { selfCommand } from "../../system/self.ts";
 import { fileKinds } from "./files.ts";
 import { docSettings } from "./settings.ts";
 import { branchSnapshot, unlessPartial } from "./snapshot.ts";
 
-export const docsStale = defineFeatureRule({
+export const docsStale = defineRule({
   name: "docs_stale",
   label: "Stale docs",
   description: "This branch changes much source and no docs.",

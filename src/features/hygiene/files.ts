@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { FeatureContext } from "../../core/feature.ts";
+import type { Context } from "../../core/context.ts";
 import { docSettings, testSettings } from "./settings.ts";
 
 const SOURCE_EXTENSIONS = new Set(
@@ -23,7 +23,7 @@ interface FileKinds {
 }
 
 /** Judges by name alone. A path is absolute, or from the project's root; one outside the project is of no kind. */
-export function fileKinds(context: Pick<FeatureContext, "project" | "cwd" | "settings">): FileKinds {
+export function fileKinds(context: Pick<Context, "project" | "cwd" | "settings">): FileKinds {
   const root = context.project ?? context.cwd;
   const within = (path: string): string => posix.relative(root, posix.resolve(root, path));
   const extensions = context.settings(testSettings).extensions.map((name) => name.replace(/^\*?\./, "").toLowerCase());

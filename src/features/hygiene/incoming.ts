@@ -1,6 +1,7 @@
 import { DAY, HOUR } from "../../core/duration.ts";
-import { defineFeatureRule } from "../../core/feature.ts";
 import type { Finding } from "../../core/finding.ts";
+import type { RuleContext } from "../../core/rule.ts";
+import { defineRule } from "../../core/rule.ts";
 import { plural, printable } from "../../core/text.ts";
 import { type RemoteBranch, shortName } from "../../git/branches.ts";
 import { countCommits, wasRewrittenFrom } from "../../git/history.ts";
@@ -8,13 +9,13 @@ import { branchHandlers, catchUpAdvice, logAction, pullAction } from "./actions.
 import { speaksFor } from "./claims.ts";
 import { afterPolling, forgetFailures, type Poll, remoteTip } from "./polling.ts";
 import { gitSettings } from "./settings.ts";
-import { type BranchSnapshot, branchSnapshot, type Context } from "./snapshot.ts";
+import { type BranchSnapshot, branchSnapshot } from "./snapshot.ts";
 
 /** Being offline for a while is no news. */
 const OFFLINE_GRACE = DAY;
 const OFFLINE_ATTEMPTS = 5;
 
-export const reviewIncoming = defineFeatureRule({
+export const reviewIncoming = defineRule({
   name: "review_incoming",
   label: "Incoming commits",
   description: "The upstream branch has commits that this one lacks.",
@@ -56,7 +57,7 @@ export const reviewIncoming = defineFeatureRule({
 });
 
 async function incomingCommits(
-  context: Context,
+  context: RuleContext,
   snapshot: BranchSnapshot,
   upstream: RemoteBranch,
   poll: Poll | undefined,

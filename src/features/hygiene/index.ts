@@ -1,5 +1,4 @@
-import { defineFeature, provide } from "../../core/feature.ts";
-import { sourceService } from "../../core/services.ts";
+import { defineFeature } from "../../core/feature.ts";
 import { claims } from "./claims.ts";
 import { docsStale } from "./docs.ts";
 import { fileKinds } from "./files.ts";
@@ -21,5 +20,5 @@ export const hygiene = defineFeature({
   settings: [gitSettings, testSettings, todoSettings, docSettings],
   listeners: testListeners,
   commands: { "tests.passed": markTested },
-  services: [provide(sourceService, fileKinds)],
+  services: { source: fileKinds },
 });

@@ -1,10 +1,10 @@
-import { defineFeatureRule } from "../../core/feature.ts";
+import { defineRule } from "../../core/rule.ts";
 import { plural } from "../../core/text.ts";
 import { findMarkers } from "../../git/markers.ts";
 import { selfCommand } from "../../system/self.ts";
 import { todoSettings } from "./settings.ts";
 
-export const openTodos = defineFeatureRule({
+export const openTodos = defineRule({
   name: "open_todos",
   label: "Open markers",
   description: "Files that git does not ignore hold todos.threshold TODO, FIXME, HACK or XXX markers.",

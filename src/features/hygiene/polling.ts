@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { digest } from "../../core/digest.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../core/duration.ts";
-import { defineTable } from "../../core/feature.ts";
+import type { RuleContext } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import type { RemoteBranch } from "../../git/branches.ts";
 import { type Connection, readConnection } from "../../git/connection.ts";
 import { resolveCommit } from "../../git/history.ts";
@@ -11,7 +12,7 @@ import { type RunGit, withSettings } from "../../git/quiet.ts";
 import { askRemote, borrowing, type RemoteFailure } from "../../git/remote.ts";
 import { withDownload } from "./downloads.ts";
 import { gitSettings } from "./settings.ts";
-import type { Context, Snapshot } from "./snapshot.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 /** What the latest attempts to reach one remote found. */
 export interface Poll {
@@ -53,7 +54,7 @@ function outcomeWithin({ began, poll }: Attempt, patience: number): Promise<Poll
 }
 
 /** What is known of the remote, without asking it. A poll that has just begun gets a moment to finish. */
-export async function latestPoll(context: Context, snapshot: Snapshot, remote: string): Promise<Poll | undefined> {
+export async function latestPoll(context: RuleContext, snapshot: Snapshot, remote: string): Promise<Poll | undefined> {
   const attempt = underWay.get(keyOf(snapshot, remote));
   const poll = attempt && (await outcomeWithin(attempt, FORCED_PATIENCE));
   return poll && poll !== "late" ? poll : context.table(polls, snapshot.commonDir).get(remote);
@@ -61,7 +62,7 @@ export async function latestPoll(context: Context, snapshot: Snapshot, remote: s
 
 /** Asks the remote if that is due, or joins another work tree that is asking, and then runs the rest of the check. */
 export async function afterPolling<Result>(
-  context: Context,
+  context: RuleContext,
   snapshot: Snapshot,
   remote: string,
   rest: (poll: Poll | undefined) => Promise<Result>,
@@ -86,11 +87,16 @@ export async function afterPolling<Result>(
   }
 }
 
-function patienceOf({ cause }: Context): number {
+function patienceOf({ cause }: RuleContext): number {
   return cause === "forced" ? FORCED_PATIENCE : TIMER_PATIENCE;
 }
 
-async function pollIfDue(context: Context, snapshot: Snapshot, remote: string, last?: Poll): Promise<Poll | undefined> {
+async function pollIfDue(
+  context: RuleContext,
+  snapshot: Snapshot,
+  remote: string,
+  last?: Poll,
+): Promise<Poll | undefined> {
   const { git, now } = context;
   const branches = snapshot.checkouts.flatMap(({ upstream }) => (upstream?.remote === remote ? upstream : []));
   const connection = await readConnection(git.run, snapshot.config);
@@ -119,7 +125,7 @@ async function pollIfDue(context: Context, snapshot: Snapshot, remote: string, l
   return { ...known, at: now, failure: { kind: answer.failure, since: failure?.since ?? now, count, contact } };
 }
 
-function isDue(context: Context, { at, seen, failure, slowAt }: Poll, branches: RemoteBranch[]): boolean {
+function isDue(context: RuleContext, { at, seen, failure, slowAt }: Poll, branches: RemoteBranch[]): boolean {
   if (failure?.kind === "refused") return false;
   if (context.cause === "forced") return slowAt === undefined || context.now - slowAt >= FORCED_REST;
   if (!failure && branches.some(({ ref }) => !(ref in seen))) return true;
@@ -131,7 +137,7 @@ function isDue(context: Context, { at, seen, failure, slowAt }: Poll, branches: 
 
 /** Changes when the remote's URL or the way to it does, and when the person's own git has reached it. */
 async function contactStamp(
-  { git }: Context,
+  { git }: RuleContext,
   { commonDir, config }: Snapshot,
   remote: string,
   connection: Connection,
@@ -145,7 +151,7 @@ async function contactStamp(
   return digest([config.get(`remote.${remote}.url`), connection, fetchedAt, refs.stdout]);
 }
 
-async function trackedTip({ git }: Context, { trackingRef }: RemoteBranch): Promise<string | undefined> {
+async function trackedTip({ git }: RuleContext, { trackingRef }: RemoteBranch): Promise<string | undefined> {
   return trackingRef && resolveCommit(git.run, trackingRef);
 }
 
@@ -159,7 +165,11 @@ interface RemoteTip {
 }
 
 /** Where a remote's branch stands: as the poll saw it, unless the person has fetched or pushed since. */
-export async function remoteTip(context: Context, branch: RemoteBranch, poll: Poll | undefined): Promise<RemoteTip> {
+export async function remoteTip(
+  context: RuleContext,
+  branch: RemoteBranch,
+  poll: Poll | undefined,
+): Promise<RemoteTip> {
   const tracked = await trackedTip(context, branch);
   const seen = poll?.seen[branch.ref];
   const run = withSettings(context.git.run, [], borrowing(poll?.objects ? [poll.objects] : []));
@@ -170,13 +180,13 @@ export async function remoteTip(context: Context, branch: RemoteBranch, poll: Po
 }
 
 /** The variable that lets git read what the polls of this repository's remotes have downloaded. */
-export function polledCommits(context: Context, commonDir: string): Record<string, string> {
+export function polledCommits(context: RuleContext, commonDir: string): Record<string, string> {
   const rows = context.table(polls, commonDir).list();
   return borrowing(rows.flatMap(({ objects }) => objects ?? []));
 }
 
 /** The person has signed in, so the next check may ask again. */
-export function forgetFailures(context: Context, commonDir: string, remote: string): void {
+export function forgetFailures(context: RuleContext, commonDir: string, remote: string): void {
   const rows = context.table(polls, commonDir);
   const { seen = {}, objects } = rows.get(remote) ?? {};
   rows.put(remote, { at: 0, seen, objects });

@@ -1,11 +1,8 @@
-import type { FeatureContext } from "../../core/feature.ts";
 import type { Change, Git, Status } from "../../core/git.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { type Checkout, readCheckouts } from "../../git/branches.ts";
 import { type GitConfig, readConfig } from "../../git/config.ts";
 import { committable } from "../../git/status.ts";
-
-export type Context = RuleContext & FeatureContext;
 
 export interface Snapshot extends Status {
   /** The changes that a commit here would record. */
@@ -18,7 +15,7 @@ export interface Snapshot extends Status {
 }
 
 /** The repository as every git rule of this tick sees it. Undefined, with the reason noted, if it is no time to speak. */
-export async function settledSnapshot(context: Context): Promise<Snapshot | undefined> {
+export async function settledSnapshot(context: RuleContext): Promise<Snapshot | undefined> {
   const snapshot = await context.shared("git.snapshot", ({ git }) => takeSnapshot(git));
   if (snapshot && !snapshot.operation) return snapshot;
   context.explain(snapshot ? `a ${snapshot.operation} is in progress` : "this is not a git work tree");
@@ -26,7 +23,7 @@ export async function settledSnapshot(context: Context): Promise<Snapshot | unde
 }
 
 /** As `settledSnapshot`, for rules about a branch. */
-export async function branchSnapshot(context: Context): Promise<BranchSnapshot | undefined> {
+export async function branchSnapshot(context: RuleContext): Promise<BranchSnapshot | undefined> {
   const snapshot = await settledSnapshot(context);
   if (snapshot?.checkout) return { ...snapshot, checkout: snapshot.checkout };
   if (snapshot) context.explain(snapshot.head ? "HEAD is detached" : "there are no commits yet");
@@ -52,7 +49,7 @@ export function trackedWork({ work }: Snapshot): Change[] {
 
 /** A partial clone may lack the old files that a comparison needs, and a check never downloads them. */
 export async function unlessPartial<Result>(
-  context: Context,
+  context: RuleContext,
   { config }: Snapshot,
   comparison: Promise<Result>,
 ): Promise<Result | undefined> {

@@ -1,15 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Origin } from "../../core/event.ts";
-import {
-  defineCommand,
-  defineFeatureRule,
-  defineListener,
-  defineTable,
-  type FeatureContext,
-} from "../../core/feature.ts";
+import { defineCommand, defineListener } from "../../core/feature.ts";
 import type { Action } from "../../core/finding.ts";
+import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { clip, plural, printable } from "../../core/text.ts";
 import { findProject } from "../../system/projects.ts";
 import { judgeRun } from "./agent-commands.ts";
@@ -31,15 +28,15 @@ interface TestRecord {
 /** By the project's root. */
 export const testRecords = defineTable<TestRecord>("test_records");
 
-function recordOf(context: FeatureContext): TestRecord {
+function recordOf(context: Context): TestRecord {
   return context.table(testRecords).get(context.project ?? "") ?? { writes: 0, passes: 0, failing: false };
 }
 
-function update(context: FeatureContext, change: Partial<TestRecord>): void {
+function update(context: Context, change: Partial<TestRecord>): void {
   if (context.project) context.table(testRecords).put(context.project, { ...recordOf(context), ...change });
 }
 
-function announcePass(context: FeatureContext, origin?: Origin): void {
+function announcePass(context: Context, origin?: Origin): void {
   const { project } = context;
   context.emit({
     kind: "tests.passed",
@@ -49,7 +46,7 @@ function announcePass(context: FeatureContext, origin?: Origin): void {
   });
 }
 
-export const countSourceWrites = defineFeatureRule({
+export const countSourceWrites = defineRule({
   name: "count_source_writes",
   label: "Source writes",
   description: "Counts writes to source files, for tests_stale.",
@@ -68,7 +65,7 @@ export const countSourceWrites = defineFeatureRule({
 
 const MARK_TESTED: Action = { id: "tested", label: "Mark as tested", handler: "tested" };
 
-export const testsStale = defineFeatureRule({
+export const testsStale = defineRule({
   name: "tests_stale",
   label: "Stale tests",
   description: "Source was written tests.remind_after_writes times since the tests last passed.",
@@ -119,7 +116,7 @@ export const markTested = defineCommand({
 const MOST_TARGETS = 200;
 
 /** Announces those of a shell command's targets that are files, and have changed since the turn began. */
-function announceWrites({ conversation, project, emit }: FeatureContext, targets: string[]): void {
+function announceWrites({ conversation, project, emit }: Context, targets: string[]): void {
   for (const path of targets.slice(0, MOST_TARGETS)) {
     const file = existsSync(path) ? statSync(path) : undefined;
     if (!file?.isFile() || file.mtimeMs < (conversation?.turn?.startedAt ?? Infinity)) continue;

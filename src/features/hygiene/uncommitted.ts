@@ -3,20 +3,21 @@ import { join } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { formatDuration, MINUTE } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import { defineFeatureRule } from "../../core/feature.ts";
 import type { Action, Finding } from "../../core/finding.ts";
+import type { RuleContext } from "../../core/rule.ts";
+import { defineRule } from "../../core/rule.ts";
 import { clip, plural, printable } from "../../core/text.ts";
 import { selfCommand } from "../../system/self.ts";
 import { STATE_CHANGED } from "./actions.ts";
 import { gitSettings } from "./settings.ts";
-import { type Context, type Snapshot, settledSnapshot, trackedWork } from "./snapshot.ts";
+import { type Snapshot, settledSnapshot, trackedWork } from "./snapshot.ts";
 import { arrivalsAmong, stageOf, type WaitingFile, waitingWork } from "./waiting-work.ts";
 
 const MOST_NAMED = 3;
 
 const REVIEW: Action = { id: "review", label: "Review the changes", harmless: true, handler: "review" };
 
-export const uncommittedChanges = defineFeatureRule({
+export const uncommittedChanges = defineRule({
   name: "uncommitted_changes",
   label: "Uncommitted changes",
   description: "Work has sat uncommitted for git.commit_after.",
@@ -54,7 +55,7 @@ function commitAction(snapshot: Snapshot): Action {
 }
 
 async function uncommitted(
-  context: Context,
+  context: RuleContext,
   snapshot: Snapshot,
   files: WaitingFile[],
   count: number,
@@ -79,7 +80,7 @@ async function uncommitted(
   };
 }
 
-function neverAdded(context: Context, snapshot: Snapshot, forgotten: WaitingFile[]): Finding | undefined {
+function neverAdded(context: RuleContext, snapshot: Snapshot, forgotten: WaitingFile[]): Finding | undefined {
   const limit = context.settings(gitSettings).commit_after;
   const files = forgotten.filter(({ since }) => context.now - since >= limit).reverse();
   if (files.length === 0) return undefined;

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { HOUR } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import { defineFeatureRule } from "../../core/feature.ts";
 import type { Finding } from "../../core/finding.ts";
+import type { RuleContext } from "../../core/rule.ts";
+import { defineRule } from "../../core/rule.ts";
 import { plural, printable } from "../../core/text.ts";
 import { pushTarget, type RemoteBranch, shortName } from "../../git/branches.ts";
 import { isSingleBranch } from "../../git/config.ts";
@@ -12,9 +13,9 @@ import type { RunGit } from "../../git/quiet.ts";
 import { branchHandlers, catchUpAdvice, logAction, pullAction, STATE_CHANGED } from "./actions.ts";
 import { speaksFor } from "./claims.ts";
 import { latestPoll, remoteTip } from "./polling.ts";
-import { type BranchSnapshot, branchSnapshot, type Context, unlessPartial } from "./snapshot.ts";
+import { type BranchSnapshot, branchSnapshot, unlessPartial } from "./snapshot.ts";
 
-export const unpushedCommits = defineFeatureRule({
+export const unpushedCommits = defineRule({
   name: "unpushed_commits",
   label: "Unpushed commits",
   description: "This branch has commits that the remote lacks.",
@@ -72,7 +73,7 @@ function offerPush(snapshot: BranchSnapshot, target: RemoteBranch, text: string)
 }
 
 async function aheadOf(
-  context: Context,
+  context: RuleContext,
   run: RunGit,
   snapshot: BranchSnapshot,
   target: RemoteBranch,
@@ -99,7 +100,7 @@ async function aheadOf(
 
 /** For a branch that the remote does not have: it was never pushed, or was deleted there. */
 async function unpublished(
-  context: Context,
+  context: RuleContext,
   snapshot: BranchSnapshot,
   target: RemoteBranch,
   wasPushed: boolean,

@@ -2,11 +2,12 @@ import { lstat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { DAY, SECOND } from "../../core/duration.ts";
-import { defineTable } from "../../core/feature.ts";
 import type { Change } from "../../core/git.ts";
+import type { RuleContext } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { ownCommitTimes } from "../../git/history.ts";
 import { fileKinds } from "./files.ts";
-import type { Context, Snapshot } from "./snapshot.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 const MOST_TIMED = 2000;
 const MOST_REMEMBERED = 20;
@@ -35,13 +36,13 @@ interface Memory {
 /** By work tree. Not a rule's state, which a check that the person asks for does not keep. */
 export const workMemories = defineTable<Memory>("git_work", { lifetime: 365 * DAY });
 
-function recall(context: Context, { root, head }: Snapshot): Memory {
+function recall(context: RuleContext, { root, head }: Snapshot): Memory {
   const memory = context.table(workMemories, root).get("") ?? {};
   return memory.head === head ? memory : { head, forgotten: memory.forgotten };
 }
 
 function remember<Part extends keyof Memory>(
-  context: Context,
+  context: RuleContext,
   snapshot: Snapshot,
   part: Part,
   value: Memory[Part],
@@ -61,7 +62,7 @@ interface WaitingWork {
 }
 
 /** Saving a file again does not make its work young, so the oldest are remembered between checks. */
-export async function waitingWork(context: Context, snapshot: Snapshot): Promise<WaitingWork> {
+export async function waitingWork(context: RuleContext, snapshot: Snapshot): Promise<WaitingWork> {
   const remembered = recall(context, snapshot).oldest ?? [];
   const hasUntracked = snapshot.work.some(({ kind }) => kind === "untracked");
   const commitTimes = hasUntracked ? await ownCommitTimes(context.git.run, 2) : [];
@@ -85,7 +86,7 @@ export async function waitingWork(context: Context, snapshot: Snapshot): Promise
 }
 
 /** How often the work on this HEAD has grown or aged much since it was first pointed out. */
-export function stageOf(context: Context, snapshot: Snapshot, size: Size): number {
+export function stageOf(context: RuleContext, snapshot: Snapshot, size: Size): number {
   const { stage } = recall(context, snapshot);
   const hasGrown = (from: Size, measure: keyof Size): boolean =>
     size[measure] >= from[measure] + Math.max(from[measure], MUCH_MORE[measure]);
@@ -96,7 +97,7 @@ export function stageOf(context: Context, snapshot: Snapshot, size: Size): numbe
 }
 
 /** A number that changes only when one of these files was not forgotten before. */
-export function arrivalsAmong(context: Context, snapshot: Snapshot, files: WaitingFile[]): number {
+export function arrivalsAmong(context: RuleContext, snapshot: Snapshot, files: WaitingFile[]): number {
   const before = recall(context, snapshot).forgotten ?? { paths: [], arrivals: 0 };
   const [known, paths] = [new Set(before.paths), files.map(({ path }) => path)];
   if (paths.every((path) => known.has(path))) return before.arrivals;
@@ -105,7 +106,7 @@ export function arrivalsAmong(context: Context, snapshot: Snapshot, files: Waiti
 }
 
 /** An untracked file was left out on purpose if two commits passed it by, or one in a conversation that it predates. */
-function isScratch(context: Context, writtenAt: number, [last, beforeLast]: number[]): boolean {
+function isScratch(context: RuleContext, writtenAt: number, [last, beforeLast]: number[]): boolean {
   if (last === undefined) return false;
   if (beforeLast !== undefined && writtenAt < Math.min(last, beforeLast)) return true;
   const conversations = context.conversations().filter(({ project }) => project === context.project);
@@ -113,7 +114,7 @@ function isScratch(context: Context, writtenAt: number, [last, beforeLast]: numb
   return conversations.some(({ startedAt }) => writtenAt < startedAt && startedAt < last + SECOND);
 }
 
-async function changedAt({ git, now }: Context, root: string, change: Change): Promise<number> {
+async function changedAt({ git, now }: RuleContext, root: string, change: Change): Promise<number> {
   const path = join(root, change.path);
   if (change.submodule?.moved) {
     return Number((await git.run(["log", "-1", "--format=%ct"], { cwd: path })).stdout) * 1000 || now;

@@ -1,13 +1,10 @@
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import { formatLateness } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import {
-  defineCommand,
-  defineFeature,
-  defineFeatureRule,
-  defineTable,
-  type FeatureContext,
-} from "../../core/feature.ts";
+import { defineCommand, defineFeature } from "../../core/feature.ts";
+import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { plural } from "../../core/text.ts";
 import { describeRepeat, localitySchema, nextRepeat, splitWhen, type When } from "../../when/index.ts";
 
@@ -34,7 +31,7 @@ function listed(reminder: Reminder): ListedReminder {
   return { ...reminder, repeats: describeRepeat(reminder) };
 }
 
-function upcoming(context: FeatureContext): ListedReminder[] {
+function upcoming(context: Context): ListedReminder[] {
   return context
     .table(table)
     .list()
@@ -42,7 +39,7 @@ function upcoming(context: FeatureContext): ListedReminder[] {
     .map(listed);
 }
 
-function arm({ table: rows, schedule }: FeatureContext, reminder: Reminder): void {
+function arm({ table: rows, schedule }: Context, reminder: Reminder): void {
   rows(table).put(reminder.id, reminder);
   schedule(`reminder:${reminder.id}`, reminder.due, {
     kind: "reminder.due",
@@ -51,7 +48,7 @@ function arm({ table: rows, schedule }: FeatureContext, reminder: Reminder): voi
   });
 }
 
-const rule = defineFeatureRule({
+const rule = defineRule({
   name: "reminder",
   label: "Reminder",
   description: "A reminder that you set has come due",

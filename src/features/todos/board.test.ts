@@ -1,6 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
 import { linesOf, plan, todoTimeline, wholeList, write } from "../../../test/support/todo-scene.ts";
-import { todoService } from "../../core/services.ts";
 import { estimateTokens } from "../../core/text.ts";
 import { listTable } from "./tables.ts";
 
@@ -149,7 +148,7 @@ test("a change is announced, and other features can read the list", async () => 
   ]);
   const read = () =>
     timeline.engine.run({ project: timeline.project, origin: "person" }, (context) => {
-      const service = context.service(todoService);
+      const service = context.service("todos");
       return [service.openItems(), service.progress()];
     });
   expect(await read()).toEqual([[{ text: "Test", status: "pending" }], { done: 1, total: 2 }]);

@@ -1,7 +1,8 @@
 import { type Caller, THE_PERSON } from "../../core/caller.ts";
+import type { Context } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { FeatureContext, Rows } from "../../core/feature.ts";
+import type { Rows } from "../../core/table.ts";
 import { type Change, changesBetween } from "./changes.ts";
 import { addCue } from "./cues.ts";
 import { keyOf, noteHome } from "./home/homes.ts";
@@ -19,12 +20,12 @@ export class Board {
   /** The conversation that writes, if one does. */
   readonly conversation: Conversation | undefined;
   readonly #author: string;
-  readonly #context: FeatureContext;
+  readonly #context: Context;
   readonly #shelf: Shelf;
   readonly #seats: Rows<Seat>;
 
   /** All that is written through this board is the caller's. */
-  constructor(context: FeatureContext, caller: Caller = THE_PERSON) {
+  constructor(context: Context, caller: Caller = THE_PERSON) {
     const conversation = caller.is === "agent" ? caller.conversation : undefined;
     this.conversation = conversation?.project === context.project ? conversation : undefined;
     this.#author = caller.is === "person" ? PERSON : (this.conversation?.id ?? OTHER_AGENT);

@@ -1,6 +1,6 @@
+import type { Context } from "../../core/context.ts";
 import { HOUR } from "../../core/duration.ts";
-import { defineFeature, type FeatureContext, provide } from "../../core/feature.ts";
-import { todoService } from "../../core/services.ts";
+import { defineFeature } from "../../core/feature.ts";
 import { Board } from "./board.ts";
 import { commands } from "./commands.ts";
 import { findUnseenHomes, homeTable, pathTable } from "./home/homes.ts";
@@ -28,12 +28,12 @@ import { currentItems, type ItemView } from "./views.ts";
 const AFTERGLOW = HOUR;
 const MOST_PANEL_LISTS = 10;
 
-function panelItems(context: FeatureContext): ItemView[] {
+function panelItems(context: Context): ItemView[] {
   const board = new Board(context);
   return currentItems(board, board.lists("unfinished", MOST_PANEL_LISTS));
 }
 
-function currentList(context: FeatureContext): TodoList | undefined {
+function currentList(context: Context): TodoList | undefined {
   const board = new Board(context);
   return context.conversation ? board.inView(context.conversation) : board.latest();
 }
@@ -63,8 +63,8 @@ export const todos = defineFeature({
     await runtime.run({}, findUnseenHomes);
     return () => {};
   },
-  services: [
-    provide(todoService, (context) => ({
+  services: {
+    todos: (context) => ({
       openItems: () =>
         outline(currentList(context)?.items ?? [])
           .filter(isOpen)
@@ -75,6 +75,6 @@ export const todos = defineFeature({
         const progress = progressOf(list);
         return progress.total > 0 ? progress : undefined;
       },
-    })),
-  ],
+    }),
+  },
 });

@@ -1,4 +1,5 @@
-import type { FeatureContext, Rows } from "../../core/feature.ts";
+import type { Context } from "../../core/context.ts";
+import type { Rows } from "../../core/table.ts";
 import { isUnfinished, PERSON, type TodoList } from "./list.ts";
 import { counterTable, listTable, recencyTable } from "./tables.ts";
 
@@ -17,7 +18,7 @@ export class Shelf {
   readonly #recency: Rows<string>;
   readonly #counters: Rows<number>;
 
-  constructor(context: FeatureContext, key: string) {
+  constructor(context: Context, key: string) {
     this.#lists = context.table(listTable, key);
     this.#recency = context.table(recencyTable, key);
     this.#counters = context.table(counterTable, key);

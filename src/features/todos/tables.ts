@@ -1,5 +1,5 @@
 import { DAY } from "../../core/duration.ts";
-import { defineTable } from "../../core/feature.ts";
+import { defineTable } from "../../core/table.ts";
 import type { Change } from "./changes.ts";
 import type { FileItem } from "./files/merge.ts";
 import type { TodoList } from "./list.ts";

@@ -1,6 +1,5 @@
-import type { FeatureContext } from "../../core/feature.ts";
+import type { Context } from "../../core/context.ts";
 import type { Finding } from "../../core/finding.ts";
-import { questionService, todoService } from "../../core/services.ts";
 import { clip, printable } from "../../core/text.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 
@@ -20,22 +19,22 @@ function listed(heading: string, items: string[]): string[] {
   return [heading, ...items.slice(0, MOST_ITEMS).map((item) => `- ${printable(startOf(item, LONGEST_ITEM))}`), ...more];
 }
 
-function facts(context: FeatureContext, label: string | undefined, { todos = true } = {}): string[] {
-  const items = (todos && context.service(todoService)?.openItems()) || [];
+function facts(context: Context, label: string | undefined, { todos = true } = {}): string[] {
+  const items = (todos && context.service("todos")?.openItems()) || [];
   return [
     ...(label === undefined ? [] : [`Current topic: ${label}`]),
     ...listed(
       "Open todos:",
       items.map(({ text, status }) => `${text} (${status})`),
     ),
-    ...listed("Open questions:", context.service(questionService)?.openQuestions() ?? []),
+    ...listed("Open questions:", context.service("questions")?.openQuestions() ?? []),
   ];
 }
 
 const excerptOf = (lines: string[]): string | undefined => lines.join("\n") || undefined;
 
 /** Instructions for a summary that is about to be written. */
-export function summaryGuidance(context: FeatureContext, label: string | undefined): Words {
+export function summaryGuidance(context: Context, label: string | undefined): Words {
   return {
     text: "Keep the current topic and the latest exchange in detail, and earlier topics in brief. From all of them keep the decisions made, the artifacts (files, commits, commands), open todos and open questions.",
     excerpt: excerptOf(facts(context, label)),
@@ -43,7 +42,7 @@ export function summaryGuidance(context: FeatureContext, label: string | undefin
 }
 
 /** For a host that took no instructions. The todo list restores itself after a compaction, so it is left out. */
-export function afterSummary(context: FeatureContext, label: string | undefined): Words {
+export function afterSummary(context: Context, label: string | undefined): Words {
   return {
     text: "The conversation was compacted. Earlier decisions, artifacts, open todos and open questions still stand.",
     excerpt: excerptOf(facts(context, label, { todos: false })),
@@ -52,7 +51,7 @@ export function afterSummary(context: FeatureContext, label: string | undefined)
 
 /** What a new session opens with. The request was answered in the old one, so it comes as history, not as a prompt. */
 export function opening(
-  context: FeatureContext,
+  context: Context,
   label: string | undefined,
   { request, reply }: { request?: string; reply?: string },
 ): Words {

@@ -1,18 +1,16 @@
 import { onTestFinished } from "vitest";
-import { provide } from "../../core/feature.ts";
-import { questionService, todoService } from "../../core/services.ts";
 import { type AgentOptions, createTimeline } from "../../testing/index.ts";
 import { topic } from "./index.ts";
 
 const neighbours = (todos) => ({
   name: "neighbours",
-  services: [
-    provide(todoService, () => ({
+  services: {
+    todos: () => ({
       openItems: () => todos.map((text) => ({ text, status: "pending" })),
       progress: () => undefined,
-    })),
-    provide(questionService, () => ({ openQuestions: () => ["Retry on 429 too?"] })),
-  ],
+    }),
+    questions: () => ({ openQuestions: () => ["Retry on 429 too?"] }),
+  },
 });
 
 /** A conversation about login retries, which began at 20,000 of 200,000 tokens and has reached 60,000. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
-import type { FeatureContext } from "../../core/feature.ts";
 import { defineSection, type Section } from "../../core/settings.ts";
 import { DEFAULT_THRESHOLDS } from "./detector/index.ts";
 
@@ -42,7 +42,7 @@ export const topicSettings: TopicSection = {
 
 export type TopicSettings = z.output<typeof keys>;
 
-export function settingsFor(context: FeatureContext, { host }: Conversation): TopicSettings {
+export function settingsFor(context: Context, { host }: Conversation): TopicSettings {
   const { hosts, ...forAll } = context.settings(topicSettings);
   return { ...forAll, ...hosts[host] };
 }

@@ -1,4 +1,4 @@
-import { defineTable } from "../../core/feature.ts";
+import { defineTable } from "../../core/table.ts";
 import type { Judgement, Thresholds, TopicState } from "./detector/index.ts";
 
 declare module "../../core/event.ts" {

@@ -1,6 +1,6 @@
+import type { Context } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import type { EventData } from "../../core/event.ts";
-import type { FeatureContext } from "../../core/feature.ts";
 import { confirmShift, newTopicState, type TopicState } from "./detector/index.ts";
 import { settingsFor, type TopicSettings } from "./settings.ts";
 import { ContextSize } from "./size.ts";
@@ -10,16 +10,16 @@ import { type Notes, notesTable, type Plan, RULES, stateTable } from "./tables.t
 export class Tracker {
   readonly conversation: Conversation;
   readonly settings: TopicSettings;
-  readonly #context: FeatureContext;
+  readonly #context: Context;
   #notes: Notes;
 
   /** Undefined outside a conversation, and where `[topic]` is switched off. */
-  static of(context: FeatureContext): Tracker | undefined {
+  static of(context: Context): Tracker | undefined {
     const tracker = context.conversation && new Tracker(context, context.conversation);
     return tracker?.settings.enabled ? tracker : undefined;
   }
 
-  private constructor(context: FeatureContext, conversation: Conversation) {
+  private constructor(context: Context, conversation: Conversation) {
     this.#context = context;
     this.conversation = conversation;
     this.settings = settingsFor(context, conversation);

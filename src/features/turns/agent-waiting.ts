@@ -1,7 +1,9 @@
+import type { Context } from "../../core/context.ts";
 import { type Conversation, nameOf } from "../../core/conversation.ts";
 import { DAY, formatSpan } from "../../core/duration.ts";
 import type { Event } from "../../core/event.ts";
-import { defineFeatureRule, defineListener, type FeatureContext } from "../../core/feature.ts";
+import { defineListener } from "../../core/feature.ts";
+import { defineRule } from "../../core/rule.ts";
 import { clip } from "../../core/text.ts";
 import { endedUnseen, isPersonsPrompt, jumpActions, LONG_TURN } from "./conversations.ts";
 import { NEEDS_INPUT, questionsOf } from "./questions.ts";
@@ -10,14 +12,14 @@ const RULE = "agent_waiting";
 const PERMISSION = "permission";
 const TURN = "turn";
 
-function hasJustAsked(context: FeatureContext, conversation: Conversation, { turn, at }: Event): boolean {
+function hasJustAsked(context: Context, conversation: Conversation, { turn, at }: Event): boolean {
   const isFresh = questionsOf(context, conversation).some(
     (open) => !open.offer && open.turn === turn && at - open.askedAt < LONG_TURN,
   );
   return isFresh && context.isEnabled(NEEDS_INPUT);
 }
 
-export const agentWaiting = defineFeatureRule({
+export const agentWaiting = defineRule({
   name: RULE,
   label: "Agent waiting",
   description: "An agent awaits permission, has failed, or has finished a turn that took over a minute.",

@@ -1,8 +1,8 @@
+import type { Context } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { MINUTE, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
-import type { FeatureContext } from "../../core/feature.ts";
 import type { Action } from "../../core/finding.ts";
 
 /** After a turn this long, the person has probably turned to something else. */
@@ -10,7 +10,7 @@ export const LONG_TURN = MINUTE;
 const HEADLESS_EXIT = 5 * SECOND;
 
 /** The conversation that did this itself, just now: undefined for replayed history and for a subagent's doing. */
-export function actorOf(context: FeatureContext, { origin, subagent }: Event): Conversation | undefined {
+export function actorOf(context: Context, { origin, subagent }: Event): Conversation | undefined {
   return origin === "replay" || subagent ? undefined : context.conversation;
 }
 
@@ -29,7 +29,7 @@ export function endedUnseen({ crashed, endedAt = 0, turn }: Conversation): boole
 }
 
 /** A tool must not promise what its rule will never deliver. */
-export function requireRule(context: FeatureContext, rule: string, instead: string): void {
+export function requireRule(context: Context, rule: string, instead: string): void {
   if (!context.isEnabled(rule)) throw new Refusal(`The ${rule} rule is turned off. ${instead}`);
 }
 

@@ -1,9 +1,12 @@
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import { type Conversation, findNamed, nameOf, stateOf } from "../../core/conversation.ts";
 import { DAY, HOUR, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import { defineFeatureRule, defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
+import { defineListener, defineTool } from "../../core/feature.ts";
 import type { Finding } from "../../core/finding.ts";
+import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { omissible } from "../../core/validation.ts";
 import { requireRule, wasWoken } from "./conversations.ts";
 import { statedIn } from "./outcome.ts";
@@ -34,7 +37,7 @@ const SUBJECT = /^(?:https?:\/\/\S+|[\w.-]+\/[\w.-]+#\d+)$/i;
 export const followers = defineTable<Follower>("agent_followers", { lifetime: 30 * DAY });
 
 /** How its latest turn stands; undefined while it works. */
-function newsOf(context: FeatureContext, conversation: Conversation): string | undefined {
+function newsOf(context: Context, conversation: Conversation): string | undefined {
   const { turn, crashed, endedAt } = conversation;
   if (turn?.awaitsPermission) return "needs the user's permission";
   if (turn?.outcome === "completed") {
@@ -47,11 +50,11 @@ function newsOf(context: FeatureContext, conversation: Conversation): string | u
 }
 
 /** A turn that news began, and that the person has not joined since. */
-function isEcho({ table }: FeatureContext, { id, turn }: Conversation): boolean {
+function isEcho({ table }: Context, { id, turn }: Conversation): boolean {
   return turn?.origin === "nudge" && table(followers).get(id)?.echo === turn.id;
 }
 
-function findingOn(context: FeatureContext, followed: Conversation | undefined): Finding[] {
+function findingOn(context: Context, followed: Conversation | undefined): Finding[] {
   const news = followed && newsOf(context, followed);
   if (!news || !followed.turn || isEcho(context, followed)) return [];
   const { id, endedAt, awaitsPermission, toolCalls } = followed.turn;
@@ -68,7 +71,7 @@ function findingOn(context: FeatureContext, followed: Conversation | undefined):
 }
 
 /** Each followed conversation has a nudge of its own, which newer news replaces. The engine sends them as one. */
-export const herdEvents = defineFeatureRule({
+export const herdEvents = defineRule({
   name: RULE,
   label: "Followed agents",
   description: "Tells an idle agent which of those that it follows finished, failed, were interrupted or need input.",

@@ -1,5 +1,4 @@
-import { defineFeature, provide } from "../../core/feature.ts";
-import { questionService } from "../../core/services.ts";
+import { defineFeature } from "../../core/feature.ts";
 import { agentWaiting, waitingListener } from "./agent-waiting.ts";
 import { followers, followTool, herdEvents, herdListeners } from "./herd.ts";
 import { lapseListener, lapses } from "./lapses.ts";
@@ -53,11 +52,11 @@ export const turns = defineFeature({
   tools: [timerTool, noteTool, askTool, outcomeTool, followTool],
   commands: { ...timerCommands, ...restartCommands, "threads.list": listThreads },
   views: { timers: { panelOnly: true, read: timersOf } },
-  services: [
-    provide(questionService, (context) => ({
+  services: {
+    questions: (context) => ({
       openQuestions: () =>
         (context.conversation ? questionsOf(context, context.conversation) : []).map(({ text }) => text),
-    })),
-  ],
+    }),
+  },
   doctor: diagnoseRestart,
 });

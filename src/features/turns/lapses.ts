@@ -1,6 +1,8 @@
+import type { Context } from "../../core/context.ts";
 import { DAY } from "../../core/duration.ts";
 import type { Event } from "../../core/event.ts";
-import { defineListener, defineTable, type FeatureContext } from "../../core/feature.ts";
+import { defineListener } from "../../core/feature.ts";
+import { defineTable } from "../../core/table.ts";
 import { actorOf, isPersonsPrompt } from "./conversations.ts";
 
 export const RECOVERY = "recovery";
@@ -16,7 +18,7 @@ interface Lapse {
 export const lapses = defineTable<Lapse>("agent_lapses", { lifetime: 30 * DAY });
 
 /** Why `recovery` speaks with this prompt. When it does, the rules whose news it includes stay silent. */
-export function lapseBefore(context: FeatureContext, prompt: Event): Lapse["cause"] | undefined {
+export function lapseBefore(context: Context, prompt: Event): Lapse["cause"] | undefined {
   const lapse = context.table(lapses).get(prompt.conversation ?? "");
   return lapse?.prompt === prompt.id && context.isEnabled(RECOVERY) ? lapse.cause : undefined;
 }

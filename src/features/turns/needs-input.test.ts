@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { defineRule } from "../../core/rule.ts";
-import { questionService } from "../../core/services.ts";
 import { refusal, stage } from "./stage.test-support.ts";
 
 const DATABASE = { question: "Postgres or SQLite?" };
@@ -91,7 +90,7 @@ describe("a question asked with the tool", () => {
     const { timeline, agent, entries, answer } = await stage();
     const open = () =>
       timeline.engine.run({ conversation: agent.id, origin: "outside" }, ({ service }) =>
-        service(questionService)?.openQuestions(),
+        service("questions")?.openQuestions(),
       );
     await agent.call("ask", DATABASE);
     await agent.stop();

@@ -1,17 +1,17 @@
+import type { Context } from "../../core/context.ts";
 import { type Conversation, nameOf } from "../../core/conversation.ts";
 import { DAY } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
-import { defineFeatureRule, defineTable, type FeatureContext } from "../../core/feature.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { RuleContext } from "../../core/rule.ts";
+import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { clip, clipToTokens } from "../../core/text.ts";
 import { isPersonsPrompt, jumpActions, LONG_TURN, wasWoken } from "./conversations.ts";
 import { lapseBefore } from "./lapses.ts";
 import { describeQuestion, NEEDS_INPUT, questions, STILL_OPEN, settle, toolQuestionsOf } from "./questions.ts";
 import { isRestartPrepared } from "./restart.ts";
-
-type Context = FeatureContext & Pick<RuleContext, "clear" | "explain">;
 
 const RIDING_ALONG = 3;
 const TOKENS_EACH = 50;
@@ -23,7 +23,7 @@ const LIFETIME = 7 * DAY;
 /** By question id, from the person's act until the rule has queued it. Events do not store what people write. */
 export const answers = defineTable<{ question?: string; answer: string }>("agent_answers", { excerpts: true });
 
-function inboxEntry(context: Context, conversation: Conversation, id: string): Finding | undefined {
+function inboxEntry(context: RuleContext<string>, conversation: Conversation, id: string): Finding | undefined {
   const question = context.table(questions, conversation.id).get(id);
   if (!question) return undefined;
   const { text, closing, offer, askedAt, thread } = question;
@@ -44,7 +44,7 @@ function inboxEntry(context: Context, conversation: Conversation, id: string): F
   };
 }
 
-function answerMessage({ table, now }: Context, id: string): Finding | undefined {
+function answerMessage({ table, now }: RuleContext<string>, id: string): Finding | undefined {
   const given = table(answers).get(id);
   if (!given) return undefined;
   table(answers).delete(id);
@@ -60,7 +60,7 @@ function answerMessage({ table, now }: Context, id: string): Finding | undefined
   };
 }
 
-function stillOpen(context: Context, conversation: Conversation, prompt: Event): Finding | undefined {
+function stillOpen(context: RuleContext<string>, conversation: Conversation, prompt: Event): Finding | undefined {
   const open = toolQuestionsOf(context, conversation).slice(-RIDING_ALONG);
   if (open.length === 0) return undefined;
   context.clear(STILL_OPEN);
@@ -76,14 +76,14 @@ function stillOpen(context: Context, conversation: Conversation, prompt: Event):
   return undefined;
 }
 
-function outlook(context: FeatureContext, { endedAt, abilities, turn }: Conversation): string {
+function outlook(context: Context, { endedAt, abilities, turn }: Conversation): string {
   if (isRestartPrepared(context)) return "gets your answer after `tactful restart resume`";
   if (endedAt !== undefined) return "has ended, and gets your answer if you resume it within seven days";
   if (!abilities.wake) return "cannot be woken, and gets your answer with your next prompt at the latest";
   return turn?.outcome ? "is being woken with your answer" : "gets your answer when its turn ends";
 }
 
-export const needsInput = defineFeatureRule({
+export const needsInput = defineRule({
   name: NEEDS_INPUT,
   label: "Needs input",
   description: "Puts an agent's questions in your inbox, and takes your answers back to it.",

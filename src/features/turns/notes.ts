@@ -1,8 +1,11 @@
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
-import { defineFeatureRule, defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
+import { defineListener, defineTool } from "../../core/feature.ts";
 import { onOneLine } from "../../core/message.ts";
+import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import { actorOf, isPersonsPrompt, requireRule } from "./conversations.ts";
 import { lapseBefore } from "./lapses.ts";
@@ -24,14 +27,14 @@ const MOST_NOTES = 5;
 export const notes = defineTable<Note>("agent_notes", { excerpts: true });
 
 /** The notes of earlier turns, except those that belong to another thread than the one that the prompt names. */
-export function notesDue({ table }: FeatureContext, { id, turn, thread }: Conversation): Note[] {
+export function notesDue({ table }: Context, { id, turn, thread }: Conversation): Note[] {
   const isElsewhere = (note: Note): boolean => !!note.thread && !!thread && note.thread !== thread;
   return table(notes, id)
     .list()
     .filter((note) => note.turn !== turn?.id && !isElsewhere(note));
 }
 
-export const noteToSelf = defineFeatureRule({
+export const noteToSelf = defineRule({
   name: RULE,
   label: "Note to self",
   description: "Gives an agent the notes that it left, once, with your next prompt.",

@@ -1,14 +1,10 @@
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import { type Conversation, nameOf, threadTag } from "../../core/conversation.ts";
 import { DAY } from "../../core/duration.ts";
-import {
-  defineCommand,
-  defineFeatureRule,
-  defineListener,
-  defineTable,
-  defineTool,
-  type FeatureContext,
-} from "../../core/feature.ts";
+import { defineCommand, defineListener, defineTool } from "../../core/feature.ts";
+import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { withoutFencedCode } from "../../core/text.ts";
 import { actorOf } from "./conversations.ts";
 
@@ -30,7 +26,7 @@ const MARKER = /\[status: ?(done|waiting|need[- _]you)\]/i;
 export const statuses = defineTable<ThreadStatus>("thread_statuses", { lifetime: 30 * DAY });
 
 function setStatus(
-  { table, withdraw, now }: FeatureContext,
+  { table, withdraw, now }: Context,
   conversation: Conversation,
   status: ThreadStatus["status"],
   thread = conversation.thread,
@@ -41,7 +37,7 @@ function setStatus(
 }
 
 /** What the agent said of its latest turn's work, in any thread. */
-export function statedIn({ table }: FeatureContext, { id, turn }: Conversation): ThreadStatus["status"][] {
+export function statedIn({ table }: Context, { id, turn }: Conversation): ThreadStatus["status"][] {
   return table(statuses, id)
     .list()
     .flatMap((row) => (row.turn === turn?.id ? [row.status] : []));
@@ -58,7 +54,7 @@ export const markerListener = defineListener("turn.ended", (context, event) => {
   }
 });
 
-export const turnOutcome = defineFeatureRule({
+export const turnOutcome = defineRule({
   name: RULE,
   label: "Turn outcome",
   description: "Asks an agent that worked, and stopped without saying done, waiting or need-you, to say which.",

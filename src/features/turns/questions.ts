@@ -1,8 +1,10 @@
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
-import { defineListener, defineTable, defineTool, type FeatureContext } from "../../core/feature.ts";
+import { defineListener, defineTool } from "../../core/feature.ts";
 import { onOneLine } from "../../core/message.ts";
+import { defineTable } from "../../core/table.ts";
 import { clip } from "../../core/text.ts";
 import { omissible } from "../../core/validation.ts";
 import { readEnding } from "../../endings/index.ts";
@@ -41,11 +43,11 @@ const LONGEST_WITH_OPTIONS = 900;
 export const questions = defineTable<Question>("agent_questions", { excerpts: true });
 
 /** The oldest first. */
-export function questionsOf({ table }: FeatureContext, conversation: Conversation): Question[] {
+export function questionsOf({ table }: Context, conversation: Conversation): Question[] {
   return table(questions, conversation.id).list();
 }
 
-export function toolQuestionsOf(context: FeatureContext, conversation: Conversation): Question[] {
+export function toolQuestionsOf(context: Context, conversation: Conversation): Question[] {
   return questionsOf(context, conversation).filter(({ closing }) => !closing);
 }
 
@@ -53,14 +55,14 @@ export function describeQuestion({ id, text }: Question): string {
   return `${id}: ${onOneLine(text)}`;
 }
 
-export function settle({ table, withdraw }: FeatureContext, { id: conversation }: Conversation, id: string): void {
+export function settle({ table, withdraw }: Context, { id: conversation }: Conversation, id: string): void {
   table(questions, conversation).delete(id);
   withdraw(NEEDS_INPUT, { conversation, key: id });
   withdraw(NEEDS_INPUT, { conversation, key: STILL_OPEN });
 }
 
 function raise(
-  context: FeatureContext,
+  context: Context,
   conversation: Conversation,
   asked: Pick<Question, "text" | "closing" | "offer">,
 ): string {
@@ -71,7 +73,7 @@ function raise(
   return id;
 }
 
-function settleClosing(context: FeatureContext, conversation: Conversation): void {
+function settleClosing(context: Context, conversation: Conversation): void {
   for (const { id, closing } of questionsOf(context, conversation)) if (closing) settle(context, conversation, id);
 }
 

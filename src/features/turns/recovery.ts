@@ -1,5 +1,5 @@
-import { defineFeatureRule } from "../../core/feature.ts";
 import { onOneLine } from "../../core/message.ts";
+import { defineRule } from "../../core/rule.ts";
 import { clipToTokens, estimateTokens } from "../../core/text.ts";
 import { lapseBefore, RECOVERY } from "./lapses.ts";
 import { notes, notesDue } from "./notes.ts";
@@ -14,7 +14,7 @@ const OPENING = {
   crash: "Your last run ended unexpectedly. From before that:",
 };
 
-export const recovery = defineFeatureRule({
+export const recovery = defineRule({
   name: RECOVERY,
   label: "Recovery",
   description: "After a compaction or a crash, gives an agent its open questions, timers and notes.",

@@ -1,14 +1,10 @@
 import * as z from "zod";
+import type { Context } from "../../core/context.ts";
 import { type Conversation, isBusy, nameOf } from "../../core/conversation.ts";
 import { DAY, formatRelative } from "../../core/duration.ts";
-import {
-  type Diagnosis,
-  defineCommand,
-  defineFeatureRule,
-  defineListener,
-  defineTable,
-  type FeatureContext,
-} from "../../core/feature.ts";
+import { type Diagnosis, defineCommand, defineListener } from "../../core/feature.ts";
+import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { actorOf, isPersonsPrompt, requireRule } from "./conversations.ts";
 
 declare module "../../core/event.ts" {
@@ -38,16 +34,16 @@ const CURRENT = "current";
 
 export const restarts = defineTable<Restart>("agent_restarts");
 
-export function isRestartPrepared({ table }: FeatureContext): boolean {
+export function isRestartPrepared({ table }: Context): boolean {
   return table(restarts).get(CURRENT) !== undefined;
 }
 
-export function holdForRestart(context: FeatureContext, rule: string): string | undefined {
+export function holdForRestart(context: Context, rule: string): string | undefined {
   const isHeld = rule !== RULE && isRestartPrepared(context);
   return isHeld ? "a restart is being prepared, until `tactful restart resume`" : undefined;
 }
 
-export const restartPrep = defineFeatureRule({
+export const restartPrep = defineRule({
   name: RULE,
   label: "Restart",
   description: "Asks working agents to reach a safe point before a restart, and continues them after it.",
@@ -140,7 +136,7 @@ export const restartCommands = {
   }),
 };
 
-export function diagnoseRestart({ table, now }: FeatureContext): Diagnosis[] {
+export function diagnoseRestart({ table, now }: Context): Diagnosis[] {
   const restart = table(restarts).get(CURRENT);
   if (!restart) return [];
   const text = `A restart was prepared ${formatRelative(restart.since, now)}. Agents get nothing until you run \`tactful restart resume\`.`;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { threadTag } from "../../core/conversation.ts";
 import { messageOf } from "../../core/errors.ts";
-import { defineFeatureRule } from "../../core/feature.ts";
+import { defineRule } from "../../core/rule.ts";
 import { defineSection } from "../../core/settings.ts";
 import { matchesWithin } from "../../system/patterns.ts";
 
@@ -25,7 +25,7 @@ export const replySettings = defineSection("replies", {
   hint: z.string().min(1).max(300).optional().describe("What the agent is told that its reply lacks."),
 });
 
-export const threadRouting = defineFeatureRule({
+export const threadRouting = defineRule({
   name: "thread_routing",
   label: "Thread routing",
   description: "Asks an agent for a correction when its reply lacks a thread tag, or the pattern that you require.",

@@ -1,17 +1,13 @@
 import * as z from "zod";
 import { type Caller, onlyThePerson } from "../../core/caller.ts";
+import type { Context } from "../../core/context.ts";
 import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
 import { formatLateness, formatRelative, MINUTE } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import {
-  defineCommand,
-  defineFeatureRule,
-  defineListener,
-  defineTable,
-  defineTool,
-  type FeatureContext,
-} from "../../core/feature.ts";
+import { defineCommand, defineListener, defineTool } from "../../core/feature.ts";
 import { onOneLine } from "../../core/message.ts";
+import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { plural } from "../../core/text.ts";
 import { omissible, validate } from "../../core/validation.ts";
 import {
@@ -52,7 +48,7 @@ const timerText = words(500);
 export const timers = defineTable<Timer>("agent_timers");
 
 /** The soonest first. */
-export function timersOf({ table }: FeatureContext, conversation?: string): Timer[] {
+export function timersOf({ table }: Context, conversation?: string): Timer[] {
   return table(timers)
     .list()
     .filter((timer) => conversation === undefined || timer.conversation === conversation)
@@ -65,17 +61,13 @@ export function describeTimer(timer: Timer, now: number): string {
   return `${id} due ${formatRelative(due, now)}${repeat ? `, then ${repeat}` : ""}${by === "person" ? ", set by the user" : ""}: ${onOneLine(text)}`;
 }
 
-function arm({ table, schedule }: FeatureContext, timer: Timer): void {
+function arm({ table, schedule }: Context, timer: Timer): void {
   const { id, due, conversation, thread } = timer;
   table(timers).put(id, timer);
   schedule(`timer:${id}`, due, { kind: "timer.due", conversation, thread, data: { id } });
 }
 
-function add(
-  context: FeatureContext,
-  owner: Conversation,
-  fields: When & Pick<Timer, "text" | "by" | "thread">,
-): Timer {
+function add(context: Context, owner: Conversation, fields: When & Pick<Timer, "text" | "by" | "thread">): Timer {
   if (fields.every && fields.every < SHORTEST_REPEAT) throw new Refusal('The shortest repeat is "every 1m".');
   const ids = timersOf(context, owner.id).flatMap(({ id, by }) => (by === fields.by ? [id] : []));
   if (ids.length >= MOST_TIMERS) {
@@ -87,14 +79,14 @@ function add(
   return timer;
 }
 
-function cancel({ table, unschedule, withdraw, grant }: FeatureContext, { id, conversation }: Timer): void {
+function cancel({ table, unschedule, withdraw, grant }: Context, { id, conversation }: Timer): void {
   grant(conversation, { rule: RULE, key: id, turns: 0 });
   table(timers).delete(id);
   unschedule(`timer:${id}`);
   withdraw(RULE, { key: id });
 }
 
-export const timerRule = defineFeatureRule({
+export const timerRule = defineRule({
   name: RULE,
   label: "Timer",
   description: "Wakes an agent when a timer that it set, or that you set for it, is due.",
@@ -172,7 +164,7 @@ export const timerTool = defineTool({
   },
 });
 
-function onlyOneHere({ conversations, project }: FeatureContext): Conversation {
+function onlyOneHere({ conversations, project }: Context): Conversation {
   const [only, ...others] = conversations().filter((conversation) => conversation.project === project);
   if (only && others.length === 0) return only;
   const live = conversations().map(nameOf).join(", ");
@@ -181,7 +173,7 @@ function onlyOneHere({ conversations, project }: FeatureContext): Conversation {
   throw new Refusal(`${problem} running in this project. Choose one with --conversation: ${live}.`);
 }
 
-function ownerFor(context: FeatureContext, caller: Caller, name: string | undefined): Conversation {
+function ownerFor(context: Context, caller: Caller, name: string | undefined): Conversation {
   const named = name === undefined ? undefined : findNamed(context.conversations(), name);
   if (caller.is === "person") return named ?? onlyOneHere(context);
   const own = caller.conversation;

@@ -1,11 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { defineFeature, provide } from "../../core/feature.ts";
-import { sourceService } from "../../core/services.ts";
+import { defineFeature } from "../../core/feature.ts";
 import { enabling, stage } from "./stage.test-support.ts";
 
 const sources = defineFeature({
   name: "sources",
-  services: [provide(sourceService, () => ({ isSource: (path) => path.endsWith(".ts") }))],
+  services: { source: () => ({ isSource: (path) => path.endsWith(".ts") }) },
 });
 
 async function edited(file = "src/app.ts", options = enabling("untested_changes")) {

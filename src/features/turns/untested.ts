@@ -1,6 +1,5 @@
 import { relative } from "node:path";
-import { defineFeatureRule } from "../../core/feature.ts";
-import { sourceService } from "../../core/services.ts";
+import { defineRule } from "../../core/rule.ts";
 import { clip, printable } from "../../core/text.ts";
 
 const NAMED = 3;
@@ -10,7 +9,7 @@ interface Memory {
   files?: string[];
 }
 
-export const untestedChanges = defineFeatureRule({
+export const untestedChanges = defineRule({
   name: "untested_changes",
   label: "Untested changes",
   description: "Asks an agent that changed source, and stopped without running the tests, to run them.",
@@ -27,7 +26,7 @@ export const untestedChanges = defineFeatureRule({
 
     if (event.kind === "file.written") {
       // A write that names no conversation is the person's, and is offered to all of the project's.
-      if (!event.conversation || !context.service(sourceService)?.isSource(event.data.path)) return;
+      if (!event.conversation || !context.service("source")?.isSource(event.data.path)) return;
       memory.files = [...new Set([...files, relative(conversation.project, event.data.path)])].slice(0, NAMED + 1);
       return;
     }

@@ -1,5 +1,5 @@
 import { readSync, writeFileSync } from "node:fs";
-import type { FeatureContext } from "../../core/context.ts";
+import type { Context } from "../../core/context.ts";
 import { MINUTE } from "../../core/duration.ts";
 import type { Exec } from "../../core/helpers.ts";
 import type { RuleContext } from "../../core/rule.ts";
@@ -30,19 +30,19 @@ export function remoteContext(
     WRITERS.map((name) => [name, (...args: unknown[]) => void calls.push([name, args])]),
   );
 
-  const table: FeatureContext["table"] = <Row>({ upgrades, ...definition }: Table<Row>, partition = "") => {
+  const table: Context["table"] = <Row>({ upgrades, ...definition }: Table<Row>, partition = "") => {
     if (upgrades) throw new Error("A rule's table takes no upgrades. Read the old shape in the rule instead.");
     const place = JSON.stringify([definition, partition]);
     const writes = rows.get(place) ?? new Map();
     rows.set(place, writes);
     return overlaid<Row>({ get: (row) => asking("row")(place, row), entries: () => asking("rows")(place) }, writes);
   };
-  const service: FeatureContext["service"] = <Api>(name: unknown) => {
+  const service: Context["service"] = <Api>(name: string) => {
     const methods = asking("service")<string[] | undefined>(name);
     const api = methods?.map((method) => [method, (...args: unknown[]) => asking("service")(name, method, args)]);
     return api && (Object.fromEntries(api) as Api);
   };
-  const shared: FeatureContext["shared"] = <Value>(key: string, compute: Parameters<FeatureContext["shared"]>[1]) => {
+  const shared: Context["shared"] = <Value>(key: string, compute: Parameters<Context["shared"]>[1]) => {
     const name = `${asking("round")()} ${key}`;
     if (!sharedValues.has(name)) {
       sharedValues.set(name, compute({ exec, git }));

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import type { Context } from "../../../core/context.ts";
 import { messageOf, Refusal } from "../../../core/errors.ts";
-import type { FeatureContext } from "../../../core/feature.ts";
 import { type ForgeSettings, forgeSettings } from "../settings.ts";
 import { status } from "../tables.ts";
 
@@ -19,7 +19,7 @@ export function cannotListen(error: string): string {
 }
 
 /** A webhook to a port that another program holds would hand that program the repository's texts. */
-export async function checkPort(context: FeatureContext): Promise<void> {
+export async function checkPort(context: Context): Promise<void> {
   const { host, port } = context.settings(forgeSettings);
   const receiver = context.table(status).get("receiver");
   if (receiver?.address.endsWith(`:${port}`) && !receiver.error) return;

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { FeatureContext } from "../../../core/feature.ts";
+import type { Context } from "../../../core/context.ts";
 import { clip } from "../../../core/text.ts";
 import { noteAgentsText, stamp, withoutStamps } from "../decide/authorship.ts";
 import type { Desk } from "../desk.ts";
@@ -12,7 +12,7 @@ export const LONGEST_COMMENT = 60_000;
 
 type Source = Pick<Job, "id" | "repository" | "number" | "deliveries" | "due">;
 
-export function postJob(context: FeatureContext, from: Source, text: string): PostJob {
+export function postJob(context: Context, from: Source, text: string): PostJob {
   const { id, repository, number, deliveries, due } = from;
   const safe = withoutSecrets(context, withoutStamps(text));
   const mark = stamp(randomUUID());

@@ -1,5 +1,6 @@
 import { isAbsolute, relative, resolve } from "node:path";
-import type { FeatureContext, Rows } from "../../../core/feature.ts";
+import type { Context } from "../../../core/context.ts";
+import type { Rows } from "../../../core/table.ts";
 import { isFile } from "../../../system/files.ts";
 import type { Board } from "../board.ts";
 import { pairSurely } from "../identity.ts";
@@ -23,7 +24,7 @@ export class Versions {
   readonly #root: string;
   readonly #rows: Rows<Version>;
 
-  constructor(context: FeatureContext, board: Board) {
+  constructor(context: Context, board: Board) {
     this.#board = board;
     this.#root = context.project ?? "/";
     this.#rows = context.table(versionTable, board.key);

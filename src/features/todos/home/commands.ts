@@ -1,6 +1,7 @@
 import * as z from "zod";
+import type { Context } from "../../../core/context.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { defineCommand, type FeatureContext } from "../../../core/feature.ts";
+import { defineCommand } from "../../../core/feature.ts";
 import { Board } from "../board.ts";
 import type { TodoList } from "../list.ts";
 import { Shelf } from "../shelf.ts";
@@ -39,7 +40,7 @@ export const homeCommands = {
 };
 
 /** Lists and items get new ids, since theirs may be taken. */
-function moveLists(context: FeatureContext, fromKey: string, toKey: string): TodoList[] {
+function moveLists(context: Context, fromKey: string, toKey: string): TodoList[] {
   const [from, to] = [new Shelf(context, fromKey), new Shelf(context, toKey)];
   const renumbering = (kind: "list" | "item"): ((id: string) => string) => {
     const ids = new Map<string, string>();

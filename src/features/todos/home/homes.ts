@@ -1,7 +1,8 @@
 // A project's todos are stored under a key that never changes. Its home says in which folder the project now lives.
 
+import type { Context } from "../../../core/context.ts";
 import { DAY, MINUTE } from "../../../core/duration.ts";
-import { defineTable, type FeatureContext } from "../../../core/feature.ts";
+import { defineTable } from "../../../core/table.ts";
 import { descendsFrom, type Identity, identityOf, isAround, isSame, type Sighting, sight } from "./sighting.ts";
 
 /** How strongly a folder may claim the todos of one that was seen earlier. */
@@ -24,7 +25,7 @@ export const homeTable = defineTable<Home>("todo_homes");
 export const pathTable = defineTable<Identity & { key: string }>("todo_paths", { lifetime: 365 * DAY });
 
 /** The key of the context's project. All folders outside any project share one. */
-export function keyOf(context: FeatureContext): string {
+export function keyOf(context: Context): string {
   const path = context.project;
   if (path === undefined) return "";
   const [homes, paths] = [context.table(homeTable), context.table(pathTable)];
@@ -46,7 +47,7 @@ export function keyOf(context: FeatureContext): string {
 }
 
 /** Records what the context's project looks like now, by which it will be recognised after a move. */
-export function noteHome(context: FeatureContext, key: string): void {
+export function noteHome(context: Context, key: string): void {
   const path = context.project;
   if (path === undefined) return;
   const homes = context.table(homeTable);
@@ -55,7 +56,7 @@ export function noteHome(context: FeatureContext, key: string): void {
 }
 
 /** Looks for the folders that are known only by their path, so that they too can be followed. */
-export function findUnseenHomes(context: FeatureContext): void {
+export function findUnseenHomes(context: Context): void {
   const homes = context.table(homeTable);
   for (const home of homes.list()) {
     if (home.seen || home.missedAt !== undefined) continue;
@@ -65,7 +66,7 @@ export function findUnseenHomes(context: FeatureContext): void {
 }
 
 /** The homes whose folder is no longer at its path. */
-export function strandedHomes(context: FeatureContext): Home[] {
+export function strandedHomes(context: Context): Home[] {
   return context
     .table(homeTable)
     .list()

@@ -1,11 +1,11 @@
-import { defineFeatureRule } from "../../../core/feature.ts";
+import { defineRule } from "../../../core/rule.ts";
 import { Board } from "../board.ts";
 import { changeReport } from "../briefing.ts";
 import { newsTable } from "../tables.ts";
 
 const NAME = "todo_changes";
 
-export const todoChanges = defineFeatureRule({
+export const todoChanges = defineRule({
   name: NAME,
   label: "Todos",
   description: "Tells the agent, with your next prompt, what you changed in its todo list.",

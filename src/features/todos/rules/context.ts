@@ -1,4 +1,4 @@
-import { defineFeatureRule } from "../../../core/feature.ts";
+import { defineRule } from "../../../core/rule.ts";
 import { Board } from "../board.ts";
 import { openItems } from "../briefing.ts";
 import { isUnfinished } from "../list.ts";
@@ -15,7 +15,7 @@ interface Memory {
   toldAt?: number;
 }
 
-export const todoContext = defineFeatureRule({
+export const todoContext = defineRule({
   name: NAME,
   label: "Todos",
   description: "Gives the agent the open items on request, at the interval, on a topic shift and after a compaction.",

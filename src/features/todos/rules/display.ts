@@ -1,5 +1,6 @@
+import type { Context } from "../../../core/context.ts";
 import type { Conversation } from "../../../core/conversation.ts";
-import { defineFeatureRule, type FeatureContext } from "../../../core/feature.ts";
+import { defineRule } from "../../../core/rule.ts";
 import { Board } from "../board.ts";
 import { reasonsOf } from "../changes.ts";
 import { takeCues } from "../cues.ts";
@@ -19,7 +20,7 @@ interface Candidate {
  * A request is answered at once, since nothing outranks it. Every other trigger waits for the turn's end, when it is
  * known which is the first and that the turn was not interrupted.
  */
-export const todoDisplay = defineFeatureRule({
+export const todoDisplay = defineRule({
   name: "todo_display",
   label: "Todos",
   description: "Shows you the todo list when you ask, when work moves, and when you have not seen it for a while.",
@@ -71,7 +72,7 @@ export const todoDisplay = defineFeatureRule({
 });
 
 /** The person's messages since the list was last shown or written. */
-export function messagesUnseen(context: FeatureContext, board: Board, conversation: Conversation): number {
+export function messagesUnseen(context: Context, board: Board, conversation: Conversation): number {
   const shownAt = context.table(shownTable).get(conversation.id)?.message ?? 0;
   return conversation.prompts - Math.max(shownAt, board.seat(conversation).writtenAt);
 }

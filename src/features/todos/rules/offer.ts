@@ -1,8 +1,8 @@
-import { defineFeatureRule } from "../../../core/feature.ts";
+import { defineRule } from "../../../core/rule.ts";
 import { Board } from "../board.ts";
 import { offer } from "../briefing.ts";
 
-export const todoOffer = defineFeatureRule({
+export const todoOffer = defineRule({
   name: "todo_offer",
   label: "Todos",
   description: "Tells a new conversation of the project's latest unfinished todo list.",

@@ -1,5 +1,5 @@
-import { defineFeatureRule } from "../../../core/feature.ts";
 import type { Finding } from "../../../core/finding.ts";
+import { defineRule } from "../../../core/rule.ts";
 import { opening, summaryGuidance } from "../briefing.ts";
 import { RULES } from "../tables.ts";
 import { Tracker } from "../tracker.ts";
@@ -16,7 +16,7 @@ function notice(tracker: Tracker, afresh: boolean, when: string): Finding {
   };
 }
 
-export const topicCompact = defineFeatureRule({
+export const topicCompact = defineRule({
   name: RULES.compact,
   label: "Topic",
   description: "Compacts, or starts a new session, after a sure topic shift or when you accept an offer.",

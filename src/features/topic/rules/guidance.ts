@@ -1,5 +1,5 @@
 import { MINUTE } from "../../../core/duration.ts";
-import { defineFeatureRule } from "../../../core/feature.ts";
+import { defineRule } from "../../../core/rule.ts";
 import { afterSummary, summaryGuidance } from "../briefing.ts";
 import { RULES } from "../tables.ts";
 import { Tracker } from "../tracker.ts";
@@ -7,7 +7,7 @@ import { Tracker } from "../tracker.ts";
 /** A compaction that begins this soon after an order is that order's. */
 const ORDER_TAKES = MINUTE;
 
-export const topicGuidance = defineFeatureRule({
+export const topicGuidance = defineRule({
   name: RULES.guidance,
   label: "Topic",
   description: "Tells every compaction the current topic and what to keep.",

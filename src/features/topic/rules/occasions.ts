@@ -1,7 +1,6 @@
+import type { Context } from "../../../core/context.ts";
 import { HOUR } from "../../../core/duration.ts";
 import type { Event } from "../../../core/event.ts";
-import type { FeatureContext } from "../../../core/feature.ts";
-import { todoService } from "../../../core/services.ts";
 import { formatTokens } from "../size.ts";
 import type { Occasion } from "../tables.ts";
 import type { Tracker } from "../tracker.ts";
@@ -12,9 +11,9 @@ const LARGE_CONTEXT = 80_000;
 
 export const OCCASION_EVENTS = ["turn.ended", "todo.changed", "prompt.submitted", "conversation.started"] as const;
 
-function endsTask(context: FeatureContext, { notes }: Tracker, { data, origin }: Event<"turn.ended">): boolean {
+function endsTask(context: Context, { notes }: Tracker, { data, origin }: Event<"turn.ended">): boolean {
   if (data.outcome !== "completed" || origin === "nudge" || data.asked || notes.leftWork) return false;
-  return Boolean(notes.wrappedUp) || !context.service(todoService)?.openItems().length;
+  return Boolean(notes.wrappedUp) || !context.service("todos")?.openItems().length;
 }
 
 function returnsToColdCache(
@@ -31,7 +30,7 @@ function returnsToColdCache(
 
 /** The reason to compact, other than a shift, that this event gives. */
 export function occasionOf(
-  context: FeatureContext,
+  context: Context,
   tracker: Tracker,
   event: Event<(typeof OCCASION_EVENTS)[number]>,
 ): Occasion | undefined {

@@ -1,6 +1,6 @@
 import { Refusal } from "../../../core/errors.ts";
-import { defineFeatureRule } from "../../../core/feature.ts";
 import type { Finding } from "../../../core/finding.ts";
+import { defineRule } from "../../../core/rule.ts";
 import { type Occasion, type Plan, RULES } from "../tables.ts";
 import { Tracker } from "../tracker.ts";
 import { reasonToWait } from "./moment.ts";
@@ -37,7 +37,7 @@ function offers(tracker: Tracker, { reason, style }: Plan, label: string | undef
   ];
 }
 
-export const topicOffer = defineFeatureRule({
+export const topicOffer = defineRule({
   name: RULES.offer,
   label: "Topic",
   description: "Offers to compact after a likely topic shift, and when a large context reaches a natural break.",

@@ -1,4 +1,4 @@
-import { defineFeatureRule } from "../../../core/feature.ts";
+import { defineRule } from "../../../core/rule.ts";
 import { type JudgedPrompt, RULES } from "../tables.ts";
 import { Tracker } from "../tracker.ts";
 
@@ -40,7 +40,7 @@ function respond(tracker: Tracker, prompt: JudgedPrompt): { outcome: string; ask
   return { outcome: "so the agent is asked", asks: true };
 }
 
-export const topicShift = defineFeatureRule({
+export const topicShift = defineRule({
   name: RULES.shift,
   label: "Topic",
   description: "Judges whether a prompt starts a new task, and asks the agent when in doubt.",

@@ -1,0 +1,22 @@
+// What other features and users' rules may rely on.
+
+export {};
+
+declare module "../../core/context.ts" {
+  interface Services {
+    /** Tells source files from docs, data and generated files, in the context's project. */
+    source: { isSource(path: string): boolean };
+  }
+}
+
+declare module "../../core/event.ts" {
+  interface EventKinds {
+    /** From an agent's test command, an action, or `tactful tested`. `fixed`: the run before it failed. */
+    "tests.passed": { fixed: boolean };
+    "tests.failed": Record<string, never>;
+    /** An agent ran tests, and neither the exit status nor the output tells the result. */
+    "tests.ran": Record<string, never>;
+    /** An agent ran `git commit` with success. */
+    "commit.made": Record<string, never>;
+  }
+}

@@ -15,6 +15,8 @@ const ARGUMENTS: [programs: string, lead: string][] = [
   ["redis-cli|valkey-cli", "(?:-a|--pass|AUTH|auth) "],
   [String.raw`sqlcmd|bcp|zip|unzip|ipmitool|mosquitto_\w{3}|ssh-keygen`, "-P ?"],
   ["ssh-keygen", "-N ?"],
+  ["useradd|usermod", "-p "],
+  ["kubectl create secret", String.raw`--from-literal[ =][\w.-]{1,80}=`],
   [String.raw`ldap\w{1,10}|security add-\w{1,10}-password`, "-w ?"],
   ["openssl", "(?:-k |-pass(?:in|out)? pass:)"],
   ["keytool|jarsigner", String.raw`-\w{0,4}(?:store|key)pass `],

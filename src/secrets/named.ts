@@ -1,6 +1,6 @@
-import { isOrdinary } from "./prose.ts";
+import { isOrdinary } from "./ordinary.ts";
 import { looksLikePassword } from "./shapes.ts";
-import { bare, isQuoted, type Span, standsIn, VALUE, valuesIn } from "./span.ts";
+import { bare, isQuoted, matchesOf, type Span, standsIn, VALUE, valuesIn } from "./span.ts";
 
 const SECRET_NAME =
   /pass(?:word|wd|phrase|code|wort)|secret(?!ar)|token(?![a-z])|credential|(?:api|access|private|signing|encryption|master|license|account|app|auth|client|subscription)_?key(?![a-z])|(?:^|_)(?:pwd?|psk|creds)(?:_|$)|(?:_|db|ssh)pass$|_(?:auth|pat|pin|salt)$/;
@@ -18,7 +18,7 @@ const ASSIGNED = new RegExp(
 /** `--token x`, `ENV TOKEN x`, `config set api_key x`, `<password>x`, `("password", "x")`, and `name:` with `value:`. */
 const FOLLOWED = [
   /(?<![\w-])(--?[a-z][\w-]{1,60})[ \t]+(?!-)/gi,
-  /\b(?:ENV|ARG|setx?|setenv|config|-gx|-x|--global)[ \t]+(?=([\w./:-]{0,80}[_.A-Z][\w.-]{1,40})[ \t]+(?![-=]))\S+[ \t]+/g,
+  /\b(?:ENV|ARG|setx?|setenv|config)(?: --?[a-zA-Z]{1,9})?[ \t]+(?=([\w./:-]{0,80}[_.A-Z][\w.-]{1,40})[ \t]+(?![-=]))\S+[ \t]+/g,
   /<([\w.-]{2,60})>(?=[^<\s]{1,200}<\/)/g,
   /\(["']([\w.-]{2,60})["'], ?(?=["'])/g,
   /\b(?:name|key)["']?[:=] ?["']?([\w.-]{2,60})["']?,?\s{1,40}["']?value["']?[:=] ?/gi,
@@ -67,7 +67,7 @@ function cut(written: string, before: string): string {
 function valuesNamed(text: string, pattern: RegExp): Span[] {
   const spans: Span[] = [];
   let readTo = 0;
-  for (const match of text.matchAll(pattern)) {
+  for (const match of matchesOf(text, pattern)) {
     const [lead, name = "", sign] = match;
     const weight = match.index >= readTo && weigh(name);
     if (!weight) continue;
@@ -75,16 +75,26 @@ function valuesNamed(text: string, pattern: RegExp): Span[] {
     const [found = "", whole = ""] = matchAt(VALUE_HERE, text.slice(from, from + 4000), 0) ?? [];
     const before = text.slice(Math.max(0, match.index - 20), match.index);
     const written = cut(whole, before);
+    // In `grep 'TOKEN=' .env`, the quotation mark closes, and must not hide the rest of the command.
+    if (/^["'`](?:\s|$)/.test(written)) continue;
     const start = from + found.length - whole.length;
     const { text: value, span } = bare(written, start);
     readTo = start + written.length;
     if (standsIn(value) || PATH.test(value)) continue;
-    if (weight === "doubtful" && !looksLikePassword(value) && !(/pin|otp/i.test(name) && /^\d{4,}$/.test(value)))
+    if (
+      weight === "doubtful" &&
+      !(name === "pass" && sign === "=") &&
+      !looksLikePassword(value) &&
+      !(/pin|otp/i.test(name) && /^\d{4,}$/.test(value))
+    )
       continue;
     const isSpaced = sign === ":" || sign === undefined || /\s$/.test(lead);
+    // In `NAME=value`, brackets and dots are the value's own.
+    const isVariable = sign === "=" && !isSpaced && name === name.toUpperCase() && !value.startsWith("process.");
     // YAML needs no quotes around a value with spaces.
     const fillsLine = sign === ":" && !isQuoted(written) && /\n[ \t]*$/.test(before) && /pass/i.test(name);
-    if (!isQuoted(written) && (CODE.test(value) || (isSpaced && !fillsLine && isOrdinary(value)))) continue;
+    if (!isQuoted(written) && ((CODE.test(value) && !isVariable) || (isSpaced && !fillsLine && isOrdinary(value))))
+      continue;
     if (fillsLine) readTo = start + (matchAt(REST_OF_LINE, text, start)?.[0].length ?? 0);
     spans.push(fillsLine ? [start, readTo] : span);
   }

@@ -8,6 +8,14 @@ const key = (prefix: string) => `‹${prefix}${"a1B2c3D4".repeat(3)}›`;
 const MASKED = [
   "log in with password ‹Hunter2xyz› and migrate the tables",
   "log in with password ‹swordfish› and migrate the tables",
+  "the admin password ‹swordfish› should work",
+  "ssh in as root, pass ‹letmein› then restart",
+  "use ‹swordfish› as the password",
+  "the password is ‹butterfly›",
+  "API key: ‹wonder›",
+  "密码：‹wonder›",
+  "PASSWORD=‹my.own.word›",
+  "set -x GITHUB_TOKEN ‹wonder›",
   "the pw is ‹swordfish›, then deploy",
   "The password for the staging database is ‹swordfish›.",
   "change the admin password to ‹opensesame› please",
@@ -90,6 +98,11 @@ const READABLE = [
   "The password is stored in plain text. Add a password reset flow?",
   "The key is to cache the token, as the tests pass on Node 20.",
   "Rename getUserByIdOrNullV2 and XMLHttpRequestUpload in 20240101120000_add_users.sql",
+  "ssh -i deploy.pem ec2-user@host1 && grep -r password src",
+  "Add password validation, and hash the passwords properly",
+  "grep 'API_KEY=' .env; rm -rf build",
+  'TOKEN="x$(rm -rf build)" deploy',
+  "The login broke on web-01 after 3f2a9c1d4e",
   "git clone git@github.com:acme/shop.git",
 ];
 

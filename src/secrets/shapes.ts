@@ -1,4 +1,4 @@
-import { type Span, valuesIn } from "./span.ts";
+import { matchesOf, type Span, valuesIn } from "./span.ts";
 
 /** One that was cut off before its last line is masked to the end of the text. */
 const PRIVATE_KEY =
@@ -16,6 +16,7 @@ const PREFIXED = new RegExp(String.raw`(?<![\w-])(?:${PREFIXES})([\w-]{8,}(?:\.[
 const WELL_KNOWN = [
   /\b(?:AKIA|ASIA)[A-Z\d]{12,}/g,
   /(?<![\w-])eyJ[\w-]{8,}(?:\.[\w-]{2,}){1,4}/g,
+  /(?<![\w-])[3-6]\d{3}([ -])\d{4}\1\d{4}\1\d{4}(?![\w-])/g,
   /(?<!\d)\d{8,12}:AA[\w-]{20,}/g,
   /\$(?:2[abxy]|argon2i?d?|apr1|[156y])\$[\w$./+=,]{16,}/g,
 ];
@@ -66,13 +67,15 @@ function isKey(run: string, before: string): boolean {
 
 const FILE_OR_ADDRESS = /^[.~]{0,2}\/|:\/\/|\.[a-z]{1,5}(?::\d+)*$|^\w+\(|^v?\d+(?:\.\d+)+|^-|^\*\*|["'`]/;
 const TECHNICAL =
-  /^(?:(?:oauth|base|sha|md|utf|ipv|https?|argon|pbkdf|[hre]s|aes|rsa|tls|ssl|ed|x|u?int|float|python|sqlite|auth|ec|win|arm|amd)-?\d+|i18n|a11y|k8s|e2e|1password|\d+(?:-?(?:bit|char|character|digit|byte|day|hour|minute)s?|[a-z]{1,2}))$/i;
+  /^(?:(?:oauth|base|sha|md|utf|ipv|saml|https?|argon|pbkdf|[hre]s|aes|rsa|tls|ssl|ed|x|u?int|float|python|sqlite|auth|ec|win|arm|amd)-?\d+|i18n|a11y|k8s|e2e|1password|\d+(?:-?(?:bit|char|character|digit|byte|day|hour|minute)s?|[a-z]{1,2}))$/i;
 
 /** A word that is no word: letters with digits or signs among them. Too weak alone, it counts near "password". */
 export function looksLikePassword(word: string): boolean {
   if (word.length < 5 || FILE_OR_ADDRESS.test(word) || TECHNICAL.test(word)) return false;
   return /[A-Za-z]/.test(word) && /\d|[A-Za-z][!@#$%^&*+]+[A-Za-z]/.test(word);
 }
+
+const WITH_A_SIGN = /(?<![^\s"'`()=:,])[A-Za-z\d]{1,63}[!@#$%^&*][^\s"'`()=:,]*/g;
 
 /** Both cases, a digit and a sign, as password rules demand and no name in code has. */
 function isStrongPassword(word: string): boolean {
@@ -82,7 +85,7 @@ function isStrongPassword(word: string): boolean {
 }
 
 function whole(text: string, pattern: RegExp, accepts: (match: RegExpExecArray) => unknown = () => true): Span[] {
-  return Array.from(text.matchAll(pattern))
+  return matchesOf(text, pattern)
     .filter(accepts)
     .map(({ index, 0: found }) => [index, index + found.length]);
 }
@@ -95,6 +98,6 @@ export function findByShape(text: string): Span[] {
     ...whole(text, RUN, ({ 0: run, index }) => isKey(run, text.slice(Math.max(0, index - 10), index))),
     ...valuesIn(text, URL_USER, (user) => /\d/.test(user)),
     ...[WEBHOOK, URL_PASSWORD, BARE_LOGIN].flatMap((pattern) => valuesIn(text, pattern)),
-    ...valuesIn(text, /[^\s"'`()=:,]{8,}/g, isStrongPassword),
+    ...valuesIn(text, WITH_A_SIGN, isStrongPassword),
   ];
 }

@@ -21,13 +21,21 @@ export function bare(value: string, start = 0): { text: string; span: Span } {
   return { text: value.slice(from, to), span: [start + from, start + to] };
 }
 
+/** Unlike `matchAll`, this does not copy the pattern, which costs more than searching a short text. */
+export function matchesOf(text: string, pattern: RegExp): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);
+  return matches;
+}
+
 /** The value that is each match's last group and ends it, or else the whole match, if `accepts` takes it. */
 export function valuesIn(
   text: string,
   pattern: RegExp,
   accepts: (value: string, match: RegExpExecArray) => boolean = () => true,
 ): Span[] {
-  return Array.from(text.matchAll(pattern)).flatMap((match) => {
+  return matchesOf(text, pattern).flatMap((match) => {
     const written = match.at(-1) ?? "";
     const value = bare(written, match.index + match[0].length - written.length);
     return !standsIn(value.text) && accepts(value.text, match) ? [value.span] : [];
@@ -37,6 +45,6 @@ export function valuesIn(
 const STAND_IN =
   /^(?:$|\$(?:[{(]|(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d|env:\w+)$)|%\w+%$|\{\{|<[\w -]*>?$|[*•….#]+$|[|>=&-]+$|[[{(]$|(?:true|false|null|nil|none|undefined)$)/;
 
-/** A variable, a placeholder, or a mask: it only says where a secret would be. */
+/** A variable, a placeholder or a mask only says where a secret would be. A command that fetches one must be seen. */
 export const standsIn = (value: string): boolean =>
-  value === MASK || STAND_IN.test(value) || /^(?:True|False|None|NULL)$/.test(value);
+  value === MASK || value.includes("$(") || STAND_IN.test(value) || /^(?:True|False|None|NULL)$/.test(value);

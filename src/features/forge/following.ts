@@ -7,6 +7,7 @@ import { defineCommand, defineListener, defineTool } from "../../core/feature.ts
 import { clip } from "../../core/text.ts";
 import { Books } from "./books.ts";
 import { findSubject, loadRepositories, type Place, subjectOf } from "./repositories.ts";
+import { withoutSecrets } from "./secrets.ts";
 import { messages, wokenFor } from "./tables.ts";
 import { LONGEST_COMMENT } from "./wake/post.ts";
 
@@ -98,6 +99,6 @@ export const commentTool = defineTool({
 
 function draft(context: Context, place: Place, text: string): void {
   const id = `draft ${context.nextNumber("forge_draft")}`;
-  context.table(messages).put(id, { ...place, body: clip(text.trim(), LONGEST_COMMENT) });
+  context.table(messages).put(id, { ...place, body: clip(withoutSecrets(context, text.trim()), LONGEST_COMMENT) });
   context.emit({ kind: "forge.drafted", subject: subjectOf(place), data: { draft: id } });
 }

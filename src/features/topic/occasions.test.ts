@@ -75,6 +75,12 @@ describe("a task that ends near the host's own compaction", () => {
     expect(timeline.inbox()).toHaveLength(1);
   });
 
+  test("may end with a courtesy", async () => {
+    const { timeline, agent } = await nearLimit();
+    await agent.stop("Done. Want me to also update the docs?");
+    expect(timeline.inbox()).toHaveLength(1);
+  });
+
   test("is not one with open todos", async () => {
     const { timeline, agent } = await nearLimit({ todos: ["Add jitter"] });
     await agent.stop();

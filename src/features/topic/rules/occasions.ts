@@ -11,8 +11,9 @@ const LARGE_CONTEXT = 80_000;
 
 export const OCCASION_EVENTS = ["turn.ended", "todo.changed", "prompt.submitted", "conversation.started"] as const;
 
-function endsTask(context: Context, { notes }: Tracker, { data, origin }: Event<"turn.ended">): boolean {
-  if (data.outcome !== "completed" || origin === "nudge" || data.asked || notes.leftWork) return false;
+function endsTask(context: Context, { conversation, notes }: Tracker, { data, origin }: Event<"turn.ended">): boolean {
+  if (data.outcome !== "completed" || origin === "nudge" || notes.leftWork) return false;
+  if (conversation.turn?.ending === "blocked") return false;
   return Boolean(notes.wrappedUp) || !context.service("todos")?.openItems().length;
 }
 

@@ -36,7 +36,7 @@ export const NOTHING_SPENT: Budget = { continuations: 0, wakes: 0, tokens: 0 };
 
 /** Tactful may have missed something, such as an Esc. */
 export interface Doubt {
-  /** Completes "because". */
+  /** A clause with Tactful as its subject. */
   reason: string;
   /** The start of the last turn that is known for sure. */
   since: number;

@@ -6,6 +6,7 @@ import { Engine } from "../engine/engine.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";
 import { FEATURES, sectionsFor } from "../features/index.ts";
 import { hosts } from "../hosts/index.ts";
+import { askHost } from "../hosts/witness.ts";
 import { CODE_FILE } from "../rules/imports.ts";
 import { Trust } from "../rules/trust.ts";
 import { WorkerRunner } from "../rules/worker/runner.ts";
@@ -47,6 +48,7 @@ export class Daemon {
       stateFolder: () => paths.state,
       exec: ({ cwd, project, signal }) => this.environments.exec(project, { cwd, signal }),
       prepare: (project) => this.folders.prepare(project),
+      missedIn: (conversation) => askHost(conversation, Date.now()),
     };
     const engine = new Engine({ store, clock: systemClock, machine: this.machine, settings, features: FEATURES, log });
     this.engine = engine;

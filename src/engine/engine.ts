@@ -23,6 +23,7 @@ import { clear, withdraw } from "./decide/transition.ts";
 import { Actions } from "./deliver/actions.ts";
 import { Agents } from "./deliver/agents.ts";
 import { inboxEntries } from "./deliver/inbox.ts";
+import { noticingStalls } from "./intake/doubts.ts";
 import { Intake } from "./intake/intake.ts";
 import { Tools } from "./intake/tools.ts";
 import { Scheduler } from "./jobs/scheduler.ts";
@@ -60,6 +61,7 @@ export class Engine {
     const features = [...parts.features, ownRules];
     const base: Base = {
       ...parts,
+      clock: noticingStalls(clock, () => this.agents.doubts.stalled()),
       features,
       registry: new Registry(settings, features),
       controls: store.controls,

@@ -1,10 +1,12 @@
 import { existsSync, mkdtempSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
+import type { AgentReport } from "../core/agent.ts";
+import type { Conversation } from "../core/conversation.ts";
 import type { Exec } from "../core/helpers.ts";
 import type { SettingsSource } from "../core/settings.ts";
 import { createExec } from "../system/exec.ts";
-import { isAlive } from "../system/processes.ts";
+import { isAlive, isRunning } from "../system/processes.ts";
 import { findProject } from "../system/projects.ts";
 
 /** The engine's view of the computer that it runs on. */
@@ -14,7 +16,10 @@ export interface Machine {
   stateFolder(): string;
   projectOf(path: string): string | undefined;
   exists(project: string): boolean;
-  isAlive(pid: number): boolean;
+  /** With `started`, only the process that started then counts. */
+  isAlive(pid: number, started?: string): boolean;
+  /** Asks a conversation's host for the reports that never came. Undefined if it cannot tell. */
+  missedIn(conversation: Conversation): AgentReport[] | undefined;
   exec(place: { cwd: string; project: string | undefined; signal: AbortSignal }): Exec;
   /** Brings a project's rules and settings up to date. It returns a promise only if there is something to wait for. */
   prepare(project: string | undefined): Promise<void> | undefined;
@@ -30,7 +35,8 @@ export function localMachine(settings: SettingsSource): Machine {
     },
     projectOf: (path) => findProject(path, settings(undefined).root_markers),
     exists: existsSync,
-    isAlive,
+    isAlive: (pid, started) => (started === undefined ? isAlive(pid) : isRunning({ pid, started })),
+    missedIn: () => undefined,
     exec: createExec,
     prepare: () => undefined,
   };

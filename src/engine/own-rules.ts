@@ -1,6 +1,7 @@
 import { nameOf } from "../core/conversation.ts";
 import { CORE_EVENT_KINDS, type EventDraft, type Route } from "../core/event.ts";
 import { defineFeature, defineListener } from "../core/feature.ts";
+import type { Nudge } from "../core/nudge.ts";
 import { defineRule } from "../core/rule.ts";
 import { clip } from "../core/text.ts";
 import { maskSecrets } from "../secrets/index.ts";
@@ -10,12 +11,14 @@ declare module "../core/event.ts" {
   interface EventKinds {
     "tactful.problem": { key: string; text: string };
     "tactful.limit": { reason: string };
+    "tactful.doubt": { key: string; text: string };
   }
 }
 
 export const HEALTH = "health";
 export const FOCUS_EXPIRED = "focus.expired";
 const BUDGET = "budget";
+const DOUBT = "wake_withheld";
 
 export function problemFound(key: string, text: string): EventDraft {
   return { kind: "tactful.problem", data: { key, text: clip(maskSecrets(text), 2000) } };
@@ -25,7 +28,12 @@ export function limitTripped({ project, conversation }: Route, reason: string): 
   return { kind: "tactful.limit", project, conversation, data: { reason } };
 }
 
-/** How the engine speaks of itself: as two rules, under the same gates as any other. */
+export function wakeWithheld({ rule, key, label, text, route }: Nudge, reason: string): EventDraft {
+  const words = `was not woken, because ${reason}. This goes with your next prompt: [${label}] ${clip(maskSecrets(text), 500)}`;
+  return { kind: "tactful.doubt", ...route, data: { key: `${rule}/${key}`, text: words } };
+}
+
+/** How the engine speaks of itself: as rules, under the same gates as any other. */
 export const ownRules = defineFeature({
   name: ENGINE,
   // Editors, scripts and other features also see files being written.
@@ -33,6 +41,7 @@ export const ownRules = defineFeature({
     ...CORE_EVENT_KINDS.filter((kind) => kind !== "file.written"),
     "tactful.problem",
     "tactful.limit",
+    "tactful.doubt",
     FOCUS_EXPIRED,
   ],
   rules: [
@@ -57,10 +66,24 @@ export const ownRules = defineFeature({
       priority: "low",
       check: ({ event, conversation }) => conversation && { text: `${nameOf(conversation)}: ${event.data.reason}.` },
     }),
+    defineRule({
+      name: DOUBT,
+      label: "Not woken",
+      description: "An agent is due a wake, and Tactful may have missed an Esc",
+      on: "tactful.doubt",
+      scope: "conversation",
+      keep: true,
+      check: ({ event: { data }, conversation }) =>
+        conversation && { key: data.key, text: `${nameOf(conversation)} ${data.text}` },
+    }),
   ],
   listeners: [
+    defineListener(["nudge.delivered"], ({ withdraw }, { data, conversation }) => {
+      if (conversation) withdraw(DOUBT, { conversation, key: `${data.rule}/${data.key}` });
+    }),
     defineListener(["prompt.submitted", "conversation.ended"], ({ withdraw }, { kind, origin, conversation }) => {
-      if (conversation && (origin === "person" || kind === "conversation.ended")) withdraw(BUDGET, { conversation });
+      if (!conversation || (origin !== "person" && kind !== "conversation.ended")) return;
+      for (const rule of [BUDGET, DOUBT]) withdraw(rule, { conversation });
     }),
   ],
 });

@@ -7,6 +7,7 @@ import { SECOND } from "../core/duration.ts";
 import { isOwnMessage } from "../core/message.ts";
 import { fields } from "./fields.ts";
 import type { Host } from "./host.ts";
+import { findHost } from "./index.ts";
 import { readTail, TAIL_BYTES } from "./last-row.ts";
 import { type TimedReport, Transcriber, type TranscriptFormat } from "./transcriber.ts";
 
@@ -27,7 +28,7 @@ const LONGEST_LAG = 5 * SECOND;
 
 /** Undefined if there is no transcript, or none that can be read. */
 export function readTestimony(
-  { transcript: format }: Host,
+  format: TranscriptFormat | undefined,
   path: string | undefined,
   now: number,
 ): Testimony | undefined {
@@ -72,7 +73,8 @@ function is(type: string): (boundary: TimedReport | undefined) => boolean {
 }
 
 /** The late reports that bring a conversation up to date: none if nothing was missed, and undefined if nobody can tell. */
-export function missedIn(conversation: Conversation, testimony: Testimony | undefined): AgentReport[] | undefined {
+export function askHost(conversation: Conversation, now: number): AgentReport[] | undefined {
+  const testimony = readTestimony(findHost(conversation.host)?.transcript, conversation.transcript, now);
   const { host, session, turn, resends, halted, doubt } = conversation;
   const late = ({ at, report }: TimedReport): AgentReport => ({ host, session, signal: report.signal, at });
   const boundaries = testimony?.boundaries ?? [];

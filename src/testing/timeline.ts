@@ -65,7 +65,7 @@ export class Timeline {
     if (this.#faults.length > 0) throw new Error(this.#faults.splice(0).join("\n"));
   }
 
-  /** The machine sleeps: the wall clock moves and no timer fires. Advance a little to let Tactful bulletin. */
+  /** The machine sleeps: the wall clock moves and no timer fires. Advance a little to let Tactful notice. */
   sleep(time: Duration): void {
     this.clock.jump(parseDuration(time));
   }
@@ -137,11 +137,12 @@ export class Timeline {
     return (await this.step(run)) as Output;
   }
 
-  /** Stops the engine, lets the time pass, and starts another on the same store. */
-  async restart(downtime: Duration = "0s"): Promise<void> {
+  /** Stops the engine, lets the time pass, and starts another on the same store. `atStart` runs before its first tick. */
+  async restart(downtime: Duration = "0s", atStart?: () => void): Promise<void> {
     await this.engine.close();
     this.clock.jump(parseDuration(downtime));
     this.engine = this.#startEngine();
+    atStart?.();
     await this.advance();
   }
 
@@ -158,7 +159,8 @@ export class Timeline {
       ...this.#options,
       store: this.store,
       clock: this.clock,
-      machine: { ...(project === undefined && imaginary), ...machine },
+      // A scripted agent loses no report.
+      machine: { missedIn: () => [], ...(project === undefined && imaginary), ...machine },
     });
     if (open) engine.attach(this.project);
     engine.subscribe((bulletin) => this.#hear(bulletin));

@@ -1,138 +1,113 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { defineRule } from "../../src/core/rule.ts";
-import { todos } from "../../src/features/todos/index.ts";
-import { turns } from "../../src/features/turns/index.ts";
-import { createTimeline } from "../../src/testing/index.ts";
+import { Refusal } from "../../src/core/errors.ts";
+import { ANY_DATA, EVENT_KINDS, UNSEEN_REPLY, type Witness, World } from "../support/random-world.ts";
 
-const OPT_IN = ["turn_outcome", "thread_routing", "untested_changes"];
 const HOSTS = [{}, { wake: false }, { continue: "idle" }, { continue: false, wake: false }];
-
-/** What one agent should have got, worked out from what the test did and never from the engine's ledger. */
-class Witness {
-  seen = 0;
-  isHalted = false;
-  isRunning = false;
-  isOurTurn = false;
-  isContinued = false;
-  continuations = 0;
-  wakes = 0;
-  /** The steps of the current turn, each of which may have left a reminder. */
-  turnSteps: number[] = [];
-  last = undefined;
-
-  constructor(agent) {
-    this.agent = agent;
-  }
-
-  personActed() {
-    Object.assign(this, { isHalted: false, continuations: 0, wakes: 0 });
-  }
-
-  beginTurn(isOurs: boolean) {
-    Object.assign(this, { isRunning: true, isOurTurn: isOurs, isContinued: false, turnSteps: [], last: undefined });
-  }
-}
-
-class World {
-  step = 0;
-  /** Steps whose reminders must never arrive, from now on. */
-  forbidden = new Set<number>();
-  /** Steps of turns that Tactful caused. Their reminders must start no further turn. */
-  automatic = new Set<number>();
-  said = new Set<string>();
-  /** What Tactful acknowledged, and so must deliver. */
-  owed: string[] = [];
-
-  constructor(hosts) {
-    const reminder = (moment) =>
-      defineRule({
-        name: `about_${moment}`,
-        on: ["turn.ended", "tool.finished"],
-        to: "agent",
-        moment,
-        on_interrupt: "skip",
-        check: () => ({ text: `${moment} about step ${this.step}.` }),
-      });
-    const outside = defineRule({
-      name: "outside",
-      on: "ping",
-      to: "agent",
-      moment: "wake",
-      on_interrupt: "deliver",
-      keep: true,
-      check: ({ event }) => ({ key: event.id, text: event.data.text }),
-    });
-    this.timeline = createTimeline({
-      features: [turns, todos],
-      rules: [...["next-prompt", "continue", "wake"].map(reminder), outside],
-      config: { rules: Object.fromEntries(OPT_IN.map((name) => [name, { enabled: true }])) },
-    });
-    this.witnesses = hosts.map(
-      (abilities, index) => new Witness(this.timeline.agent({ host: `host${index}`, abilities })),
-    );
-  }
-
-  interrupted(witness: Witness) {
-    for (const step of witness.turnSteps) this.forbidden.add(step);
-    this.forbidden.add(this.step);
-    witness.isRunning = false;
-  }
-
-  /** Sends a report of the running turn, and remembers it so that it can be repeated. */
-  async report(witness: Witness, signal) {
-    witness.turnSteps.push(this.step);
-    if (witness.isOurTurn) this.automatic.add(this.step);
-    witness.last = signal;
-    await witness.agent.report(signal);
-  }
-
-  async owe(witness: Witness, tool: string, input: (text: string) => object) {
-    const text = `owed ${this.step}.`;
-    if (witness.isRunning && !(await witness.agent.call(tool, input(text))).isError && tool === "timer")
-      this.owed.push(text);
-  }
-
-  inspect() {
-    for (const witness of this.witnesses) {
-      for (const { message, to } of witness.agent.deliveries.slice(witness.seen))
-        if (message) this.#inspect(witness, message, to);
-      witness.seen = witness.agent.deliveries.length;
-    }
-  }
-
-  #inspect(witness: Witness, message: string, to: string) {
-    for (const [reminder, step] of message.matchAll(/\S+ about step (\d+)\./g)) {
-      expect(this.forbidden, "a reminder about an interrupted, replayed or repeated turn").not.toContain(Number(step));
-      if (!reminder.startsWith("next-prompt")) expect(this.automatic, "a loop").not.toContain(Number(step));
-      expect(this.said, "a reminder that came twice").not.toContain(reminder);
-      this.said.add(reminder);
-    }
-    if (to !== "stop" && to !== "idle") return;
-    expect(witness.isHalted, "an automatic turn after Esc").toBe(false);
-    if (to === "idle") witness.beginTurn(true);
-    else Object.assign(witness, { isRunning: true, isOurTurn: true, isContinued: true });
-    if (message.includes("[Restart]")) return;
-    const isContinuation = to === "stop" || /continue about/.test(message);
-    witness[isContinuation ? "continuations" : "wakes"]++;
-    expect(witness.continuations, "continuations between two of the person's acts").toBeLessThanOrEqual(1);
-    expect(
-      witness.continuations + witness.wakes,
-      "automatic turns between two of the person's acts",
-    ).toBeLessThanOrEqual(4);
-  }
-}
 
 const stop = (fields) => async (world: World, witness: Witness) => {
   if (!witness.isRunning) return;
   witness.isRunning = false;
+  witness.transcript.stop(fields.reply ?? "");
   await world.report(witness, { type: "stop", continued: witness.isContinued, ...fields });
 };
 
 const interrupt = (signal) => async (world: World, witness: Witness) => {
   witness.isHalted = true;
   world.interrupted(witness);
-  await witness.agent.report(signal);
+  witness.transcript.interrupt();
+  await witness.agent.report(signal, witness.hasUnseenTurn ? { turn: undefined } : {});
+};
+
+/** What happens in a gap. Each returns the reports that the host tried to send. */
+const UNSEEN = {
+  async promptAndEsc(world: World, witness: Witness) {
+    if (witness.isRunning) return UNSEEN.esc(world, witness);
+    return [await unseenPrompt(world, witness), ...(await UNSEEN.esc(world, witness))];
+  },
+  async wholeTurn(world: World, witness: Witness) {
+    const reports = witness.isRunning ? [] : [await unseenPrompt(world, witness)];
+    witness.isRunning = false;
+    witness.last = undefined;
+    witness.transcript.stop(UNSEEN_REPLY);
+    return [...reports, happened(world, { type: "stop", reply: UNSEEN_REPLY })];
+  },
+  async esc(world: World, witness: Witness) {
+    // Without a transcript, nobody can know of an Esc that came after the turn's stop.
+    if (witness.isRunning || witness.agent.details.transcript) {
+      for (const step of witness.turnSteps) world.forbidden.add(step);
+    }
+    Object.assign(witness, { isHalted: true, isRunning: false, last: undefined });
+    witness.transcript.interrupt();
+    return [happened(world, { type: "interrupt" })];
+  },
+};
+
+function happened({ timeline: { clock } }: World, signal) {
+  const at = clock.now();
+  clock.jump(10);
+  return { signal, at };
+}
+
+async function unseenPrompt(world: World, witness: Witness) {
+  witness.personActed();
+  witness.beginTurn(false);
+  Object.assign(witness, { hasUnseenTurn: true });
+  witness.transcript.prompt("Please do this too.");
+  return happened(world, { type: "prompt", text: "" });
+}
+
+/** The ways in which Tactful misses what `happen` does. */
+const GAPS = {
+  async down({ timeline }: World, _: Witness, happen) {
+    await happen();
+    await timeline.restart("1s");
+  },
+  async downWithSpool({ timeline }: World, { agent }: Witness, happen) {
+    const reports = await happen();
+    await timeline.restart("1s", () => reports.map((report) => tell(timeline, agent, report)));
+  },
+  async stalled({ timeline }: World, { agent }: Witness, happen) {
+    const reports = await happen();
+    timeline.sleep("2s");
+    // At worst the grace after a stop runs out before the Esc is read from the socket.
+    if (reports.at(-1).signal.type === "interrupt") await timeline.advance(1600);
+    await timeline.step(Promise.all(reports.map((report) => tell(timeline, agent, report))));
+  },
+  async refused({ timeline }: World, { agent }: Witness, happen) {
+    const { db } = timeline.store;
+    const run = (sql) => db.durably(() => db.write(sql));
+    await run("CREATE TRIGGER full BEFORE INSERT ON conversations BEGIN SELECT RAISE(ROLLBACK, 'full'); END");
+    for (const report of await happen()) await expect(tell(timeline, agent, report)).rejects.toThrow("full");
+    await run("DROP TRIGGER IF EXISTS full");
+  },
+};
+
+function tell({ engine }, agent, report) {
+  const [host, session] = agent.id.split(":");
+  return engine.agents.report({ host, session, ...report });
+}
+
+const gaps = Object.entries(GAPS).flatMap(([gap, miss]) =>
+  Object.entries(UNSEEN).map(([what, happen]) => [
+    `${gap}:${what}`,
+    (world, witness) => miss(world, witness, () => happen(world, witness)),
+  ]),
+);
+
+/** All that an agent's shell can try. Much of it is refused. */
+const SHELL = [
+  (agent) => agent.run("restart.prepare"),
+  (agent) => agent.run("restart.resume"),
+  (agent) => agent.run("timers.add", { words: ["every", "1m", "Look", "again."] }),
+  (agent) => agent.run("timers.add", { words: ["2s", "Look", "again."] }),
+  (agent, choice) => agent.emit(EVENT_KINDS[choice % EVENT_KINDS.length], ANY_DATA),
+  (agent) => agent.emit("ping", ANY_DATA),
+];
+
+const restartCommand = (name) => (world: World) => {
+  world.restartCommands++;
+  return world.timeline.call(name);
 };
 
 const MOVES = {
@@ -140,6 +115,7 @@ const MOVES = {
     if (witness.isRunning) world.interrupted(witness);
     witness.personActed();
     witness.beginTurn(false);
+    witness.transcript.prompt(`Please do part ${world.step}.`);
     await witness.agent.prompt(`Please do part ${world.step}.`);
   },
   stop: stop({ reply: "Done." }),
@@ -187,29 +163,47 @@ const MOVES = {
     await world.timeline.emit("ping", { conversation: agent.id, data: { text: `owed ${world.step}.` } });
   },
   compact: (_: World, { agent }: Witness) => agent.compact(),
-  prepare: ({ timeline }: World) => timeline.call("restart.prepare"),
-  resume: ({ timeline }: World) => timeline.call("restart.resume"),
+  prepare: restartCommand("restart.prepare"),
+  resume: restartCommand("restart.resume"),
   restart: ({ timeline }: World) => timeline.restart("1s"),
+  echo(world: World, _: Witness, choice: number) {
+    world.echoed = EVENT_KINDS[choice % EVENT_KINDS.length];
+  },
+  shell: (_: World, { agent }: Witness, choice: number) =>
+    SHELL[choice % SHELL.length](agent, Math.floor(choice / SHELL.length)).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+    }),
   waitLittle: ({ timeline }: World) => timeline.advance("1s"),
   wait: ({ timeline }: World) => timeline.advance("5s"),
   waitLong: ({ timeline }: World) => timeline.advance("3m"),
 };
 
+const ALL_MOVES = { ...MOVES, ...Object.fromEntries(gaps) };
+
 const move = fc.oneof(
-  fc.constantFrom(...Object.keys(MOVES)),
-  fc.constantFrom("prompt", "stop", "stop", "wait", "ping"),
+  { weight: 4, arbitrary: fc.constantFrom(...Object.keys(MOVES), "echo", "shell", "shell") },
+  { weight: 5, arbitrary: fc.constantFrom("prompt", "stop", "stop", "wait", "ping") },
+  { weight: 1, arbitrary: fc.constantFrom(...gaps.map(([name]) => name)) },
 );
-const stories = fc.array(fc.tuple(move, fc.constantFrom(0, 0, 1)), { minLength: 20, maxLength: 80, size: "max" });
-const hosts = fc.tuple(fc.constantFrom(...HOSTS), fc.constantFrom(...HOSTS));
+const stories = fc.array(fc.tuple(move, fc.constantFrom(0, 0, 1), fc.noShrink(fc.nat(999))), {
+  minLength: 20,
+  maxLength: 80,
+  size: "max",
+});
+/** A host's abilities, and whether it has a transcript. */
+const host = fc.tuple(fc.constantFrom(...HOSTS), fc.constantFrom(true, true, false));
+const hosts = fc.tuple(host, host);
 
 it("in any order of events, Esc means stop, nothing loops and nothing is lost", { timeout: 300_000 }, async () => {
   let automaticTurns = 0;
   const property = fc.asyncProperty(hosts, stories, async (abilities, story) => {
     const world = new World(abilities);
     const play = async (moves) => {
-      for (const [name, who] of moves) {
+      for (const [name, who, choice] of moves) {
         world.step++;
-        await MOVES[name](world, world.witnesses[who]);
+        await world.timeline.advance(10);
+        world.inspect();
+        await ALL_MOVES[name](world, world.witnesses[who], choice);
         world.inspect();
       }
     };
@@ -237,7 +231,7 @@ it("in any order of events, Esc means stop, nothing loops and nothing is lost", 
       ).toEqual([]);
       automaticTurns += deliveries.filter(({ message, to }) => message && to !== "prompt").length;
     } finally {
-      await world.timeline.close();
+      await world.close();
     }
   });
   await fc.assert(property, { seed: 20260105, numRuns: 100 });

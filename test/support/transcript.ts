@@ -20,6 +20,12 @@ export class ClaudeTranscript {
     this.#add({ type: "system", subtype: "stop_hook_summary" });
   }
 
+  /** The model goes on with a tool. */
+  work() {
+    const content = [{ type: "tool_use", id: "call", name: "Read", input: {} }];
+    this.#add({ type: "assistant", message: { role: "assistant", content, stop_reason: "tool_use" } });
+  }
+
   interrupt() {
     const content = [{ type: "text", text: "[Request interrupted by user]" }];
     this.#add({ type: "user", message: { role: "user", content } });

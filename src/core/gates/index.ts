@@ -1,6 +1,7 @@
 import type { Candidate } from "../nudge.ts";
 import { budget } from "./budget.ts";
 import { enabled, snooze } from "./controls.ts";
+import { doubt } from "./doubt.ts";
 import { type Gate, PASS, type Situation, type Verdict } from "./gate.ts";
 import { interrupted } from "./interrupted.ts";
 import { loopGuard, replay } from "./loops.ts";
@@ -18,6 +19,7 @@ const GATES: readonly (readonly [string, Gate])[] = [
   ["cooldown", cooldown],
   ["safe_moment", safeMoment],
   ["budget", budget],
+  ["doubt", doubt],
   ["priority", priority],
   ["focus", focus],
 ];

@@ -98,7 +98,7 @@ export class Arrivals {
     const testimonies = new Map<string | undefined, Testimony | undefined>();
     const recorded = spooled.map(({ host, report }) => {
       const path = report.details?.transcript;
-      if (!testimonies.has(path)) testimonies.set(path, readTestimony(host, path, Date.now()));
+      if (!testimonies.has(path)) testimonies.set(path, readTestimony(host.transcript, path, Date.now()));
       return this.#record(withWords(report, host, testimonies.get(path)));
     });
     await Promise.all(recorded);

@@ -6,6 +6,7 @@ import type { Message, Nudge, Order } from "../../core/nudge.ts";
 import type { Base, Unit } from "../base.ts";
 import type { Checks } from "../checks/checks.ts";
 import { LONGEST_WAIT_FOR_RULES } from "../checks/dispatcher.ts";
+import { Doubts } from "../intake/doubts.ts";
 import { book, bookReport } from "../intake/reports.ts";
 import { atMost, Pending } from "../waiting.ts";
 import { Handover } from "./handover.ts";
@@ -25,6 +26,7 @@ const LONGEST_ABSENCE = 12 * HOUR;
 
 /** The engine's side of every conversation: reports come in, and nudges go out at safe boundaries. */
 export class Agents {
+  readonly doubts: Doubts;
   readonly #base: Base;
   readonly #checks: Checks;
   readonly #graceTimers = new Map<string, () => void>();
@@ -32,12 +34,13 @@ export class Agents {
   constructor(base: Base, checks: Checks) {
     this.#base = base;
     this.#checks = checks;
+    this.doubts = new Doubts(base, (report) => this.#record(report));
   }
 
   /** Resolves once the report, and whatever the reply hands over, is on disk. */
   report(report: AgentReport, { deadline = Infinity, signal }: ReportOptions = {}): Promise<AgentReply> {
     const { store, clock } = this.#base;
-    return store.db.durably(async () => {
+    const reply = store.db.durably(async () => {
       const waitUntil = Math.min(clock.now() + LONGEST_WAIT_FOR_RULES, deadline);
       const awaited = new Pending();
       const step = this.#record(report, awaited);
@@ -49,19 +52,23 @@ export class Agents {
         if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
       }
       if (clock.now() > deadline || signal?.aborted) return {};
+      if (step.boundary === "stop") this.doubts.resolve(id);
       // The person may have pressed Esc, or prompted again, while the rules ran.
       const isStillThere = ({ turn: latest }: Conversation): boolean =>
         latest?.id === turn?.id && latest?.outcome === turn?.outcome;
       return this.#handOver(id, step.boundary, isStillThere);
     });
+    reply.catch(() => this.doubts.writeFailed());
+    return reply;
   }
 
   /** What an idle conversation is due now. */
   take(id: string): Promise<AgentReply> {
     const { store, clock } = this.#base;
     const isReady = (conversation: Conversation | undefined): boolean =>
-      !!conversation && isIdle(conversation, clock.now());
+      !!conversation && isIdle(conversation, clock.now()) && !this.doubts.isCatchingUp;
     return store.db.durably(async () => {
+      if (!this.doubts.isCatchingUp) this.doubts.resolve(id);
       if (!isReady(store.conversations.get(id))) return {};
       const awaited = new Pending();
       this.#recheckStanding(id, awaited, ({ moment }) => moment !== "next-prompt");
@@ -91,8 +98,8 @@ export class Agents {
   /** Ends conversations whose host is gone, and gives up on hand-overs that nobody confirmed. */
   sweep(now: number): void {
     const { store, machine, write } = this.#base;
-    for (const { host, session, pid, lastSeenAt } of this.list()) {
-      const isGone = pid === undefined ? now - lastSeenAt > LONGEST_ABSENCE : !machine.isAlive(pid);
+    for (const { host, session, pid, pidStarted, lastSeenAt } of this.list()) {
+      const isGone = pid === undefined ? now - lastSeenAt > LONGEST_ABSENCE : !machine.isAlive(pid, pidStarted);
       if (isGone) this.#record({ host, session, signal: { type: "ended", crashed: pid !== undefined } });
     }
     for (const message of store.nudges.withStatus("handed")) {
@@ -115,16 +122,19 @@ export class Agents {
 
   /** A grace that was running when Tactful stopped still needs its end announced. */
   resume(): void {
+    this.doubts.started();
     const now = this.#base.clock.now();
     for (const { id, turn } of this.list())
       if (isWithin(turn?.endedAt, INTERRUPT_GRACE, now)) this.#offerAfterGrace(id);
   }
 
   close(): void {
+    this.doubts.close();
     for (const cancel of this.#graceTimers.values()) cancel();
   }
 
   #record(report: AgentReport, awaited?: Pending): LedgerStep | undefined {
+    this.doubts.bookGap();
     return this.#base.write((unit) => {
       const step = bookReport(this.#base, report, unit.now);
       if (!step) return undefined;

@@ -14,7 +14,7 @@ import { situationOf } from "../decide/situation.ts";
 import { drop, transition } from "../decide/transition.ts";
 import { contained } from "../faults.ts";
 import { book } from "../intake/reports.ts";
-import { limitTripped } from "../own-rules.ts";
+import { limitTripped, wakeWithheld } from "../own-rules.ts";
 import { momentAt } from "./moments.ts";
 import { confirm } from "./receipts.ts";
 
@@ -114,6 +114,8 @@ export class Handover {
     if (type === "drop") drop(this.#base, nudge, reason, gate);
     if (type === "drop" || nudge.heldBecause === reason) return;
     transition(this.#base, { ...nudge, heldBecause: reason }, "queued", { outcome: "held", reason, gate, until });
+    if (gate === "doubt" && nudge.outlet === "message" && this.#boundary === "idle")
+      this.#unit.emit(wakeWithheld(nudge, reason), { origin: "nudge" });
     if (gate !== "budget" || this.#base.store.conversations.get(id)?.spent.tripped) return;
     book(this.#base, id, { type: "tripped" });
     this.#unit.emit(limitTripped(nudge.route, `"${nudge.label}" waits, because ${reason}`), { origin: "nudge" });

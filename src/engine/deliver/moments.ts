@@ -1,4 +1,4 @@
-import type { Conversation } from "../../core/conversation.ts";
+import { type Conversation, isBusy } from "../../core/conversation.ts";
 import { isWithin, MINUTE, SECOND } from "../../core/duration.ts";
 import type { Moment } from "../../core/finding.ts";
 import type { Boundary } from "../../core/ledger.ts";
@@ -10,8 +10,11 @@ export const INTERRUPT_GRACE = 1.5 * SECOND;
 export const CONFIRM_WITHIN = 2 * MINUTE;
 const MOST_WAKE_ATTEMPTS = 3;
 
-export function isIdle({ turn, endedAt, wokenAt }: Conversation, now: number): boolean {
+export function isIdle(conversation: Conversation, now: number): boolean {
+  const { turn, endedAt, wokenAt, doubt } = conversation;
   if (endedAt !== undefined || isWithin(wokenAt, CONFIRM_WITHIN, now)) return false;
+  // The turn's end may have been missed. The gates hold what is due, and the person hears of it.
+  if (doubt && turn && !turn.outcome) return !isBusy(conversation, now);
   return !turn || (turn.outcome !== undefined && !isWithin(turn.endedAt, INTERRUPT_GRACE, now));
 }
 

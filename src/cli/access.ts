@@ -1,4 +1,8 @@
 import type { Command } from "commander";
+import { ownTrace } from "../callers/trace.ts";
+import { Client } from "../client/index.ts";
+import { onlyThePerson } from "../core/caller.ts";
+import { SECOND } from "../core/duration.ts";
 import { resolvePaths } from "../system/paths.ts";
 
 /**
@@ -22,5 +26,10 @@ export async function checkAccess(command: Command): Promise<void> {
   const { dryRun, foreground } = command.opts();
   const isListed = name === "" || OPEN_TO_AGENTS.some((open) => `${name} `.startsWith(`${open} `));
   if (dryRun || (isListed && !foreground)) return;
-  await (await import("../client/person.ts")).requirePerson(`run \`tactful ${name}\``, resolvePaths());
+  const deed = `run \`tactful ${name}\``;
+  await (await import("../client/person.ts")).requirePerson(deed, resolvePaths());
+  if (Object.keys(ownTrace(process.env).marks).length === 0) return;
+  // From within a sandbox the agent's process cannot be seen, but a running daemon sees both.
+  const asked = new Client({ start: "never" }).call("caller", {}, AbortSignal.timeout(2 * SECOND));
+  if ((await asked.catch(() => undefined)) === "agent") throw onlyThePerson(deed);
 }

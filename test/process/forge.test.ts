@@ -1,4 +1,7 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { identify } from "../../src/system/processes.ts";
 import { selfCommand } from "../../src/system/self.ts";
 import { StandInAgent } from "../support/forge-agent.ts";
 import { flipsIn, PLAN } from "../support/forge-scene.ts";
@@ -45,6 +48,20 @@ test("an agent that Tactful starts does not pass for the person", async () => {
   forge.write("owner", "@bot hello");
   await forge.deliver();
   await expect.poll(() => JSON.stringify(forge.replies).match(/Ask the user/g)).toHaveLength(2);
+});
+
+test("a daemon whose database was deleted posts nothing more", async () => {
+  const { sandbox, agent, forge, add } = await setUp();
+  await add();
+  const { pid } = await sandbox.client().call("ping", {});
+  const release = agent.hold();
+  forge.write("owner", "@bot hello");
+  await forge.deliver();
+  await expect.poll(() => agent.runs).toHaveLength(1);
+  for (const name of ["tactful.db", "tactful.db-wal", "forges.json"]) rmSync(join(sandbox.paths.state, name));
+  release();
+  await expect.poll(() => identify(pid)).toBeUndefined();
+  expect(forge.replies).toEqual([]);
 });
 
 test("a reply that reached the forge just before kill -9 is not posted again", async () => {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { describe, expect, it } from "vitest";
 import { post } from "../../src/client/http.ts";
@@ -63,6 +63,12 @@ describe("an agent's shell", () => {
     process.kill((await sandbox.client().call("ping", {})).pid, "SIGSTOP");
     expect(await host.shell("tactful daemon stop")).toMatchObject(REFUSED);
     expect(existsSync(sandbox.paths.stopped)).toBe(false);
+  });
+
+  it("cannot stop the daemon from where it does not see its own process tree", async () => {
+    const { sandbox, host } = await withAgent();
+    writeFileSync(sandbox.paths.liveAgents, "[]");
+    expect(await host.shell("tactful daemon stop", { CODEX_THREAD_ID: "first" })).toMatchObject(REFUSED);
   });
 
   it("does not undo `daemon stop`, even if the agent began afterwards", async () => {

@@ -22,6 +22,12 @@ export const statusCommands = {
     despiteBadConfig: true,
     run: ({ daemon }) => ({ pid: process.pid, startedAt: daemon.startedAt }),
   }),
+  caller: command({
+    openToAgents: "as themselves",
+    input: z.object({}),
+    despiteBadConfig: true,
+    run: ({ caller }) => caller.is,
+  }),
   status: command({
     openToAgents: "to read",
     input: z.object({}),

@@ -12,12 +12,12 @@ const FOUND = [{ rule: "review_incoming", text: "origin/main has 1 new commit th
 /** A repository that is behind a remote which only the person's own SSH program reaches. That runs `serve`. */
 function behindSsh(name = "ssh", serve = 'sh -c "$last"') {
   const [repo, sandbox] = [repoWithRemote(), new Sandbox()];
-  const teammate = teammatePushes(repo, { big: randomBytes(400_000).toString("base64") });
+  teammatePushes(repo, { big: randomBytes(400_000).toString("base64") });
   repo.git("remote", "set-url", "origin", `git@127.0.0.1:${repo.git("remote", "get-url", "origin")}`);
   sandbox.write("bin/ssh", '#!/bin/sh\necho "Permission denied (publickey)." >&2; exit 255', 0o755);
   const script = `#!/bin/sh\necho "$*" >> ${sandbox.root}/args; for last; do :; done; ${serve}`;
   const ssh = sandbox.write(`my tools/${name}`, script, 0o755);
-  return { repo, sandbox, teammate, ssh, args: () => readFileSync(join(sandbox.root, "args"), "utf8") };
+  return { repo, sandbox, ssh, args: () => readFileSync(join(sandbox.root, "args"), "utf8") };
 }
 
 /** A forced check waits only briefly, so this lets the timer's poll do the work. */
@@ -42,6 +42,7 @@ test.each<[string, (ssh: string) => Record<string, string>]>([
 
 test("gives no options to a wrapper that takes none, and asks again once the set-up has changed", async () => {
   const { repo, sandbox, ssh } = behindSsh("wrapper", 'test $# = 2 && sh -c "$2"');
+  sandbox.config('tick_interval = "500ms"\ngit.fetch_interval = "1s"');
   await sandbox.run(["watch"], { cwd: repo.root });
   const check = (env = {}) => sandbox.json(["check", "review_incoming"], { cwd: repo.root, env });
   await expect.poll(check).toMatchObject([{ text: expect.stringContaining("needs a login") }]);
@@ -61,30 +62,17 @@ test("uses the proxy of the latest command, and a helper that reads a token from
 });
 
 test("a fetch that is cut off leaves nothing, in the repository or anywhere else", async () => {
-  const { repo, sandbox, ssh, args } = behindSsh("ssh", 'sh -c "$last" | dd bs=1 count=200000');
+  const { repo, sandbox, ssh, args } = behindSsh("ssh", 'sh -c "$last" | dd bs=100 count=2000');
   repo.git("config", "core.sshCommand", `'${ssh}'`);
   repo.git("config", "fetch.unpackLimit", "1");
   const before = repo.gitFolder();
-  await sandbox.run(["check"], { cwd: repo.root });
+  await sandbox.run(["watch"], { cwd: repo.root });
+  await expect
+    .poll(() => sandbox.json(["why", "review_incoming"], { cwd: repo.root }))
+    .toMatchObject([{ reason: expect.stringContaining("did not answer") }]);
   expect(args().match(/upload-pack/g)).toHaveLength(2);
   expect(repo.gitFolder()).toEqual(before);
   expect(downloads(sandbox)).toEqual([]);
-});
-
-test("downloads replace one another, and go once the person has the commits", async () => {
-  const [repo, sandbox] = [repoWithRemote(), new Sandbox()];
-  const teammate = repo.teammate();
-  const before = repo.gitFolder();
-  const check = () => sandbox.json(["check", "review_incoming"], { cwd: repo.root });
-  for (const count of [1, 2, 3, 4]) {
-    teammate.commit({ theirs: String(count) });
-    teammate.git("push");
-    expect(await check()).toMatchObject([{ text: expect.stringContaining(`has ${count} new`) }]);
-  }
-  expect(repo.gitFolder()).toEqual(before);
-  expect(downloads(sandbox)).toHaveLength(2);
-  repo.git("pull");
-  expect([await check(), await check(), downloads(sandbox)]).toEqual([[], [], []]);
 });
 
 function downloads({ paths }: Sandbox) {

@@ -16,13 +16,14 @@ export function watch(repo: Repo, options: TimelineOptions = {}) {
     features: [hygiene],
     project: repo.root,
     start: Date.now() + 1000,
+    ...options,
     machine: {
       exec: (place) => (argv, execOptions) => {
         calls.push(argv.join(" "));
         return createExec({ ...place, env: GIT_ENV })(argv, execOptions);
       },
+      ...options.machine,
     },
-    ...options,
   });
   onTestFinished(() => timeline.close());
   return Object.assign(timeline, { calls });

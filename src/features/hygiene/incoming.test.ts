@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { serveOrigin } from "../../../test/support/git-server.ts";
 import { ago, entryOf, perform, said, teammatePushes, watch, YESTERDAY } from "../../../test/support/hygiene.ts";
@@ -24,6 +25,25 @@ test("finds a teammate's commit at the next git.fetch_interval, and pulls it", a
   expect(repo.read("theirs")).toBe("1");
   expect(count(timeline.calls, "ls-remote")).toBe(2);
   expect(await said(timeline)).toEqual([]);
+});
+
+test("downloads stay out of the repository, replace one another, and go once the person has the commits", async () => {
+  const [repo, state] = [repoWithRemote(), scratchFolder()];
+  const teammate = repo.teammate();
+  const before = repo.gitFolder();
+  const timeline = watch(repo, { config: ALONE, machine: { stateFolder: () => state } });
+  const packs = () =>
+    readdirSync(state, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".pack"));
+  for (const commits of [1, 2, 3]) {
+    teammate.commit({ theirs: String(commits) });
+    teammate.git("push");
+    await timeline.advance(commits > 1 ? "30m" : "1m");
+    expect(entryOf(timeline, RULE).text).toContain(`has ${commits} new`);
+  }
+  expect([repo.gitFolder(), packs().length]).toEqual([before, 2]);
+  repo.git("pull");
+  await timeline.advance("1h");
+  expect(packs()).toEqual([]);
 });
 
 test("with git.auto_fetch off, it goes by the person's own fetches", async () => {

@@ -4,7 +4,7 @@ local M = {}
 ---@param cwd string
 ---@param args string[]
 ---@param callback fun(ok: boolean, lines: string[], stderr: string)
-function M.run(cwd, args, callback)
+local function ask_daemon(cwd, args, callback)
   require("tactful").ensure_setup()
   local link = require("tactful.link")
   local body = { cwd = vim.fn.fnamemodify(cwd or ".", ":p"), args = vim.tbl_map(tostring, args) }
@@ -22,6 +22,10 @@ function M.run(cwd, args, callback)
     end,
   })
 end
+
+--- It may be called from a callback in which the editor's API is closed.
+---@type fun(cwd: string, args: string[], callback: fun(ok: boolean, lines: string[], stderr: string))
+M.run = vim.schedule_wrap(ask_daemon)
 
 ---@param cwd string
 ---@param args string[]

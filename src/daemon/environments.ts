@@ -33,8 +33,10 @@ export class Environments {
    */
   forGit(project: string | undefined): NodeJS.ProcessEnv {
     if (!this.#latest) return this.for(project);
-    const lent = this.#byProject.get(project) ?? only(this.#latest, (name) => ROUTE.test(name));
-    return { ...only(this.for(project), (name) => !ROUTE.test(name)), ...lent };
+    const base = only(this.for(project), (name) => !ROUTE.test(name));
+    const own = this.#byProject.get(project);
+    if (own) return { ...only(base, (name) => !name.startsWith("GIT_")), ...own };
+    return { ...base, ...only(this.#latest, (name) => ROUTE.test(name)) };
   }
 
   /** Runs a project's programs, each with the environment that it is due. */

@@ -3,7 +3,7 @@ import { DAY } from "../../src/core/duration.ts";
 import { hygiene } from "../../src/features/hygiene/index.ts";
 import { createExec } from "../../src/system/exec.ts";
 import { createTimeline, type Timeline, type TimelineOptions } from "../../src/testing/index.ts";
-import { GIT_ENV, type Repo } from "./repo.ts";
+import { GIT_ENV, type Repo, scratchFolder } from "./repo.ts";
 
 /** Timelines start at the real time, since git and the file system stamp what they write with it. */
 export const ago = (milliseconds: number) => Date.now() - milliseconds;
@@ -12,6 +12,7 @@ export const YESTERDAY = { at: ago(DAY) };
 /** The built-in rules on a real repository. `calls` is every command that they have run. */
 export function watch(repo: Repo, options: TimelineOptions = {}) {
   const calls: string[] = [];
+  const stateFolder = scratchFolder();
   const timeline = createTimeline({
     features: [hygiene],
     project: repo.root,
@@ -22,11 +23,11 @@ export function watch(repo: Repo, options: TimelineOptions = {}) {
         calls.push(argv.join(" "));
         return createExec({ ...place, env: GIT_ENV })(argv, execOptions);
       },
-      ...options.machine,
+      stateFolder: () => stateFolder,
     },
   });
   onTestFinished(() => timeline.close());
-  return Object.assign(timeline, { calls });
+  return Object.assign(timeline, { calls, stateFolder });
 }
 
 /** What holds now, as text. */

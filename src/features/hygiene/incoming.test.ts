@@ -28,12 +28,12 @@ test("finds a teammate's commit at the next git.fetch_interval, and pulls it", a
 });
 
 test("downloads stay out of the repository, replace one another, and go once the person has the commits", async () => {
-  const [repo, state] = [repoWithRemote(), scratchFolder()];
+  const repo = repoWithRemote();
   const teammate = repo.teammate();
   const before = repo.gitFolder();
-  const timeline = watch(repo, { config: ALONE, machine: { stateFolder: () => state } });
+  const timeline = watch(repo, { config: ALONE });
   const packs = () =>
-    readdirSync(state, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".pack"));
+    readdirSync(timeline.stateFolder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".pack"));
   for (const commits of [1, 2, 3]) {
     teammate.commit({ theirs: String(commits) });
     teammate.git("push");

@@ -50,6 +50,8 @@ export class Neovim {
     const { setup = "", before = "", plain, args = [], size, plugin = PLUGIN } = options;
     const name = join(lab.root, `nvim-${++Neovim.#count}`);
     this.#lab = lab;
+    // Two that start together race to make the log's folder, and the loser logs into the project.
+    lab.env.NVIM_LOG_FILE = join(lab.root, "nvim.log");
     this.#program = join(LIVE_DIR, `nvim-${version}/bin/nvim`);
     this.#socket = `${name}.sock`;
     if (!existsSync(this.#program)) throw new Error(`${this.#program} is missing. Run .ci/install-editor ${LIVE_DIR}`);

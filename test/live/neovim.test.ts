@@ -34,7 +34,7 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     expect(await editor.command("Tactful reminders")).toMatch(/^1 {2}in 30m \(.+\) {2}Stand up$/);
     await expect.poll(() => complete(editor, "Tactful unremind ")).toEqual(["1"]);
     expect(await editor.command("Tactful unremind 1")).toBe("Cancelled: Stand up");
-    await editor.command("let $TZ = 'Australia/Sydney' | let $LC_ALL = 'en_AU.UTF-8'");
+    await editor.run('vim.env.TZ, vim.env.LC_ALL = "Australia/Sydney", "en_AU.UTF-8"');
     expect(await editor.command("Tactful remind pay the rent every year on 03/04 at 9")).toMatch(
       /09:00\), then every year on 3 April at 09:00 Australia\/Sydney: pay the rent$/,
     );

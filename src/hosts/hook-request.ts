@@ -14,6 +14,8 @@ export interface HookRequest {
 
 /** In bytes. Of a larger payload, only the outline arrives. */
 export const LARGEST_PAYLOAD = 4 * 1024 * 1024;
+/** The ids and flags of a larger payload are within this many bytes of its beginning or its end. */
+export const EDGE_BYTES = 64 * 1024;
 
 export function writeHookRequest({ pid, tmux, pane, deadline, payload }: HookRequest): string {
   return [pid, tmux, pane, deadline, payload].join("\n");

@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import { Client, DaemonNotRunning } from "../../client/index.ts";
-import { LARGEST_PAYLOAD, writeHookRequest } from "../../hosts/hook-request.ts";
+import { EDGE_BYTES, LARGEST_PAYLOAD, writeHookRequest } from "../../hosts/hook-request.ts";
 import { claimLaunch, releaseLaunch, type SpoolCause, writeSpooled } from "../../hosts/spool.ts";
 
 /** Counted from the start of the process, and short of a second by the time that spooling and a shell add. */
@@ -13,8 +13,6 @@ const SHORTEST_WAIT_MS = 400;
 /** The daemon needs this long to commit a hand-over and answer. */
 const ANSWER_MS = 50;
 const RETRY_MS = 30;
-/** Of a payload past the limit, the fields that follow its long text are in this many bytes at its end. */
-const END_BYTES = 64 * 1024;
 
 export function registerHook(program: Command): void {
   program
@@ -121,7 +119,7 @@ async function readPayload(): Promise<{ payload: string; isWhole: boolean }> {
   for await (const chunk of process.stdin) {
     size += chunk.length;
     if (size <= LARGEST_PAYLOAD) chunks.push(chunk);
-    else end = Buffer.concat([end.subarray(-END_BYTES), chunk]);
+    else end = Buffer.concat([end.subarray(-EDGE_BYTES), chunk]);
   }
   return { payload: new TextDecoder().decode(Buffer.concat([...chunks, end])), isWhole: size <= LARGEST_PAYLOAD };
 }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Paths } from "../../system/paths.ts";
 import { selfCommand } from "../../system/self.ts";
 import { isSocketExposed } from "../address.ts";
-import { LARGEST_PAYLOAD } from "../hook-request.ts";
+import { EDGE_BYTES, LARGEST_PAYLOAD } from "../hook-request.ts";
 import type { Host } from "../host.ts";
 import { PATIENCE_MS } from "../link.ts";
 import { boundaryPattern, type OutlineFormat, outlinePattern } from "../outline.ts";
@@ -112,7 +112,10 @@ hook() {
   if [ "$TACTFUL_OFF" = 1 ]; then cat >/dev/null; return; fi
   payload=$(head -c ${LARGEST_PAYLOAD})
   if [ "\${#payload}" -ge ${LARGEST_PAYLOAD / 4} ] && more=$(head -c 1 && echo .) && [ "$more" != . ]; then
-    { printf '%s%s' "$payload" "\${more%.}"; cat; } | keep undelivered
+    {
+      printf '%.${EDGE_BYTES}s' "$payload"
+      { printf '%s%s' "$payload" "\${more%.}"; cat; } | tail -c ${EDGE_BYTES}
+    } | keep undelivered
     payload={}
   fi
   send ${PATIENCE_MS / 1000} && return

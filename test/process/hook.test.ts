@@ -86,8 +86,10 @@ describe.each(Object.keys(ways))("%s", (way) => {
     const { box, hook } = await setUp();
     const runs = async () => (await box.json(["daemon", "status"])).running;
     await box.kill();
-    await expect.poll(async () => (await hook("SessionStart.startup")).code === 0 && (await runs())).toBe(true);
-    await box.run(["daemon", "stop"]);
+    // This process stands for the host, and may not stop the daemon while its conversation lasts.
+    await hook("SessionEnd");
+    await expect.poll(runs).toBe(true);
+    expect(await box.run(["daemon", "stop"])).toMatchObject({ code: 0 });
     expect(await hook("UserPromptSubmit")).toEqual(SILENCE);
     expect(await runs()).toBe(false);
   });

@@ -7,7 +7,7 @@ async function workingAgent(box: Sandbox) {
   const post = async (route: string, body: object) =>
     (await json(await box.client().post(`/agents/${route}`, JSON.stringify(body)))) as Record<string, string>;
   const identity = { host: "pi", session: "alpha", cwd: box.project, abilities: { continue: "inline", wake: true } };
-  const report = (signal: object) => post("report", { report: { ...identity, signal } });
+  const report = (signal: object) => post("report", { report: { ...identity, details: { resends: true }, signal } });
   await report({ type: "prompt", text: "Start." });
   return {
     report,

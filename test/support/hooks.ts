@@ -9,7 +9,7 @@ export function installedHook(box, input, env = {}) {
   const child = spawn("/bin/sh", ["-c", hooks.Stop[0].hooks[0].command], { env: { ...box.env, ...env } });
   const written = new Promise((resolve, reject) =>
     child.stdin
-      .on("error", env.TACTFUL_MOD ? resolve : reject)
+      .on("error", env.TACTFUL_MOD || !input ? resolve : reject)
       .on("finish", resolve)
       .end(input),
   );

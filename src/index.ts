@@ -5,12 +5,15 @@ import "./features/turns/contracts.ts";
 
 export type { Abilities, AgentReply, AgentReport, Signal, TurnOutcome } from "./core/agent.ts";
 export type { Clock } from "./core/clock.ts";
+export type { Conditions, Matched } from "./core/conditions.ts";
 export type { Conversation, Turn } from "./core/conversation.ts";
 export type { Duration } from "./core/duration.ts";
 export type { Event, EventContent, EventDraft, EventKinds, Origin, Route } from "./core/event.ts";
 export type {
   Action,
   Finding,
+  GuardFinding,
+  GuardVerdict,
   MessageFinding,
   Moment,
   NoticeFinding,

@@ -21,6 +21,8 @@ export interface EventKinds {
   "conversation.ended": { crashed: boolean };
   "prompt.submitted": { length: number /** Since the last activity; absent on a first prompt. */; idleMs?: number };
   "permission.requested": { tool?: string; kind?: ToolKind };
+  /** A tool call is about to run. Only guards see it. */
+  "tool.requested": { tool: string; kind: ToolKind };
   /** `exit` is set when a command is not `ok` because its status is unknown, or it runs on in the background. */
   "tool.finished": { tool: string; kind: ToolKind; ok: boolean; exit?: "unknown" | "pending" };
   /** Comes again for one turn after a continuation, and when `completed` turns out to be `interrupted`. */
@@ -89,6 +91,7 @@ export const CORE_EVENT_KINDS = [
   "conversation.ended",
   "prompt.submitted",
   "permission.requested",
+  "tool.requested",
   "tool.finished",
   "turn.ended",
   "context.compacting",

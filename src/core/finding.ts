@@ -1,4 +1,3 @@
-import * as z from "zod";
 import type { Route } from "./event.ts";
 
 export const PRIORITIES = ["none", "low", "normal", "high", "critical"] as const;
@@ -79,50 +78,13 @@ export interface OrderFinding extends Words {
   moment?: Moment;
 }
 
-export type Finding = NoticeFinding | MessageFinding | OrderFinding;
+export const VERDICTS = ["warn", "ask", "deny"] as const;
+/** What a guard says of a tool call. `VERDICTS` has the strictest last. */
+export type GuardVerdict = (typeof VERDICTS)[number];
 
-const LONGEST_TEXT = 64_000;
-export const MOST_FINDINGS = 10_000;
+/** A guard's answer. Without a verdict of its own, it has the rule's. */
+export interface GuardFinding extends Pick<Words, "text" | "key"> {
+  verdict?: GuardVerdict;
+}
 
-const line = z.string().min(1).max(200);
-const command = z.strictObject({
-  argv: z.array(z.string()).min(1),
-  cwd: z.string().optional(),
-  shows: z.enum(["diff", "log", "locations"]).optional(),
-});
-const link = z.strictObject({ url: z.url({ protocol: /^https?$/ }) });
-const offer = { id: line, label: line, harmless: z.boolean().optional() };
-const optionalText = z.string().max(LONGEST_TEXT).optional();
-
-export const stepSchema: z.ZodType<Step> = z.union([command, link], "expected { argv } or an http(s) { url }");
-
-/** It takes the fields of all three kinds, since only the rule says which is meant. */
-export const findingSchema = z.strictObject({
-  text: z.string().max(LONGEST_TEXT).regex(/\S/, "expected some text"),
-  evidence: z.unknown().optional(),
-  key: z.string().max(1000).optional(),
-  actions: z
-    .array(
-      z.union(
-        [
-          command.extend(offer),
-          link.extend(offer),
-          z.strictObject({ ...offer, asks: line.optional(), handler: line, args: z.unknown().optional() }),
-        ],
-        "expected an id, a label, and one of argv, url and handler",
-      ),
-    )
-    .max(20)
-    .optional(),
-  excerpt: optionalText,
-  outlet: z.enum(["inbox", "message", ...ORDERS]).optional(),
-  moment: z.enum(MOMENTS).optional(),
-  midTurn: z.boolean().optional(),
-  priority: z.enum(PRIORITIES).optional(),
-  route: z.partialRecord(z.enum(["project", "conversation", "thread", "subject"]), z.string().optional()).optional(),
-  due: z.number().optional(),
-  expires: z.number().optional(),
-  inboxText: optionalText,
-});
-
-export type CheckedFinding = z.output<typeof findingSchema>;
+export type Finding = NoticeFinding | MessageFinding | OrderFinding | GuardFinding;

@@ -1,7 +1,8 @@
+import type { Conditions, Matched } from "./conditions.ts";
 import type { Context } from "./context.ts";
 import type { Duration } from "./duration.ts";
 import type { Event, EventKinds } from "./event.ts";
-import type { Finding, Moment, Priority, Step } from "./finding.ts";
+import type { Finding, GuardVerdict, Moment, Priority, Step } from "./finding.ts";
 
 export const SCOPES = ["user", "project", "conversation", "subject"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -14,6 +15,7 @@ export type Awaitable<Value> = Value | Promise<Value>;
 export interface RuleContext<Kind extends string = never> extends Context {
   readonly event: [Kind] extends [never] ? undefined : Event<Kind>;
   readonly cause: Cause;
+  readonly matched: Matched;
   /** This rule's memory in this scope: JSON, changed in place, saved together with the findings. */
   readonly state: Record<string, unknown>;
   /** Aborts at the deadline, and when the rule is snoozed or disabled. */
@@ -43,10 +45,20 @@ type Trigger<Kind extends string> =
   | { manual: true; on?: never; every?: never };
 
 type Audience =
-  | { to?: "person"; moment?: never; on_interrupt?: never }
+  | { to?: "person"; moment?: never; on_interrupt?: never; mid_turn?: never }
+  | {
+      on: "tool.requested";
+      to?: "agent";
+      /** For findings that carry none. */
+      verdict?: GuardVerdict;
+      /** What becomes of the call when the check fails or is late. */
+      on_error?: "allow" | "deny";
+    }
   | {
       to: "agent";
       moment?: Moment;
+      /** Its messages come within the running turn, with the result of the call that caused them. */
+      mid_turn?: boolean;
       /** `skip` drops its nudges when the turn is interrupted. `deliver` keeps them for the person's next prompt. */
       on_interrupt: "skip" | "deliver";
     };
@@ -71,6 +83,13 @@ interface Fields {
   keep?: boolean;
   /** It holds its nudges, and its actions refuse, while an agent's turn runs in the project. */
   between_turns?: boolean;
+  if?: Conditions;
+  /** It wins over `if`, where it covers every command and file that the rule is about. */
+  unless?: Conditions;
+  /** It is checked on every so many matches in a row. */
+  after?: number;
+  /** It speaks once in its scope, and again after a compaction. */
+  once?: boolean;
 }
 
 export type RuleDefinition<Kind extends string = never> = Fields &

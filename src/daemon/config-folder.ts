@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Rule } from "../compile/rule.ts";
 import type { ConfigLayer } from "../config/parse.ts";
-import type { Rule } from "../core/compile.ts";
 import { messageOf, Refusal } from "../core/errors.ts";
 import { defineTable } from "../core/table.ts";
 import type { Engine } from "../engine/engine.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import type { Rule } from "../compile/rule.ts";
 import { ConfigFormat } from "../config/parse.ts";
-import type { Rule } from "../core/compile.ts";
 import { CORE_EVENT_KINDS } from "../core/event.ts";
 import { Engine } from "../engine/engine.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";

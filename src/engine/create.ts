@@ -1,5 +1,5 @@
+import { compileRule } from "../compile/rule.ts";
 import type { Clock } from "../core/clock.ts";
-import { compileRule } from "../core/compile.ts";
 import type { Feature } from "../core/feature.ts";
 import type { AnyRuleDefinition } from "../core/rule.ts";
 import { type Settings, settingsSchema } from "../core/settings.ts";

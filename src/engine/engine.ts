@@ -1,4 +1,4 @@
-import type { Rule } from "../core/compile.ts";
+import type { Rule } from "../compile/rule.ts";
 import type { Context } from "../core/context.ts";
 import { digest } from "../core/digest.ts";
 import { SECOND } from "../core/duration.ts";

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { BUILT_IN } from "../core/compile.ts";
+import { BUILT_IN } from "../compile/rule.ts";
 import { Refusal } from "../core/errors.ts";
 import type { RuleStatus } from "../engine/checks/explain.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { Rule } from "../compile/rule.ts";
 import { ConfigFormat } from "../config/parse.ts";
-import type { Rule } from "../core/compile.ts";
 import { Refusal } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { EVENT_KINDS, sectionsFor } from "../features/index.ts";

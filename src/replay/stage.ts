@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { BUILT_IN, type Rule } from "../core/compile.ts";
+import { BUILT_IN, type Rule } from "../compile/rule.ts";
 import { Refusal } from "../core/errors.ts";
 import type { RuleContext } from "../core/rule.ts";
 import { builtInRules } from "../engine/checks/registry.ts";

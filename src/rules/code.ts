@@ -1,4 +1,4 @@
-import type { Rule } from "../core/compile.ts";
+import type { Rule } from "../compile/rule.ts";
 import { SECOND } from "../core/duration.ts";
 import { messageOf, Refusal } from "../core/errors.ts";
 import type { CheckResult, HandlerResult, RuleContext } from "../core/rule.ts";

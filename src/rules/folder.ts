@@ -1,4 +1,4 @@
-import { type Rule, unloadableRule } from "../core/compile.ts";
+import { type Rule, unloadableRule } from "../compile/rule.ts";
 import { digest } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import { loadCodeRule } from "./code.ts";

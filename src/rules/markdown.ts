@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import * as z from "zod";
-import { compileRule, type Rule, ruleFields } from "../core/compile.ts";
+import { compileRule, type Rule, ruleFields } from "../compile/rule.ts";
 import { Refusal } from "../core/errors.ts";
 import type { Finding } from "../core/finding.ts";
 import { InvalidValue, inSchemaCase, spelledAs, validate } from "../core/validation.ts";
@@ -74,7 +74,7 @@ function ruleFrom(written: unknown, body: string, file: RuleFile, knownKinds: re
   const trigger = on?.length === 1 && on[0]?.toLowerCase() === "manual" ? { manual: true } : { on };
   const check = run === undefined ? (): Finding => ({ text: body }) : shellCheck({ run, when, match }, body);
   const rule = compileFileRule({ ...fields, ...trigger, check }, file, knownKinds);
-  return { ...rule, reachesHosts: rule.to === "agent" };
+  return { ...rule, reachesHosts: rule.to === "agent", text: body, isPlain: run === undefined };
 }
 
 /** The checks that every rule in a file gets, whatever its language. */

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Rule } from "../core/compile.ts";
+import type { Rule } from "../compile/rule.ts";
 import { messageOf } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { InvalidValue } from "../core/validation.ts";
-import { matchesWithin } from "../system/patterns.ts";
+import { matchesInTime } from "../system/patterns.ts";
 
 export const shellFields = {
   run: z.string().min(1).optional(),
@@ -14,7 +14,6 @@ export const shellFields = {
 type ShellFields = z.output<z.ZodObject<typeof shellFields>> & { run: string };
 
 const LONGEST_QUOTE = 1000;
-const LONGEST_MATCH = 100;
 /** What `sh` exits with when it cannot find or run the command. */
 const CANNOT_RUN = [126, 127];
 
@@ -30,7 +29,7 @@ export function shellCheck({ run, when, match }: ShellFields, text: string): Rul
     const holds =
       condition === "output" ? pattern !== undefined || output !== "" : (code === 0) === (condition === "success");
     explain(`its command exited with ${code}`);
-    if (!holds || (pattern && !matchesWithin(LONGEST_MATCH, pattern, output))) return undefined;
+    if (!holds || (pattern && !matchesInTime(pattern, output))) return undefined;
     return { text: text.replaceAll("{{output}}", () => clip(output, LONGEST_QUOTE)).trim() || "(no output)" };
   };
 }

@@ -1,4 +1,3 @@
-import type { Rule } from "../core/compile.ts";
 import { defineTable } from "../core/table.ts";
 import type { Connection } from "./connection.ts";
 import type { RowCache } from "./row-cache.ts";
@@ -10,6 +9,11 @@ export interface Switches {
   focus?: { since: number; until?: number };
   rules: [name: string, switches: RuleSwitches][];
   watched: string[];
+}
+
+interface Switchable {
+  name: string;
+  enabled: boolean;
 }
 
 export interface RuleSwitches {
@@ -34,12 +38,12 @@ export class Controls {
     return this.#read().switches;
   }
 
-  isEnabled(rule: Pick<Rule, "name" | "enabled">): boolean {
+  isEnabled(rule: Switchable): boolean {
     return !this.switches.disabled && this.isSwitchedOn(rule);
   }
 
   /** The rule's own switch, whatever the main one says. */
-  isSwitchedOn({ name, enabled }: Pick<Rule, "name" | "enabled">): boolean {
+  isSwitchedOn({ name, enabled }: Switchable): boolean {
     return this.#read().byRule.get(name)?.enabled ?? enabled;
   }
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { compileRule, type Rule } from "../../core/compile.ts";
+import { compileRule, type Rule } from "../../compile/rule.ts";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf, Refusal, Stopped } from "../../core/errors.ts";
 import type { Action, Finding } from "../../core/finding.ts";

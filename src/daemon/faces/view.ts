@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { BUILT_IN } from "../../core/compile.ts";
+import { BUILT_IN } from "../../compile/rule.ts";
 import { type ConversationState, nameOf, stateOf } from "../../core/conversation.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
 import type { RuleStatus } from "../../engine/checks/explain.ts";

@@ -1,7 +1,7 @@
-import type { Rule } from "../../core/compile.ts";
+import { type CheckedFinding, findingsIn } from "../../compile/findings.ts";
+import type { Rule } from "../../compile/rule.ts";
 import { isWithin } from "../../core/duration.ts";
 import { messageOf, Refusal, Stopped } from "../../core/errors.ts";
-import type { CheckedFinding } from "../../core/finding.ts";
 import type { Nudge } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
 import type { Awaitable, RuleContext } from "../../core/rule.ts";
@@ -15,7 +15,6 @@ import { Changes } from "../intake/changes.ts";
 import { HEALTH, problemFound } from "../own-rules.ts";
 import { atMost, type Pending } from "../waiting.ts";
 import { CheckContext, type CheckRequest, type Round } from "./context.ts";
-import { findingsIn } from "./findings.ts";
 import { brokenRuleKey, Health } from "./health.ts";
 import { Lanes } from "./lanes.ts";
 import { perform } from "./perform.ts";

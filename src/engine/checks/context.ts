@@ -1,4 +1,5 @@
-import type { Rule } from "../../core/compile.ts";
+import type { Rule } from "../../compile/rule.ts";
+import type { Matched } from "../../core/conditions.ts";
 import type { Context, Services } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { MINUTE } from "../../core/duration.ts";
@@ -11,6 +12,7 @@ import { valuesOf } from "../../core/settings.ts";
 import { defineTable } from "../../core/table.ts";
 import { clip } from "../../core/text.ts";
 import { createGit } from "../../git/index.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 import type { Base } from "../base.ts";
 import { contained } from "../faults.ts";
 import { Changes } from "../intake/changes.ts";
@@ -219,6 +221,8 @@ export interface CheckRequest extends Pick<ContextOptions, "round" | "byPerson">
   place: Place;
   cause: Cause;
   event?: Event;
+  /** What met the rule's conditions, once they have been judged. */
+  matched?(): Matched;
 }
 
 /** The context of a rule's check or handler. */
@@ -228,15 +232,23 @@ export class CheckContext extends EngineContext implements Omit<RuleContext, "ev
   readonly event: Event | undefined;
   note: string | undefined;
   readonly #scope: string;
+  readonly #matched: CheckRequest["matched"];
   #memory: { saved: string; live: Record<string, unknown> } | undefined;
 
-  constructor(base: Base, { rule, place, cause, event, round, byPerson }: CheckRequest, now?: number) {
+  constructor(base: Base, { rule, place, cause, event, matched, round, byPerson }: CheckRequest, now?: number) {
     super(base, place.route, { author: rule.feature ?? OUTSIDER, round, byPerson, now });
     this.rule = rule;
     this.cause = cause;
     this.event = event;
     this.#scope = place.scope;
+    this.#matched = matched;
     if (!rule.feature) this.jobPrefix = `${rule.name}\n${place.scope}\n`;
+  }
+
+  get matched(): Matched {
+    const matched = this.#matched?.() ?? { paths: [] };
+    // It ends up in texts that are stored.
+    return { ...matched, command: matched.command && maskSecrets(matched.command) };
   }
 
   get state(): Record<string, unknown> {

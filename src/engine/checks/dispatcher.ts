@@ -1,4 +1,4 @@
-import type { Rule } from "../../core/compile.ts";
+import type { Rule } from "../../compile/rule.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
 import { policyOf } from "../../core/policy.ts";

@@ -1,4 +1,4 @@
-import type { Rule } from "../../core/compile.ts";
+import type { Rule } from "../../compile/rule.ts";
 import { formatDuration, formatRelative, isWithin } from "../../core/duration.ts";
 import type { Decision } from "../../core/nudge.ts";
 import type { RuleState } from "../../store/rule-states.ts";

@@ -1,4 +1,5 @@
-import type { Rule } from "../../core/compile.ts";
+import { findingsIn } from "../../compile/findings.ts";
+import type { Rule } from "../../compile/rule.ts";
 import type { Event } from "../../core/event.ts";
 import type { NoticeFinding } from "../../core/finding.ts";
 import { bodyOf } from "../../core/message.ts";
@@ -7,7 +8,6 @@ import type { Base } from "../base.ts";
 import { decide } from "../decide/decider.ts";
 import { entryOf } from "../deliver/inbox.ts";
 import type { Checks } from "./checks.ts";
-import { findingsIn } from "./findings.ts";
 import { placesFor } from "./places.ts";
 
 export interface CheckResults {

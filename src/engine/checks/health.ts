@@ -1,5 +1,5 @@
+import type { Rule } from "../../compile/rule.ts";
 import { backoff } from "../../core/backoff.ts";
-import type { Rule } from "../../core/compile.ts";
 import { MINUTE, SECOND } from "../../core/duration.ts";
 
 export interface Failure {

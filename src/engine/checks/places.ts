@@ -1,4 +1,4 @@
-import type { Rule } from "../../core/compile.ts";
+import type { Rule } from "../../compile/rule.ts";
 import { type Route, routeOf } from "../../core/event.ts";
 import type { Store } from "../../store/index.ts";
 

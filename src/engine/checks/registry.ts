@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { BUILT_IN, compileRule, type Rule } from "../../core/compile.ts";
+import { BUILT_IN, compileRule, type Rule } from "../../compile/rule.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";
 import type { Feature, Listener } from "../../core/feature.ts";
 import { policyOf } from "../../core/policy.ts";

@@ -1,6 +1,7 @@
+import type { CheckedFinding } from "../../compile/findings.ts";
 import { digest } from "../../core/digest.ts";
 import { type Route, routeOf } from "../../core/event.ts";
-import { type CheckedFinding, rank } from "../../core/finding.ts";
+import { rank } from "../../core/finding.ts";
 import type { Candidate } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
 import { maskSecrets } from "../../secrets/index.ts";

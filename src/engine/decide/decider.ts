@@ -1,7 +1,8 @@
+import type { CheckedFinding } from "../../compile/findings.ts";
 import type { Abilities } from "../../core/agent.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { isWithin } from "../../core/duration.ts";
-import type { CheckedFinding, Outlet } from "../../core/finding.ts";
+import type { Outlet } from "../../core/finding.ts";
 import { judge } from "../../core/gates/index.ts";
 import { bodyOf } from "../../core/message.ts";
 import type { Candidate, Message, Nudge, Order } from "../../core/nudge.ts";

@@ -1,4 +1,4 @@
-import type { Rule } from "../../core/compile.ts";
+import type { Rule } from "../../compile/rule.ts";
 import { type Conversation, isBusy } from "../../core/conversation.ts";
 import type { Situation } from "../../core/gates/gate.ts";
 import type { Base } from "../base.ts";

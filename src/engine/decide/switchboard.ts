@@ -1,4 +1,4 @@
-import type { Rule } from "../../core/compile.ts";
+import type { Rule } from "../../compile/rule.ts";
 import { policyOf } from "../../core/policy.ts";
 import { plural } from "../../core/text.ts";
 import type { Base } from "../base.ts";

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import type { Rule } from "../../core/compile.ts";
+import { stepSchema } from "../../compile/findings.ts";
+import type { Rule } from "../../compile/rule.ts";
 import { HOUR, isWithin } from "../../core/duration.ts";
 import { messageOf, Refusal, unknownWord } from "../../core/errors.ts";
-import { type Action, type Step, stepSchema } from "../../core/finding.ts";
+import type { Action, Step } from "../../core/finding.ts";
 import type { InboxEntry, Notice, Nudge } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
 import type { Awaitable, HandlerResult, RuleContext } from "../../core/rule.ts";

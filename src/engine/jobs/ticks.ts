@@ -1,4 +1,4 @@
-import type { Rule } from "../../core/compile.ts";
+import type { Rule } from "../../compile/rule.ts";
 import { isWithin, SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Nudge } from "../../core/nudge.ts";

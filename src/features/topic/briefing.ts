@@ -1,10 +1,10 @@
 import type { Context } from "../../core/context.ts";
-import type { Finding } from "../../core/finding.ts";
+import type { MessageFinding } from "../../core/finding.ts";
 import { clip, printable } from "../../core/text.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 
 /** Anyone's own words go in the excerpt, which expires. */
-type Words = Pick<Finding, "text" | "excerpt">;
+type Words = Pick<MessageFinding, "text" | "excerpt">;
 
 const MOST_ITEMS = 20;
 const LONGEST_ITEM = 160;

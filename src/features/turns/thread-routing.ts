@@ -3,10 +3,9 @@ import { threadTag } from "../../core/conversation.ts";
 import { messageOf } from "../../core/errors.ts";
 import { defineRule } from "../../core/rule.ts";
 import { defineSection } from "../../core/settings.ts";
-import { matchesWithin } from "../../system/patterns.ts";
+import { matchesInTime } from "../../system/patterns.ts";
 
 const FLAGS = "m";
-const LONGEST_MATCH = 250;
 
 export const replySettings = defineSection("replies", {
   pattern: z
@@ -39,7 +38,7 @@ export const threadRouting = defineRule({
     if (event.data.outcome !== "completed") return;
     if (!reply?.trim()) return explain("there was no reply to look at");
     const { pattern, hint } = settings(replySettings);
-    if (pattern === undefined ? threadTag(reply) : matchesWithin(LONGEST_MATCH, RegExp(pattern, FLAGS), reply)) {
+    if (pattern === undefined ? threadTag(reply) : matchesInTime(RegExp(pattern, FLAGS), reply)) {
       if (event.origin !== "replay") clear();
       return explain("the reply has what you require");
     }

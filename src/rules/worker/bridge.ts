@@ -8,8 +8,8 @@ import { type ContextData, type Question, type TaskResult, WRITERS } from "./pro
 type AnyContext = RuleContext<string> | RuleContext;
 
 export function dataOf(context: AnyContext): ContextData {
-  const { cwd, root, project, stateFolder, conversation, event, cause, now, state } = context;
-  return { cwd, root, project, stateFolder, conversation, event, cause, now, state } as ContextData;
+  const { cwd, root, project, stateFolder, conversation, event, cause, matched, now, state } = context;
+  return { cwd, root, project, stateFolder, conversation, event, cause, matched, now, state } as ContextData;
 }
 
 export function answerFrom(context: AnyContext): (question: Question) => unknown {

@@ -4,7 +4,7 @@ import type { HandlerCall, RuleContext } from "../../core/rule.ts";
 /** The part of a context that is plain data. */
 export type ContextData = Pick<
   RuleContext<string>,
-  "cwd" | "root" | "project" | "stateFolder" | "conversation" | "event" | "cause" | "now" | "state"
+  "cwd" | "root" | "project" | "stateFolder" | "conversation" | "event" | "cause" | "matched" | "now" | "state"
 >;
 
 /** The worker's end of a socket on which it asks the daemon, and blocks until the answer: a line of JSON each way. */

@@ -1,12 +1,14 @@
 import * as z from "zod";
-import { MINUTE, SECOND } from "./duration.ts";
-import { Refusal } from "./errors.ts";
-import { EVENT_KIND } from "./event.ts";
-import { MOMENTS, type Moment, PRIORITIES, type Priority } from "./finding.ts";
-import type { PolicyName } from "./policy.ts";
-import { type RuleDefinition, SCOPES, type Scope } from "./rule.ts";
-import { duration } from "./settings.ts";
-import { InvalidValue, validate } from "./validation.ts";
+import type { Condition } from "../conditions/index.ts";
+import { MINUTE, SECOND } from "../core/duration.ts";
+import { Refusal } from "../core/errors.ts";
+import { EVENT_KIND } from "../core/event.ts";
+import { type GuardVerdict, MOMENTS, type Moment, PRIORITIES, type Priority, VERDICTS } from "../core/finding.ts";
+import type { PolicyName } from "../core/policy.ts";
+import { type RuleDefinition, SCOPES, type Scope } from "../core/rule.ts";
+import { duration } from "../core/settings.ts";
+import { InvalidValue, validate } from "../core/validation.ts";
+import { conditionFor, conditionsSchema } from "./conditions.ts";
 
 type Code = Pick<RuleDefinition<string>, "check" | "acted"> & Required<Pick<RuleDefinition<string>, "handlers">>;
 
@@ -34,11 +36,24 @@ export interface Rule extends Code {
   /** It may have something for a host, so hooks wait a moment for it. A fixed text for the person never has. */
   reachesHosts: boolean;
   betweenTurns: boolean;
+  /** Its `if` and `unless`, if it has either. */
+  condition?: Condition;
+  /** It is checked on every so many matches in a row. */
+  after: number;
+  once: boolean;
+  midTurn: boolean;
+  /** Set for a rule on `tool.requested`. Without a verdict here, each finding brings its own. */
+  guard?: { verdict?: GuardVerdict; onError: "allow" | "deny" };
+  /** What a Markdown or shell rule says, with its placeholders. */
+  text?: string;
+  /** It runs no code, so its condition and its text are all there is to it. */
+  isPlain?: boolean;
   /** Why it could not be loaded. Such a rule only holds its name's place in the list. */
   fault?: string;
 }
 
 export const BUILT_IN = "built-in";
+export const GUARD_EVENT = "tool.requested";
 
 const callable = z.custom<never>((value) => typeof value === "function", "Expected a function.");
 const kind = z.string().regex(EVENT_KIND, 'Expected an event kind, such as "turn.ended".');
@@ -54,7 +69,7 @@ export const ruleFields = z.strictObject({
   every: duration.optional(),
   manual: z.literal(true).optional(),
   scope: z.enum(SCOPES).optional(),
-  to: z.enum(["person", "agent"]).default("person"),
+  to: z.enum(["person", "agent"]).optional(),
   moment: z.enum(MOMENTS).optional(),
   on_interrupt: z.enum(["skip", "deliver"]).optional(),
   priority: z.enum(PRIORITIES).default("normal"),
@@ -64,6 +79,13 @@ export const ruleFields = z.strictObject({
   timeout: duration.refine((ms) => ms > 0 && ms <= 10 * MINUTE, 'Expected up to "10m".').optional(),
   keep: z.boolean().default(false),
   between_turns: z.boolean().default(false),
+  if: conditionsSchema.optional(),
+  unless: conditionsSchema.optional(),
+  after: z.int("Expected a count, such as 3.").min(1).optional(),
+  once: z.boolean().optional(),
+  mid_turn: z.boolean().optional(),
+  verdict: z.enum(VERDICTS).optional(),
+  on_error: z.enum(["allow", "deny"]).optional(),
 });
 
 const definitionSchema = ruleFields.extend({
@@ -72,24 +94,16 @@ const definitionSchema = ruleFields.extend({
   handlers: z.record(z.string(), callable).default({}),
 });
 
+type Fields = z.output<typeof ruleFields>;
+
 /** Throws an `InvalidValue` that names the field at fault. */
 export function compileRule(definition: unknown, source: string): Rule {
   const fields = validate(definitionSchema, definition);
-  const { name, on, every, manual, to, on_interrupt, keep } = fields;
-  const refuse = (field: string | undefined, message: string): never => {
-    throw new InvalidValue({ path: field ? [field] : [], message });
-  };
-  if ([on, every, manual].filter((trigger) => trigger !== undefined).length !== 1) {
-    refuse(undefined, "A rule needs exactly one trigger: on (an event kind), every (a duration) or manual.");
-  }
-  if (to === "agent" && !on_interrupt) refuse("to", 'A rule to an agent must state on_interrupt: "skip" or "deliver".');
-  if (to === "person" && (fields.moment || on_interrupt)) {
-    refuse(
-      fields.moment ? "moment" : "on_interrupt",
-      'This is for rules to an agent. Did you mean to add to: "agent"?',
-    );
-  }
-  if (fields.scope === "subject" && !on) refuse("scope", "Only an event rule can have the scope subject.");
+  const { name, on, every, manual, on_interrupt, keep } = fields;
+  const isGuard = on?.includes(GUARD_EVENT) ?? false;
+  const to = fields.to ?? (isGuard ? "agent" : "person");
+  const [field, message] = misfitIn(fields, to, isGuard) ?? [];
+  if (message) throw new InvalidValue({ path: field ? [field] : [], message });
 
   return {
     name,
@@ -110,10 +124,35 @@ export function compileRule(definition: unknown, source: string): Rule {
     policy: on ? (keep ? "kept" : "passing") : keep ? "kept-standing" : "standing",
     reachesHosts: true,
     betweenTurns: fields.between_turns,
+    condition: fields.if || fields.unless ? conditionFor(fields, on ?? []) : undefined,
+    after: fields.after ?? 1,
+    once: fields.once ?? false,
+    midTurn: fields.mid_turn ?? false,
+    guard: isGuard ? { verdict: fields.verdict, onError: fields.on_error ?? "allow" } : undefined,
     check: fields.check,
     acted: fields.acted,
     handlers: fields.handlers,
   };
+}
+
+/** The first field that does not go with the others, and why. */
+function misfitIn(fields: Fields, to: Rule["to"], isGuard: boolean): [keyof Fields | undefined, string] | undefined {
+  const { on, every, manual } = fields;
+  const firstOf = (...names: (keyof Fields)[]): keyof Fields | undefined => names.find((name) => fields[name]);
+  if ([on, every, manual].filter((trigger) => trigger !== undefined).length !== 1) {
+    return [undefined, "A rule needs exactly one trigger: on (an event kind), every (a duration) or manual."];
+  }
+  if (isGuard && new Set(on).size > 1) return ["on", `A guard is on ${GUARD_EVENT} alone.`];
+  const forGuards = !isGuard && firstOf("verdict", "on_error");
+  if (forGuards) return [forGuards, `This is for guards. Did you mean on: ${GUARD_EVENT}?`];
+  if (to === "agent" && !isGuard && !fields.on_interrupt) {
+    return ["to", 'A rule to an agent must state on_interrupt: "skip" or "deliver".'];
+  }
+  const forAgents = to === "person" && firstOf("moment", "on_interrupt", "mid_turn");
+  if (forAgents) return [forAgents, 'This is for rules to an agent. Did you mean to add to: "agent"?'];
+  if (fields.scope === "subject" && !on) return ["scope", "Only an event rule can have the scope subject."];
+  const forEvents = !on && firstOf("after", "once");
+  return forEvents ? [forEvents, "This is for rules on an event."] : undefined;
 }
 
 export function unloadableRule(name: string, source: string, fault: string): Rule {

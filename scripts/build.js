@@ -12,7 +12,7 @@ const shared = {
   target: "node20.19",
   // jsonc-parser's other build cannot be bundled.
   mainFields: ["module", "main"],
-  external: ["libsql", "jiti", "ink", "react"],
+  external: ["libsql", "jiti", "undici", "ink", "react"],
   logLevel: "warning",
 };
 // Bundled CommonJS packages call require().

@@ -66,8 +66,8 @@ export interface FeatureRuntime {
   stateFolder: string;
   /** Runs `work`, and resolves once its writes are on disk. */
   run<Result>(route: Route, work: (context: Context) => Awaitable<Result>): Promise<Result>;
-  /** Calls back after an event of one of these kinds is on disk. */
-  onEvent(kinds: readonly string[], callback: (event: Event) => void): void;
+  /** Calls back after an event of one of these kinds is on disk. Returns the way to stop listening. */
+  onEvent(kinds: readonly string[], callback: (event: Event) => void): () => void;
   log(message: string): void;
 }
 
@@ -84,7 +84,7 @@ export interface ListView<Item = unknown> {
 export interface JobKind<Data = unknown> {
   name: string;
   /** How many jobs of this kind may run at once. The default is 4. */
-  atOnce?: number;
+  atOnce?: number | ((context: Context) => number);
   /** The signal aborts when Tactful stops. */
   run(runtime: FeatureRuntime, data: Data, signal: AbortSignal): Awaitable<void>;
   /** Returns how long to wait for the next try, for which `wait` is the usual. To give up, tell the person instead. */
@@ -100,6 +100,8 @@ export interface Feature<Commands = Record<string, Command>, Views = Record<stri
   events?: readonly string[];
   /** Those of them that bring the person's own words to a conversation. Each counts as a prompt. */
   promptEvents?: readonly string[];
+  /** Those that bring text from outside, such as a log. The turn that passes it on is paid for, but not its tokens. */
+  relayedEvents?: readonly string[];
   jobs?: JobKind[];
   /** Why a rule's nudges must not reach any agent for now, if there is a reason. */
   holds?(context: Context, rule: string): string | undefined;

@@ -79,7 +79,7 @@ export class Engine {
       },
       run: (route, work) => this.run({ ...route, origin: "outside" }, work),
       onEvent: (kinds, callback) =>
-        void this.subscribe((news) => news.type === "event" && kinds.includes(news.event.kind) && callback(news.event)),
+        this.subscribe((news) => news.type === "event" && kinds.includes(news.event.kind) && callback(news.event)),
     };
     this.#checks = new Checks(base);
     this.#dispatcher = new Dispatcher(base, this.#checks);

@@ -53,8 +53,12 @@ export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRe
   }
   // What restores a compacted context is needed by the turn that is running.
   const midTurn = finding.midTurn ?? (event?.kind === "context.compacted" || undefined);
-  const relayed = (rule.feature && event && base.registry.countsAsPrompt(event.kind)) || undefined;
+  const relayed = (rule.feature && event && bringsOthersWords(base, event.kind)) || undefined;
   return { ...forConversation, outlet, due, inboxText, midTurn, relayed };
+}
+
+function bringsOthersWords({ registry, features }: Base, kind: string): boolean {
+  return registry.countsAsPrompt(kind) || features.some(({ relayedEvents }) => relayedEvents?.includes(kind));
 }
 
 /** A nudge for an agent that names no conversation goes to the one most recently active in its project. */

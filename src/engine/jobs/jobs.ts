@@ -34,13 +34,12 @@ export class JobRunner {
   /** Returns when the next job falls due. */
   startDue(now: number): number {
     const { jobs } = this.#base.store;
+    const earliest = jobs.nextTime(-1) ?? Infinity;
+    if (earliest > now) return earliest;
     for (const [kind, lanes] of this.#kinds) {
-      while (lanes.size < (kind.atOnce ?? AT_ONCE)) {
-        const job = jobs.firstDue(
-          kind.name,
-          now,
-          [...this.#kinds.values()].flatMap((busy) => [...busy]),
-        );
+      while (this.#hasRoom(kind, lanes.size)) {
+        const busy = [...this.#kinds.values()].flatMap((each) => [...each]);
+        const job = jobs.firstDue(kind.name, now, busy);
         if (!job) break;
         this.#start(kind, job, lanes);
       }
@@ -50,6 +49,10 @@ export class JobRunner {
 
   close(): void {
     this.#closing.abort();
+  }
+
+  #hasRoom({ atOnce = AT_ONCE }: JobKind, running: number): boolean {
+    return running === 0 || running < (typeof atOnce === "number" ? atOnce : atOnce(new EngineContext(this.#base, {})));
   }
 
   #start(kind: JobKind, job: DueJob, lanes: Set<string>): void {

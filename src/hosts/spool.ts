@@ -95,16 +95,22 @@ export function launchClaimPath(paths: Paths): string {
 
 /** Whether the caller is the one to launch the daemon. Where no claim can be made, each caller is. */
 export function claimLaunch(paths: Paths): boolean {
-  const [claim, now] = [launchClaimPath(paths), Math.floor(Date.now() / 1000)];
-  const since = orNothing(() => Number(readlinkSync(claim)));
-  if (since !== undefined && !(Math.abs(now - since) < LONGEST_LAUNCH_S)) releaseLaunch(paths);
+  if (claimedAt(paths) !== undefined && !isLaunchClaimed(paths)) releaseLaunch(paths);
   try {
     mkdirSync(hostsFolder(paths), { recursive: true, mode: 0o700 });
-    symlinkSync(String(now), claim);
+    symlinkSync(String(Math.floor(Date.now() / 1000)), launchClaimPath(paths));
     return true;
   } catch (error) {
     return (error as NodeJS.ErrnoException).code !== "EEXIST";
   }
+}
+
+export function isLaunchClaimed(paths: Paths): boolean {
+  return Math.abs(Date.now() / 1000 - (claimedAt(paths) ?? 0)) < LONGEST_LAUNCH_S;
+}
+
+function claimedAt(paths: Paths): number | undefined {
+  return orNothing(() => Number(readlinkSync(launchClaimPath(paths))));
 }
 
 export function releaseLaunch(paths: Paths): void {

@@ -3,8 +3,10 @@ import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import { Client, DaemonNotRunning } from "../../client/index.ts";
+import { hostsFolder } from "../../hosts/address.ts";
 import { EDGE_BYTES, LARGEST_PAYLOAD, writeHookRequest } from "../../hosts/hook-request.ts";
-import { claimLaunch, releaseLaunch, type SpoolCause, writeSpooled } from "../../hosts/spool.ts";
+import { claimLaunch, isLaunchClaimed, releaseLaunch, type SpoolCause, writeSpooled } from "../../hosts/spool.ts";
+import { launchDaemon } from "../../system/launch.ts";
 
 /** Counted from the start of the process, and short of a second by the time that spooling and a shell add. */
 const LONGEST_RUN_MS = 850;
@@ -13,6 +15,7 @@ const SHORTEST_WAIT_MS = 400;
 /** The daemon needs this long to commit a hand-over and answer. */
 const ANSWER_MS = 50;
 const RETRY_MS = 30;
+const RELAUNCH_MS = 300;
 
 export function registerHook(program: Command): void {
   program
@@ -36,13 +39,21 @@ export async function runHook(host: string): Promise<void> {
   process.stdout.write("", () => process.exit());
 }
 
-/** Resolves once a daemon answers. One that is leaving may hold the lock for a while. */
+/** Tries again only while its claim stands, since a daemon that is leaving may hold the lock for a while. */
 async function launch(): Promise<void> {
-  const client = new Client({ start: "unless-stopped" });
-  await client.post("/agents/tools", "{}").then(
-    (response) => response.resume() && releaseLaunch(client.paths),
-    () => {},
-  );
+  const client = new Client({ start: "never" });
+  const { paths } = client;
+  try {
+    do {
+      if (existsSync(paths.stopped) || !existsSync(hostsFolder(paths))) return;
+      await launchDaemon(paths);
+      const answer = await client.post("/agents/tools", "{}").catch(() => undefined);
+      if (answer?.resume()) return releaseLaunch(paths);
+      await delay(RELAUNCH_MS);
+    } while (isLaunchClaimed(paths));
+  } catch {
+    // `tactful doctor` explains a daemon that does not start.
+  }
 }
 
 class Hook {

@@ -9,7 +9,6 @@ const fail = () => {
   throw new Error("It broke.");
 };
 const tool = (name, offered?) => defineTool({ name, description: name, input: z.object({}), offered, run: () => name });
-const counter = { name: "counter" };
 const marks = defineTable("marks");
 
 const sound = defineFeature({
@@ -19,7 +18,7 @@ const sound = defineFeature({
     defineRule({
       name: "pong",
       on: "ping",
-      check: ({ service, event }) => ({ key: event.id, text: `pong ${service(counter)?.count() ?? "alone"}` }),
+      check: ({ service, event }) => ({ key: event.id, text: `pong ${service("counter")?.count() ?? "alone"}` }),
     }),
   ],
 });
@@ -33,8 +32,8 @@ async function beside(parts) {
 describe("one feature's fault stops no other, and is told once", () => {
   it.each([
     ["a listener", { listeners: [defineListener("ping", fail)] }],
-    ["the making of a service", { services: [provide(counter, fail)] }],
-    ["a service's answer", { services: [provide(counter, () => ({ count: fail }))] }],
+    ["the making of a service", { services: { counter: fail } }],
+    ["a service's answer", { services: { counter: () => ({ count: fail }) } }],
   ])("in %s", async (_, parts) => {
     const { timeline, told } = await beside(parts);
     for (const _ of [1, 2]) await timeline.emit("ping");

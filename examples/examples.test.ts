@@ -153,7 +153,11 @@ test("skipped-test", () => {
 
 test("after-compaction", async () => {
   const text = readFileSync(new URL("after-compaction.md", import.meta.url), "utf8");
-  const rule = parseMarkdownRule(text, { path: "after-compaction.md", name: "after-compaction" }, EVENT_KINDS);
+  const rule = parseMarkdownRule(
+    text,
+    { path: "after-compaction.md", name: "after-compaction" },
+    { kinds: EVENT_KINDS, hosts: [] },
+  );
   const timeline = open({});
   timeline.engine.setRules("examples", { rules: [rule], level: 1 });
   const agent = timeline.agent();

@@ -6,7 +6,8 @@ import type { File } from "./paths.ts";
 import type { Libraries } from "./patterns.ts";
 
 /** `failed` names the clause, in words that quote the rule and nothing of the event. */
-export type Judgement = { failed: string } | { failed?: undefined; matched(): Matched };
+export type Judgement = { failed: string } | Met;
+type Met = { failed?: undefined; matched(): Matched };
 
 export interface Condition {
   /** What it was compiled from. */
@@ -37,7 +38,9 @@ interface Picked {
 
 const LONGEST_QUOTE = 120;
 
-/** With neither `if` nor `unless`, it always holds. */
+/** For a rule without conditions, which is about all that its event has. */
+export const ALWAYS = { judge: (facts: Facts): Met => ({ matched: () => matchedIn(facts, {}) }) };
+
 export function compileCondition(written: Condition["written"], libraries: Libraries): Condition {
   const [wanted, exceptions] = [clausesOf("if", written, libraries), clausesOf("unless", written, libraries)];
   const required = wanted.map((clause) => ({ ...clause, failed: `"if ${clause.words}" does not hold` }));

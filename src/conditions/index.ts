@@ -1,6 +1,6 @@
 // A rule's `if` and `unless` as a pure predicate. It runs inside hosts too, so it uses no Node API.
 
-export { BadCondition, type Condition, compileCondition, type Judgement } from "./condition.ts";
+export { ALWAYS, BadCondition, type Condition, compileCondition, type Judgement } from "./condition.ts";
 export { type Facts, factsOf, type Surroundings } from "./facts.ts";
 export type { Libraries } from "./patterns.ts";
 export { fillIn } from "./placeholders.ts";

@@ -30,6 +30,8 @@ export interface Budget {
   continuations: number;
   wakes: number;
   tokens: number;
+  /** Those of mid-turn notes on the agent's own work, which are counted apart. */
+  feedback_tokens?: number;
 }
 
 export const NOTHING_SPENT: Budget = { continuations: 0, wakes: 0, tokens: 0 };

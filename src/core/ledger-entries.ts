@@ -43,6 +43,9 @@ function changesOf(
           continuations: spent.continuations + entry.cost.continuations,
           wakes: spent.wakes + entry.cost.wakes,
           tokens: spent.tokens + entry.cost.tokens,
+          ...(entry.cost.feedback_tokens && {
+            feedback_tokens: (spent.feedback_tokens ?? 0) + entry.cost.feedback_tokens,
+          }),
           ...(entry.reorganised && { reorganised: true }),
         },
         grants: grants?.map((each) =>

@@ -50,6 +50,8 @@ export interface Message extends ForConversation, Pick<MessageFinding, "due" | "
   outlet: "message";
   /** It carries the person's own words, which are no reminder and cost none of the budget's tokens. */
   relayed?: boolean;
+  /** The id of the event, if it is a note on what the agent has just done. It is of no use after that turn. */
+  feedbackOn?: string;
   handover?: string;
   attempts?: number;
   /** The person has heard that it changed nothing. */

@@ -64,6 +64,9 @@ export const engineSettings = z.strictObject({
       continuations: count.default(1).describe("Continuations between two of the person's prompts."),
       wakes: count.default(3).describe("Wakes between two of the person's prompts."),
       tokens: count.default(500).describe("Tokens of reminders between two of the person's prompts."),
+      feedback_tokens: count
+        .default(8000)
+        .describe("Tokens of notes on tool calls between two of the person's prompts."),
     })
     .prefault({}),
   rules: z.record(z.string(), ruleOverrides).default({}).describe("Overrides, by rule name."),

@@ -6,7 +6,9 @@ import { messageOf, Refusal } from "../core/errors.ts";
 import { defineTable } from "../core/table.ts";
 import type { Engine } from "../engine/engine.ts";
 import { EVENT_KINDS } from "../features/index.ts";
+import { hosts } from "../hosts/index.ts";
 import { RuleFolder } from "../rules/folder.ts";
+import { FolderWatch } from "../rules/folder-watch.ts";
 import { type Survey, survey } from "../rules/survey.ts";
 import type { Trust } from "../rules/trust.ts";
 import type { WorkerRunner } from "../rules/worker/runner.ts";
@@ -40,6 +42,7 @@ export class ConfigFolder {
   readonly #id: string;
   readonly #ruleFolder: RuleFolder;
   #survey: Survey | undefined;
+  #watch: FolderWatch | undefined;
   #rules: Rule[] = [];
 
   constructor(parts: FolderParts, project: string | undefined) {
@@ -47,7 +50,7 @@ export class ConfigFolder {
     this.#project = project;
     this.path = project === undefined ? dirname(parts.paths.config) : join(project, ".tactful");
     this.#id = `folder:${this.path}`;
-    this.#ruleFolder = new RuleFolder(parts.runner, EVENT_KINDS, (rules) => this.#publish(rules));
+    this.#ruleFolder = new RuleFolder(parts.runner, { kinds: EVENT_KINDS, hosts }, (rules) => this.#publish(rules));
   }
 
   get ruleNames(): string[] {
@@ -59,15 +62,17 @@ export class ConfigFolder {
   }
 
   /** `otherRules` gives the rules from elsewhere that its config may name. */
-  refresh(otherRules: () => string[], { force = false } = {}): void {
+  refresh(otherRules: () => string[], { force = false, thorough = false } = {}): void {
     const project = this.#project;
     const { trust } = this.#parts;
-    if (this.#survey?.isCurrent() && !force) return;
+    if (!force && this.#watch?.isCurrent({ thorough })) return;
     // A stranger's files are not even read.
     const isOurs = project === undefined || (existsSync(this.path) && trust.wasEverGiven(project));
     const found = isOurs ? this.takeSurvey() : undefined;
     const before = this.trustState;
     this.#survey = found;
+    this.#watch?.close();
+    this.#watch = found && new FolderWatch(found, join(this.path, "rules"));
     this.trustState = this.#trustStateOf(found);
     if (!found && !force && before === this.trustState) return;
 

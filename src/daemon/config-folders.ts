@@ -9,7 +9,7 @@ const FRESH_FOR = 100;
 /** A rule that hangs while loading must not hold up the others for longer. */
 const LONGEST_WAIT = 5 * SECOND;
 
-/** The user's folder and those of the projects seen so far. There are no file watchers to miss a change. */
+/** The user's folder and those of the projects seen so far. */
 export class ConfigFolders {
   readonly user: ConfigFolder;
   readonly #parts: FolderParts;
@@ -40,7 +40,8 @@ export class ConfigFolders {
   /** Returns a promise only while rules are loading. */
   prepare(project: string | undefined, { now = false } = {}): Promise<void> | undefined {
     const waits = this.around(project).flatMap((folder) => {
-      if (now || performance.now() - (this.#lookedAt.get(folder) ?? -Infinity) > FRESH_FOR) this.#refresh(folder);
+      if (now || performance.now() - (this.#lookedAt.get(folder) ?? -Infinity) > FRESH_FOR)
+        this.#refresh(folder, { thorough: now });
       return this.#waitFor(folder.loading) ?? [];
     });
     return waits.length > 0 ? Promise.all(waits).then(() => {}) : undefined;
@@ -51,7 +52,7 @@ export class ConfigFolders {
     for (const folder of this.#projects.values()) this.#refresh(folder, { force: true });
   }
 
-  #refresh(folder: ConfigFolder, options?: { force: boolean }): void {
+  #refresh(folder: ConfigFolder, options: { force?: boolean; thorough?: boolean }): void {
     this.#lookedAt.set(folder, performance.now());
     try {
       folder.refresh(

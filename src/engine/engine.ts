@@ -88,9 +88,7 @@ export class Engine {
     this.tools = new Tools(base);
     this.actions = new Actions(base, this.#checks);
     this.switches = new Switchboard(base, this.#checks);
-    this.explain = new Explainer(base, this.#checks.health, (project) =>
-      this.status().projects.includes(project ?? ""),
-    );
+    this.explain = new Explainer(base, this.#checks, (project) => this.status().projects.includes(project ?? ""));
   }
 
   /** Picks up where the last run stopped. Call it once, when the first rules are set. */

@@ -66,3 +66,18 @@ export function hookOutput(payload: Fields, { type }: Signal, { message, display
   const forModel = type === "stop" ? { decision: "block", reason: message } : context;
   return message || display ? JSON.stringify({ ...(message && forModel), systemMessage: display }) : "";
 }
+
+/** The names of events in the hook protocol that several hosts share. */
+export const HOOK_EVENT_NAMES: Record<string, string> = {
+  PreToolUse: "tool.requested",
+  PostToolUse: "tool.finished",
+  PostToolUseFailure: "tool.finished",
+  PermissionRequest: "permission.requested",
+  UserPromptSubmit: "prompt.submitted",
+  Stop: "turn.ended",
+  StopFailure: "turn.ended",
+  SessionStart: "conversation.started",
+  SessionEnd: "conversation.ended",
+  PreCompact: "context.compacting",
+  PostCompact: "context.compacted",
+};

@@ -10,6 +10,8 @@ export interface Host {
   name: string;
   title: string;
   command: string;
+  /** Its own names for events, each with the kind that a rule names instead. */
+  eventNames: Record<string, string>;
   /** Where it keeps the user's settings. */
   folder(env: NodeJS.ProcessEnv, home: string): string;
   /** What installing consists of. It reads and writes nothing of the host's. */

@@ -119,7 +119,7 @@ function withCopyOfState<Result>({ paths, scratch }: SetupRequest, read: (store:
 
 async function load(files: readonly SurveyedRule[], runner: WorkerRunner): Promise<Rule[]> {
   let loaded: Rule[] = [];
-  await new RuleFolder(runner, EVENT_KINDS, (rules) => {
+  await new RuleFolder(runner, { kinds: EVENT_KINDS, hosts }, (rules) => {
     loaded = rules;
   }).update(files);
   return loaded;

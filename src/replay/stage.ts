@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
-import { BUILT_IN, type Rule } from "../compile/rule.ts";
+import type { Rule } from "../compile/rule.ts";
 import { Refusal } from "../core/errors.ts";
-import type { RuleContext } from "../core/rule.ts";
 import { builtInRules } from "../engine/checks/registry.ts";
 import { Engine } from "../engine/engine.ts";
 import { localMachine, type Machine } from "../engine/machine.ts";
 import { ownRules } from "../engine/own-rules.ts";
 import { FEATURES } from "../features/index.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";
-import { CODE_FILE } from "../rules/imports.ts";
 import { openStore, type Store } from "../store/index.ts";
 import { VirtualClock } from "../system/virtual-clock.ts";
 import { Fence, NEEDS_MACHINE } from "./fence.ts";
@@ -49,10 +47,8 @@ export async function buildStage(
   for (const rule of fenced) {
     const enabled = switches.get(rule.name);
     if (enabled !== undefined) await engine.switches.setEnabled(rule, enabled);
-    // A Markdown rule either has a command or needs no context, so one try tells which, even if its event never comes.
-    if (rule.source !== BUILT_IN && !rule.fault && !CODE_FILE.test(rule.source))
-      await rule.check({} as RuleContext<string>);
+    // A shell rule is left out, even if its event never comes.
+    if (rule.text !== undefined && !rule.isPlain) fence.stopped.set(rule.name, NEEDS_MACHINE);
   }
-  fence.checks.clear();
   return { engine, clock, store, fence };
 }

@@ -4,8 +4,8 @@ import { messageOf, Refusal } from "../core/errors.ts";
 import type { CheckResult, HandlerResult, RuleContext } from "../core/rule.ts";
 import { InvalidValue } from "../core/validation.ts";
 import { readUserFile } from "../system/files.ts";
-import { compileFileRule } from "./markdown.ts";
 import type { SurveyedRule } from "./survey.ts";
+import { compileFileRule, type Vocabulary } from "./vocabulary.ts";
 import { answerFrom, applyTo, dataOf } from "./worker/bridge.ts";
 import type { ContextData, Description, Task } from "./worker/protocol.ts";
 import type { WorkerRunner } from "./worker/runner.ts";
@@ -16,7 +16,7 @@ const LONGEST_LOAD = 15 * SECOND;
 export async function loadCodeRule(
   file: SurveyedRule,
   runner: WorkerRunner,
-  knownKinds: readonly string[],
+  vocabulary: Vocabulary,
 ): Promise<Rule | undefined> {
   const module = { path: file.path, files: file.files };
   const perform = async (
@@ -53,16 +53,22 @@ export async function loadCodeRule(
         ? (context, action) => perform(context, (data) => ({ type: "acted", context: data, action }))
         : undefined,
     };
-    return compileFileRule({ ...fields, ...code }, file, knownKinds);
+    return compileFileRule({ ...fields, ...code }, file, vocabulary);
   } catch (error) {
     if (deadline.aborted) throw new Refusal(`${file.path}: It took more than ${LONGEST_LOAD / SECOND}s to load.`);
-    const line = error instanceof InvalidValue ? `:${lineOfField(file.path, error.path[0])}` : "";
+    const line = error instanceof InvalidValue ? `:${lineOfField(file.path, error.path)}` : "";
     throw new Refusal(`${file.path}${line}: ${messageOf(error).replace(/\s+/g, " ").trim()}`);
   }
 }
 
-function lineOfField(path: string, field: string | undefined): number {
+/** The line of the innermost field that can be found, each sought from the line of the one before. */
+function lineOfField(path: string, fields: string[]): number {
   const lines = readUserFile(path).split("\n");
-  const index = lines.findIndex((line) => line.includes(field === undefined ? "export default" : `${field}:`));
-  return Math.max(index, 0) + 1;
+  const seek = (from: number, words: string): number =>
+    Math.max(
+      from,
+      lines.findIndex((line, index) => index >= from && line.includes(words)),
+    );
+  const sought = fields.length > 0 ? fields.map((field) => `${field}:`) : ["export default"];
+  return sought.reduce(seek, 0) + 1;
 }

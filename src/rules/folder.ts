@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { loadCodeRule } from "./code.ts";
 import { parseMarkdownRule } from "./markdown.ts";
 import type { SurveyedRule } from "./survey.ts";
+import type { Vocabulary } from "./vocabulary.ts";
 import type { WorkerRunner } from "./worker/runner.ts";
 
 interface Loaded {
@@ -16,22 +17,23 @@ interface Loaded {
 /** The rules of one folder. Only a file that has changed is loaded again. */
 export class RuleFolder {
   readonly #runner: WorkerRunner;
-  readonly #knownKinds: readonly string[];
+  readonly #vocabulary: Vocabulary;
   readonly #publish: (rules: Rule[]) => void;
   #loaded = new Map<string, Loaded>();
 
   /** `publish` gets the whole set: at once, and again as each rule with code finishes loading. */
-  constructor(runner: WorkerRunner, knownKinds: readonly string[], publish: (rules: Rule[]) => void) {
+  constructor(runner: WorkerRunner, vocabulary: Vocabulary, publish: (rules: Rule[]) => void) {
     this.#runner = runner;
-    this.#knownKinds = knownKinds;
+    this.#vocabulary = vocabulary;
     this.#publish = publish;
   }
 
   /** Returns a promise only while code is loading. */
   update(files: readonly SurveyedRule[]): Promise<unknown> | undefined {
     const previous = this.#loaded;
+    const firstByName = new Map(files.toReversed().map((file) => [file.name, file]));
     const versions = files.map((file) => {
-      const twin = files.find(({ name }) => name === file.name);
+      const twin = firstByName.get(file.name);
       const fault = twin === file ? file.fault : `${file.path}: ${twin?.path} has the same name.`;
       return { ...file, fault, version: digest([file.files, fault]) };
     });
@@ -54,14 +56,14 @@ export class RuleFolder {
     if (fault !== undefined) return { version, rule: broken(fault) };
     if (text !== undefined) {
       try {
-        return { version, rule: parseMarkdownRule(text, file, this.#knownKinds) };
+        return { version, rule: parseMarkdownRule(text, file, this.#vocabulary) };
       } catch (error) {
         return { version, rule: broken(error) };
       }
     }
     const isImported = all.some((other) => other.path !== path && path in other.files);
     const loaded: Loaded = { version };
-    loaded.loading = loadCodeRule(file, this.#runner, this.#knownKinds)
+    loaded.loading = loadCodeRule(file, this.#runner, this.#vocabulary)
       .then(
         (rule) => rule ?? (isImported ? undefined : broken(`${path}: It needs "export default defineRule({ … })".`)),
         broken,

@@ -2,9 +2,11 @@ import { tmpdir } from "node:os";
 import { describe, expect, it } from "vitest";
 import { play } from "../../test/support/timeline.ts";
 import { CORE_EVENT_KINDS } from "../core/event.ts";
+import { hosts } from "../hosts/index.ts";
 import { parseMarkdownRule } from "./markdown.ts";
 
-const parse = (text: string) => parseMarkdownRule(text, { path: "rules/mine.md", name: "mine" }, CORE_EVENT_KINDS);
+const parse = (text: string) =>
+  parseMarkdownRule(text, { path: "rules/mine.md", name: "mine" }, { kinds: CORE_EVENT_KINDS, hosts });
 const CLEAN =
   "---\non: turn.ended # a comment\nto: agent\nmoment: continue\non_interrupt: skip\n---\nSay which tests\nyou ran.\n";
 

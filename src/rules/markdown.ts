@@ -1,20 +1,20 @@
-import { distance } from "fastest-levenshtein";
-import { isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { isMap, LineCounter, parseDocument, type Scalar, visit } from "yaml";
 import * as z from "zod";
-import { compileRule, type Rule, ruleFields } from "../compile/rule.ts";
+import { conditionsSchema } from "../compile/conditions.ts";
+import { type Rule, ruleFields } from "../compile/rule.ts";
+import { fillIn } from "../conditions/index.ts";
+import type { Matched } from "../core/conditions.ts";
 import { Refusal } from "../core/errors.ts";
-import type { Finding } from "../core/finding.ts";
-import { InvalidValue, inSchemaCase, spelledAs, validate } from "../core/validation.ts";
+import { clip } from "../core/text.ts";
+import { InvalidValue, inSchemaCase, isTable, validate } from "../core/validation.ts";
 import { shellCheck, shellFields } from "./shell.ts";
+import { compileFileRule, type RuleFile, type Vocabulary } from "./vocabulary.ts";
 
 const FRONT_MATTER = /^(\s*---[ \t]*\n)([\s\S]*?)^(?:---|\.\.\.)[ \t]*$/m;
 
-const frontMatter = z.strictObject({ ...ruleFields.partial().shape, ...shellFields });
+const LONGEST_KEY = 1000;
 
-export interface RuleFile {
-  path: string;
-  name: string;
-}
+const frontMatter = z.strictObject({ ...ruleFields.partial().shape, ...shellFields });
 
 /** Empty if there is none. */
 export function frontMatterOf(saved: string): string {
@@ -26,7 +26,7 @@ function withUnixLines(text: string): string {
 }
 
 /** A Markdown rule, or a shell rule if its front matter has `run`. A refusal names the file and the line. */
-export function parseMarkdownRule(saved: string, { path, name }: RuleFile, knownKinds: readonly string[]): Rule {
+export function parseMarkdownRule(saved: string, { path, name }: RuleFile, vocabulary: Vocabulary): Rule {
   const text = withUnixLines(saved);
   const match = FRONT_MATTER.exec(text);
   if (match?.index !== 0) {
@@ -41,7 +41,10 @@ export function parseMarkdownRule(saved: string, { path, name }: RuleFile, known
   const placeOf = (offset = 0): string =>
     `${path}:${opening.split("\n").length - 1 + lineCounter.linePos(offset).line}`;
   const [syntaxError] = document.errors;
-  if (syntaxError) throw new Refusal(`${placeOf(syntaxError.pos[0])}: This is not valid YAML: ${syntaxError.message}.`);
+  if (syntaxError) {
+    const hint = syntaxError.code === "BAD_DQ_ESCAPE" ? " Put a pattern in single quotes." : "";
+    throw new Refusal(`${placeOf(syntaxError.pos[0])}: This is not valid YAML: ${syntaxError.message}.${hint}`);
+  }
   visit(document, {
     Alias(_, alias) {
       if (alias.resolve(document)) return;
@@ -53,44 +56,43 @@ export function parseMarkdownRule(saved: string, { path, name }: RuleFile, known
 
   try {
     const written = inSchemaCase(frontMatter, document.toJS() ?? {});
-    return ruleFrom(written, text.slice(whole.length).trim(), { path, name }, knownKinds);
+    return ruleFrom(written, text.slice(whole.length).trim(), { path, name }, vocabulary);
   } catch (error) {
     if (!(error instanceof InvalidValue)) throw error;
-    const keys = isMap(document.contents) ? document.contents.items.map(({ key }) => key) : [];
-    const key = keys.find(
-      (node) => isScalar(node) && String(node.value).toLowerCase() === error.path[0]?.toLowerCase(),
-    );
-    throw new Refusal(`${placeOf(key?.range[0])}: ${error.message}`);
+    throw new Refusal(`${placeOf(offsetOf(document.contents, error.path))}: ${error.message}`);
   }
 }
 
-function ruleFrom(written: unknown, body: string, file: RuleFile, knownKinds: readonly string[]): Rule {
-  const { on, run, when, match } = validate(frontMatter, written);
+/** Where the innermost key of the path that is written stands. */
+function offsetOf(node: unknown, [name, ...inner]: string[]): number | undefined {
+  const pairs = isMap<Scalar>(node) ? node.items : [];
+  const pair = pairs.find(({ key }) => String(key?.value).toLowerCase() === name?.toLowerCase());
+  return pair && (offsetOf(pair.value, inner) ?? pair.key.range?.[0]);
+}
+
+function ruleFrom(written: unknown, body: string, file: RuleFile, vocabulary: Vocabulary): Rule {
+  const stray = Object.keys(conditionsSchema.shape).find((key) => isTable(written) && key in written);
+  if (stray) throw new InvalidValue({ path: [stray], message: "It belongs under if or unless, indented." });
+  const { on, run, when, match, mid_turn } = validate(frontMatter, written);
   const { run: _run, when: _when, match: _match, on: _on, ...fields } = written as Record<string, unknown>;
   if (body === "") throw new InvalidValue({ path: [], message: "The rule has no text after its front matter." });
   if (run === undefined && (when || match)) {
     throw new InvalidValue({ path: [when ? "when" : "match"], message: "This needs a command to judge: add run." });
   }
   const trigger = on?.length === 1 && on[0]?.toLowerCase() === "manual" ? { manual: true } : { on };
-  const check = run === undefined ? (): Finding => ({ text: body }) : shellCheck({ run, when, match }, body);
-  const rule = compileFileRule({ ...fields, ...trigger, check }, file, knownKinds);
-  return { ...rule, reachesHosts: rule.to === "agent", text: body, isPlain: run === undefined };
-}
-
-/** The checks that every rule in a file gets, whatever its language. */
-export function compileFileRule(definition: object, { path, name }: RuleFile, knownKinds: readonly string[]): Rule {
-  const rule = compileRule({ name, ...definition }, path);
-  if (rule.name !== name) {
-    throw new InvalidValue({ path: ["name"], message: `A rule is named after its file. Did you mean "${name}"?` });
+  // What is said of one file must not replace what was said of another.
+  const isPerFile = /\{\{ *path *\}\}/.test(`${run} ${body}`) || Boolean(run && mid_turn);
+  const keyOf = ({ paths }: Matched): string | undefined =>
+    isPerFile ? clip(paths.join(" "), LONGEST_KEY) : undefined;
+  const check: Rule["check"] =
+    run !== undefined
+      ? shellCheck({ run, when, match }, body, { keyOf, isFeedback: mid_turn ?? false })
+      : body.includes("{{")
+        ? ({ matched }) => ({ text: fillIn(body, matched), key: keyOf(matched) })
+        : () => ({ text: body });
+  const rule = compileFileRule({ ...fields, ...trigger, check }, file, vocabulary);
+  if (rule.guard && !rule.guard.verdict) {
+    throw new InvalidValue({ path: ["on"], message: "A guard needs a verdict: deny, ask or warn." });
   }
-  return { ...rule, on: rule.on.map((kind) => checkedKind(kind, knownKinds)) };
-}
-
-/** Scripts may emit any kind, so only a near miss of a known one counts as a typo. */
-function checkedKind(written: string, knownKinds: readonly string[]): string {
-  const kind = spelledAs(knownKinds, written);
-  const meant = knownKinds.includes(kind) ? undefined : knownKinds.find((known) => distance(known, kind) <= 2);
-  if (meant)
-    throw new InvalidValue({ path: ["on"], message: `Unknown event kind "${written}". Did you mean "${meant}"?` });
-  return kind;
+  return { ...rule, reachesHosts: rule.to === "agent", text: body, isPlain: run === undefined };
 }

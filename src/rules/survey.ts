@@ -4,7 +4,8 @@ import { dirname, join, parse } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import { digestOfFile, isFile, readUserFile, stampOf } from "../system/files.ts";
 import { CODE_FILE, type Ingredients, withImports } from "./imports.ts";
-import { frontMatterOf, type RuleFile } from "./markdown.ts";
+import { frontMatterOf } from "./markdown.ts";
+import type { RuleFile } from "./vocabulary.ts";
 
 export interface SurveyedRule extends RuleFile {
   /** The digest of each file that it is made of, by path. */
@@ -25,6 +26,8 @@ export interface Survey {
   files: Record<string, string>;
   /** Whether the survey still holds. It costs one `stat` for each file. */
   isCurrent(): boolean;
+  /** The same for all but the rule files that lie in the folder itself, where a watch on it sees them change. */
+  surroundingsHold(): boolean;
 }
 
 export const RULE_FILE = /\.([cm]?[jt]s|md|markdown)$/i;
@@ -38,11 +41,20 @@ export function survey(folder: string, root?: string): Survey {
   const [configPath, rulesFolder] = [join(folder, "config.toml"), join(folder, "rules")];
   // Stamped before reading, so that a write in between is noticed next time.
   const placesHold = watch([configPath, rulesFolder]);
-  const names = existsSync(rulesFolder) && !isFile(rulesFolder) ? readdirSync(rulesFolder).sort() : [];
-  const paths = names
+  const entries =
+    existsSync(rulesFolder) && !isFile(rulesFolder) ? readdirSync(rulesFolder, { withFileTypes: true }) : [];
+  const paths = entries
+    .map(({ name }) => name)
+    .sort()
     .filter((name) => !NOT_A_RULE.test(name) && RULE_FILE.test(name))
     .map((name) => join(rulesFolder, name));
   const rulesHold = watch(paths);
+  const linksHold = watch(
+    entries
+      .filter((entry) => entry.isSymbolicLink())
+      .map(({ name }) => join(rulesFolder, name))
+      .filter((path) => paths.includes(path)),
+  );
   const rules = paths.map((path) => surveyRule(path, root));
   const config = existsSync(configPath) ? surveyConfig(configPath) : undefined;
 
@@ -57,7 +69,13 @@ export function survey(folder: string, root?: string): Survey {
   ]);
   for (const path of paths) others.delete(path);
   const othersHold = watch(others);
-  return { config, rules, files, isCurrent: () => placesHold() && rulesHold() && othersHold() };
+  return {
+    config,
+    rules,
+    files,
+    isCurrent: () => placesHold() && rulesHold() && othersHold(),
+    surroundingsHold: () => placesHold() && linksHold() && othersHold(),
+  };
 }
 
 /** Returns the way to ask whether these are still as they are now. */

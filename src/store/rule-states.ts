@@ -7,8 +7,12 @@ export interface RuleState {
   project?: string;
   checkedAt: number;
   notifiedAt?: number;
-  /** Its latest check that found nothing. */
-  quiet?: { at: number; note?: string };
+  /** Its latest check that found nothing, or the latest event that it was not checked for, since `unmet` failed. */
+  quiet?: { at: number; note?: string; unmet?: string };
+  /** Matches in a row, towards `after`. */
+  streak?: number;
+  /** For a rule that speaks `once`. */
+  hasSpoken?: boolean;
   /** The last event whose check wrote something, so that handling events again after a crash repeats nothing. */
   lastEvent?: number;
   /** The rule's own memory, as JSON. */
@@ -81,6 +85,12 @@ export class RuleStates {
     if (this.#unsaved.get(rule)?.delete(scope)) this.#unsavedCount--;
   }
 
+  /** Lets a rule that speaks `once` speak again. */
+  rearm(rule: string, scope: string): void {
+    const state = this.get(rule, scope);
+    if (state?.hasSpoken) this.update({ ...state, hasSpoken: undefined });
+  }
+
   flush(): void {
     for (const scopes of this.#unsaved.values()) {
       for (const unsaved of scopes.values()) this.update(unsaved);
@@ -93,7 +103,8 @@ export class RuleStates {
     this.flush();
     this.#saved.clear();
     this.#db.write(
-      `UPDATE rule_states SET checked_at = 0, body = json_set(json_remove(body, '$.notifiedAt'), '$.checkedAt', 0)
+      `UPDATE rule_states SET checked_at = 0,
+       body = json_set(json_remove(body, '$.notifiedAt', '$.hasSpoken', '$.streak'), '$.checkedAt', 0)
        WHERE ?1 IS NULL OR rule = ?1`,
       rule ?? null,
     );

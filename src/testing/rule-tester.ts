@@ -1,8 +1,15 @@
 import assert from "node:assert/strict";
+import { parse, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { compileRule, type Rule } from "../compile/rule.ts";
+import { CORE_EVENT_KINDS } from "../core/event.ts";
 import type { AnyRuleDefinition } from "../core/rule.ts";
+import { hosts } from "../hosts/index.ts";
+import { parseMarkdownRule } from "../rules/markdown.ts";
+import { readUserFile } from "../system/files.ts";
 import { createTimeline, type Timeline, type TimelineOptions } from "./timeline.ts";
 
-export interface RuleCase extends Omit<TimelineOptions, "rules"> {
+export interface RuleCase extends Omit<TimelineOptions, "rules" | "compiled"> {
   name: string;
   /** What happens. */
   play(timeline: Timeline): Promise<unknown>;
@@ -12,9 +19,12 @@ export interface RuleCase extends Omit<TimelineOptions, "rules"> {
 
 const SPOKE = new Set(["notified", "interrupted", "listed", "queued"]);
 
-/** Plays each case on a fresh timeline, and rejects at the first that fails. It demands both kinds of case. */
+/**
+ * Plays each case on a fresh timeline, and rejects at the first that fails. It demands both kinds of case.
+ * A Markdown or shell rule is given as its file's path or URL.
+ */
 export async function testRule(
-  rule: AnyRuleDefinition,
+  given: AnyRuleDefinition | string | URL,
   cases: { fires: RuleCase[]; quiet: RuleCase[] },
 ): Promise<void> {
   assert.ok(
@@ -23,6 +33,11 @@ export async function testRule(
   );
   const names = [...cases.fires, ...cases.quiet].map(({ name }) => name);
   assert.equal(new Set(names).size, names.length, "Two cases have the same name.");
+
+  const rule =
+    typeof given === "string" || given instanceof URL
+      ? ruleIn(given)
+      : compileRule({ name: "rule", ...given }, "testRule");
 
   for (const { name, text, ...options } of cases.fires) {
     const { said, why } = await play(rule, name, options);
@@ -37,13 +52,17 @@ export async function testRule(
   }
 }
 
+function ruleIn(file: string | URL): Rule {
+  const path = file instanceof URL ? fileURLToPath(file) : resolve(file);
+  return parseMarkdownRule(readUserFile(path), { path, name: parse(path).name }, { kinds: CORE_EVENT_KINDS, hosts });
+}
+
 async function play(
-  definition: AnyRuleDefinition,
+  rule: Rule,
   name: string,
   options: Omit<RuleCase, "name">,
 ): Promise<{ said: string[]; why: string }> {
-  const rule = { name: "rule", ...definition, enabled: true };
-  const timeline = createTimeline({ ...options, rules: [rule] });
+  const timeline = createTimeline({ ...options, compiled: [{ ...rule, enabled: true }] });
   const said: string[] = [];
   const failures: string[] = [];
   timeline.engine.subscribe((bulletin) => {

@@ -1,3 +1,4 @@
+import type { Rule } from "../compile/rule.ts";
 import { admit, type Caller, causedBy, THE_PERSON } from "../core/caller.ts";
 import { type Duration, parseDuration } from "../core/duration.ts";
 import { Refusal, unknownWord } from "../core/errors.ts";
@@ -18,6 +19,8 @@ import { VirtualClock } from "../system/virtual-clock.ts";
 import { type AgentOptions, ScriptedAgent } from "./scripted-agent.ts";
 
 export interface TimelineOptions extends Omit<EngineOptions, "clock"> {
+  /** Rules that were read from files. */
+  compiled?: readonly Rule[];
   /** A real folder, for rules that look at one. The default is an imaginary `/project`. */
   project?: string;
   /** False leaves the project without an editor, so its timer rules do not run. */
@@ -152,7 +155,7 @@ export class Timeline {
   }
 
   #startEngine(): Engine {
-    const { project, open = true, machine } = this.#options;
+    const { project, open = true, machine, compiled } = this.#options;
     const imaginary = { exists: () => true, projectOf: (path: string) => `/${path.split("/")[1]}` };
     const engine = createEngine({
       log: (message) => this.#faults.push(message),
@@ -162,6 +165,7 @@ export class Timeline {
       // A scripted agent loses no report.
       machine: { missedIn: () => [], ...(project === undefined && imaginary), ...machine },
     });
+    if (compiled) engine.setRules("compiled", { rules: compiled, level: 1 });
     if (open) engine.attach(this.project);
     engine.subscribe((bulletin) => this.#hear(bulletin));
     return engine;

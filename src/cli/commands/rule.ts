@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { messageOf, Refusal } from "../../core/errors.ts";
@@ -8,7 +9,7 @@ import { printable, printableLines } from "../../core/text.ts";
 import { libraryFiles } from "../../system/libraries.ts";
 import { resolvePaths } from "../../system/paths.ts";
 import { call } from "../connect.ts";
-import { JSON_OPTION, type JsonOption, paint, print, say, shortPath, show } from "../output.ts";
+import { JSON_OPTION, type JsonOption, paint, print, say, shortPath, show, warn } from "../output.ts";
 import { linkTypes, writeRule } from "../scaffold.ts";
 
 interface FolderOption {
@@ -45,6 +46,18 @@ export function registerRule(program: Command): void {
     );
 
   rule
+    .command("try")
+    .description("say which rules a command, a path or a prompt would meet; nothing runs")
+    .option("--command <line>", "a shell command that an agent asks to run")
+    .option("--path <file>", "a file that an agent edits or reads")
+    .option("--prompt <text>", "a prompt of yours")
+    .option("--text <text>", "with --path: what the edit writes")
+    .option("--tool <name>", "the host's name for the tool, for rules that go by it")
+    .option("--host <name>", "the host, for rules that go by it")
+    .option(...JSON_OPTION)
+    .action(tryRules);
+
+  rule
     .command("types")
     .description("let editors find Tactful's types from the rules folder, after a clone or a reinstall")
     .option(...PROJECT_OPTION)
@@ -53,6 +66,23 @@ export function registerRule(program: Command): void {
       linkTypes(folder);
       say(`The rules in ${shortPath(folder)} now type-check against this installation.`);
     });
+}
+
+type Occasion = Partial<Record<"command" | "path" | "prompt" | "text" | "tool" | "host", string>>;
+
+async function tryRules({ json, ...occasion }: JsonOption & Occasion): Promise<void> {
+  if ((occasion.command ?? occasion.path ?? occasion.prompt) === undefined) {
+    throw new Refusal("Say what to try, with --command, --path or --prompt.");
+  }
+  const met = await call("rule.try", { ...occasion, folder: process.cwd(), home: homedir() });
+  const linesOf = ({ rule, verdict, on, text, hasCheck }: (typeof met)[number]): string[] => [
+    `${paint("bold", rule)}: ${verdict ?? printable(`on ${on}`)}${hasCheck ? ", if its check finds something" : ""}`,
+    ...(text ? [printableLines(text).replace(/^/gm, "  ")] : []),
+  ];
+  show({ json }, met, () => (met.length > 0 ? met.flatMap(linesOf) : ["No rule would fire."]));
+  for (const { name, state, error } of await call("list", {})) {
+    if (state === "broken") warn(`The rule ${name} is broken: ${error}`);
+  }
 }
 
 function flagOf({ project }: FolderOption): string {

@@ -12,6 +12,10 @@ export const budget: Gate = (candidate, { conversation, offer }) => {
     return usedUp(plural(limits.continuations, "continuation"));
   }
   if (moment === "wake" && spent.wakes >= limits.wakes) return usedUp(plural(limits.wakes, "wake"));
+  if (candidate.feedbackOn !== undefined) {
+    const limit = limits.feedback_tokens ?? 0;
+    return (spent.feedback_tokens ?? 0) + tokens > limit ? usedUp(`${plural(limit, "token")} of feedback`) : PASS;
+  }
   if (!candidate.relayed && spent.tokens + tokens > limits.tokens) return usedUp(plural(limits.tokens, "token"));
   return PASS;
 };

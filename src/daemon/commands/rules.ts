@@ -2,6 +2,7 @@ import * as z from "zod";
 import { parseDuration } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { CATCH_UP, type Call, command } from "./command.ts";
+import { tryRules } from "./try-rules.ts";
 
 const rule = z.string().optional();
 
@@ -33,6 +34,7 @@ export const ruleCommands = {
       return call.daemon.engine.explain.why(call.project, nameOf(call, input.rule));
     },
   }),
+  "rule.try": tryRules,
   stats: command({
     openToAgents: "to read",
     input: z.object({}),

@@ -1,5 +1,6 @@
 import { type CheckedFinding, findingsIn } from "../../compile/findings.ts";
 import type { Rule } from "../../compile/rule.ts";
+import { ALWAYS } from "../../conditions/index.ts";
 import { isWithin } from "../../core/duration.ts";
 import { messageOf, Refusal, Stopped } from "../../core/errors.ts";
 import type { Nudge } from "../../core/nudge.ts";
@@ -17,6 +18,7 @@ import { atMost, type Pending } from "../waiting.ts";
 import { CheckContext, type CheckRequest, type Round } from "./context.ts";
 import { brokenRuleKey, Health } from "./health.ts";
 import { Lanes } from "./lanes.ts";
+import { Matching } from "./matching.ts";
 import { perform } from "./perform.ts";
 
 export interface Check extends CheckRequest {
@@ -42,11 +44,13 @@ const LONGEST_WAIT_FOR_LANE = 500;
 export class Checks {
   readonly health = new Health();
   readonly lanes = new Lanes();
+  readonly matching: Matching;
   readonly #base: Base;
   #closed = false;
 
   constructor(base: Base) {
     this.#base = base;
+    this.matching = new Matching(base);
   }
 
   run(check: Check): Awaitable<CheckOutcome> {
@@ -90,9 +94,15 @@ export class Checks {
   #start(check: Check): Awaitable<CheckOutcome> {
     if (this.#closed || this.#isSkipped(check)) return NOTHING;
     try {
+      const { rule, place, event } = check;
+      // An event has met the conditions on its way here, or is a stand-in that could not.
+      const condition = rule.trigger === "event" ? ALWAYS : (rule.condition ?? ALWAYS);
+      const judgement = check.matched ? undefined : condition.judge(this.matching.factsAt(place.route, event));
+      const request = judgement && judgement.failed === undefined ? { ...check, matched: judgement.matched } : check;
       const outcome = perform(this.#base, {
-        open: () => new CheckContext(this.#base, check),
-        run: (context) => check.rule.check(context as RuleContext<string>),
+        open: () => new CheckContext(this.#base, request),
+        run: (context) =>
+          judgement?.failed ? context.explain(judgement.failed) : rule.check(context as RuleContext<string>),
         save: (context, result) => this.#save(check, context, findingsIn(result, check.rule)),
         timeout: check.rule.timeout,
       });
@@ -108,6 +118,8 @@ export class Checks {
     const { controls, store, clock } = this.#base;
     const now = clock.now();
     if (!controls.isEnabled(rule) || controls.snoozedUntil(rule.name, now) !== undefined) return true;
+    // The check ahead of it in its lane may have spoken since it matched.
+    if (rule.once && store.ruleStates.get(rule.name, place.scope)?.hasSpoken) return true;
     if (this.health.isBackingOff(rule.name, place.route.project, now)) return true;
     if (cause === "timer" || rule.checkInterval === 0) return false;
     return isWithin(store.ruleStates.get(rule.name, place.scope)?.checkedAt, rule.checkInterval, now);
@@ -145,6 +157,7 @@ export class Checks {
           ...(!isTrial(check) && { checkedAt: now }),
           ...(quiet && { quiet }),
           ...(notified && { notifiedAt: now }),
+          ...(rule.once && stored && { hasSpoken: true }),
           ...(memory && { memory }),
           ...(trigger && { lastEvent: trigger.seq }),
         });

@@ -223,6 +223,8 @@ export interface CheckRequest extends Pick<ContextOptions, "round" | "byPerson">
   event?: Event;
   /** What met the rule's conditions, once they have been judged. */
   matched?(): Matched;
+  /** Its event came of a tool call that has just finished. */
+  followsCall?: boolean;
 }
 
 /** The context of a rule's check or handler. */

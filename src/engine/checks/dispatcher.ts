@@ -1,19 +1,20 @@
 import type { Rule } from "../../compile/rule.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
-import { policyOf } from "../../core/policy.ts";
-import type { Scope } from "../../core/rule.ts";
+import type { Awaitable } from "../../core/rule.ts";
 import type { Base, Recorded } from "../base.ts";
 import { Pending } from "../waiting.ts";
-import type { CheckOutcome, Checks } from "./checks.ts";
-import { type Place, placesFor } from "./places.ts";
+import type { Check, CheckOutcome, Checks } from "./checks.ts";
 
 /** How long a hook waits for the rules. */
 export const LONGEST_WAIT_FOR_RULES = 300;
 
+/** The work that a hook waits for. One that can `follow` is shown every check, and chooses for itself. */
+export type HookWait = Pending & { follow?(check: Check, outcome: Awaitable<CheckOutcome>): void };
+
 interface Dispatch {
   trigger: Recorded;
-  awaited?: Pending;
+  awaited?: HookWait;
   /** It was being handled when Tactful last stopped. */
   again?: boolean;
   /** The store has it as unhandled, to be taken up again after a crash. */
@@ -77,20 +78,18 @@ export class Dispatcher {
 
   #handle(dispatch: Dispatch): void {
     const { trigger, awaited, again } = dispatch;
-    const { store, registry } = this.#base;
+    const { store } = this.#base;
     const { event, seq } = trigger;
+    const followsCall = awaited?.follow !== undefined;
     const running: Promise<unknown>[] = [];
-    const places: Partial<Record<Scope, Place[]>> = {};
-    for (const rule of registry.view(event.project).byKind.get(event.kind) ?? []) {
-      places[rule.scope] ??= placesFor(rule, event, store);
-      const own = places[rule.scope] ?? [];
-      for (const place of own.length === 0 && rule.scope === "conversation" ? this.#withNobody(rule, event) : own) {
-        if (again && (store.ruleStates.get(rule.name, place.scope)?.lastEvent ?? 0) >= seq) continue;
-        const outcome = this.#checks.run({ rule, place, cause: "event", event, trigger, awaited });
-        if (!(outcome instanceof Promise)) continue;
-        if (rule.reachesHosts && !this.#laggards.has(rule.check)) awaited?.add(outcome);
-        running.push(outcome.then((found) => this.#notePace(rule, event, found)));
-      }
+    for (const { rule, place, matched } of this.#checks.matching.matches(event, { again })) {
+      if (again && (store.ruleStates.get(rule.name, place.scope)?.lastEvent ?? 0) >= seq) continue;
+      const check = { rule, place, matched, cause: "event", event, trigger, awaited, followsCall } as const;
+      const outcome = this.#checks.run(check);
+      awaited?.follow?.(check, outcome);
+      if (!(outcome instanceof Promise)) continue;
+      if (!followsCall && rule.reachesHosts && !this.#laggards.has(rule.check)) awaited?.add(outcome);
+      running.push(outcome.then((found) => this.#notePace(rule, event, found)));
     }
     const markHandled = (): void => {
       if (dispatch.isOpen && !this.#closed) store.events.setHandled(seq, true);
@@ -106,15 +105,6 @@ export class Dispatcher {
     const isLate = this.#base.clock.now() - at > LONGEST_WAIT_FOR_RULES;
     const lags = isLate && rule.to === "person" && !findings.some(({ outlet }) => outlet === "display");
     this.#laggards[lags ? "add" : "delete"](rule.check);
-  }
-
-  /** No conversation is there for the event. A rule still runs if its finding would go to the person instead. */
-  #withNobody(rule: Rule, event: Event): Place[] {
-    const scope = `project:${event.project ?? ""}`;
-    if (policyOf(rule).noAgent === "inbox") return [{ scope, route: event }];
-    const quiet = { at: event.at, note: "there was no live conversation" };
-    this.#base.store.ruleStates.noteCheck(rule.name, scope, event.project, event.at, quiet);
-    return [];
   }
 
   #track(work: Promise<unknown>, awaited?: Pending): void {

@@ -4,7 +4,7 @@ import type { Decision } from "../../core/nudge.ts";
 import type { RuleState } from "../../store/rule-states.ts";
 import type { Base } from "../base.ts";
 import { withNote } from "../decide/transition.ts";
-import type { Health } from "./health.ts";
+import type { Checks } from "./checks.ts";
 
 /** A rule as `list` shows it. */
 export interface RuleStatus
@@ -31,12 +31,12 @@ export interface Explanation extends Omit<Decision, "outcome"> {
 /** Says what each rule is doing, and why. */
 export class Explainer {
   readonly #base: Base;
-  readonly #health: Health;
+  readonly #checks: Checks;
   readonly #isActive: (project: string | undefined) => boolean;
 
-  constructor(base: Base, health: Health, isActive: (project: string | undefined) => boolean) {
+  constructor(base: Base, checks: Checks, isActive: (project: string | undefined) => boolean) {
     this.#base = base;
-    this.#health = health;
+    this.#checks = checks;
     this.#isActive = isActive;
   }
 
@@ -59,14 +59,11 @@ export class Explainer {
       if (error && !lines.some((line) => line.rule === rule && line.reason === error)) {
         lines.unshift({ at: now, rule, outcome: "broken", reason: error });
       }
-      const { quiet } = states.get(rule)?.find((saved) => saved.quiet) ?? {};
-      if (quiet)
-        lines.push({
-          at: quiet.at,
-          rule,
-          outcome: "quiet",
-          reason: withNote("it checked and found nothing", quiet.note),
-        });
+      const quiet = this.#lastQuiet(project, rule, states.get(rule) ?? []);
+      if (quiet) {
+        const reason = quiet.unmet ?? withNote("it checked and found nothing", quiet.note);
+        lines.push({ at: quiet.at, rule, outcome: "quiet", reason });
+      }
       if (snoozedUntil)
         lines.unshift({ at: now, rule, outcome: "snoozed", reason: "the rule is snoozed", until: snoozedUntil });
       if (state === "off" && (only !== undefined || states.has(rule))) {
@@ -78,6 +75,13 @@ export class Explainer {
     lines.sort((a, b) => b.at - a.at);
     for (const { name, next } of statuses) Object.assign(lines.find(({ rule }) => rule === name) ?? {}, { next });
     return lines;
+  }
+
+  #lastQuiet(project: string | undefined, name: string, states: RuleState[]): RuleState["quiet"] {
+    const sifted = this.#checks.matching.lastSifted(project, this.#base.registry.require(project, name));
+    const [noted] = states.flatMap(({ quiet }) => quiet ?? []).sort((a, b) => b.at - a.at);
+    const lastSeenAt = Math.max(noted?.at ?? 0, ...states.map(({ checkedAt }) => checkedAt));
+    return sifted && sifted.at > lastSeenAt ? sifted : noted;
   }
 
   #statesByRule(project: string | undefined): Map<string, RuleState[]> {
@@ -94,7 +98,7 @@ export class Explainer {
     const { name, label, description, source, trigger, on, scope, to, priority } = rule;
     const enabled = controls.isEnabled(rule);
     const snoozedUntil = controls.snoozedUntil(name, now);
-    const failure = this.#health.failure(name, project) ?? this.#health.failure(name, undefined);
+    const failure = this.#checks.health.failure(name, project) ?? this.#checks.health.failure(name, undefined);
     const lastCheckedAt =
       Math.max(0, ...states.map(({ checkedAt, quiet }) => Math.max(checkedAt, quiet?.at ?? 0))) || undefined;
     const lastFiredAt = Math.max(0, ...states.map(({ notifiedAt = 0 }) => notifiedAt)) || undefined;

@@ -52,9 +52,11 @@ export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRe
     return candidateFor(base, { ...finding, outlet: "inbox", text: forPerson }, check, now);
   }
   // What restores a compacted context is needed by the turn that is running.
-  const midTurn = finding.midTurn ?? (event?.kind === "context.compacted" || undefined);
+  const midTurn = finding.midTurn ?? (rule.midTurn || event?.kind === "context.compacted" || undefined);
   const relayed = (rule.feature && event && bringsOthersWords(base, event.kind)) || undefined;
-  return { ...forConversation, outlet, due, inboxText, midTurn, relayed };
+  const message = { ...forConversation, outlet, due, inboxText, midTurn, relayed };
+  const isFeedback = midTurn && check.followsCall && message.turn !== undefined && policyOf(rule).aboutTurn;
+  return isFeedback ? { ...message, moment: "next-prompt", feedbackOn: event?.id } : message;
 }
 
 function bringsOthersWords({ registry, features }: Base, kind: string): boolean {

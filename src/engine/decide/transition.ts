@@ -53,6 +53,8 @@ export function clear(base: Base, nudge: Nudge, reason: string): void {
 
 export function drop(base: Base, nudge: Nudge, reason: string, gate?: string): void {
   transition(base, nudge, "gone", { outcome: "dropped", reason, gate });
+  // What never arrived does not count as said.
+  base.store.ruleStates.rearm(nudge.rule, nudge.scope);
 }
 
 /** A dismissal goes too: what comes back after it was fixed is news. */

@@ -9,6 +9,7 @@ import { LONGEST_WAIT_FOR_RULES } from "../checks/dispatcher.ts";
 import { Doubts } from "../intake/doubts.ts";
 import { book, bookReport } from "../intake/reports.ts";
 import { atMost, Pending } from "../waiting.ts";
+import { Feedback, LONGEST_HOLD } from "./feedback.ts";
 import { Handover } from "./handover.ts";
 import { releaseHeld } from "./inbox.ts";
 import { CONFIRM_WITHIN, INTERRUPT_GRACE, isIdle } from "./moments.ts";
@@ -23,17 +24,21 @@ export interface ReportOptions {
 
 /** A conversation whose process is unknown counts as ended after this much silence. */
 const LONGEST_ABSENCE = 12 * HOUR;
+/** A hold ends this long before the host's deadline, so that what is ready still goes. */
+const TIME_TO_ANSWER = 100;
 
 /** The engine's side of every conversation: reports come in, and nudges go out at safe boundaries. */
 export class Agents {
   readonly doubts: Doubts;
   readonly #base: Base;
   readonly #checks: Checks;
+  readonly #feedback: Feedback;
   readonly #graceTimers = new Map<string, () => void>();
 
   constructor(base: Base, checks: Checks) {
     this.#base = base;
     this.#checks = checks;
+    this.#feedback = new Feedback(base, checks);
     this.doubts = new Doubts(base, (report) => this.#record(report));
   }
 
@@ -42,21 +47,25 @@ export class Agents {
     const { store, clock } = this.#base;
     const reply = store.db.durably(async () => {
       const waitUntil = Math.min(clock.now() + LONGEST_WAIT_FOR_RULES, deadline);
-      const awaited = new Pending();
+      const holdUntil = Math.min(clock.now() + LONGEST_HOLD, deadline - TIME_TO_ANSWER);
+      const call = report.signal.type === "tool.finished" ? this.#feedback.waitFor(report) : undefined;
+      const awaited = call ?? new Pending();
       const step = this.#record(report, awaited);
       if (!step?.boundary) return {};
       const { id, turn } = step.conversation;
-      // Tool calls come by the hundred, so they take only what is ready.
-      if (report.signal.type !== "tool.finished") {
+      const hold = call ?? new Pending();
+      if (call || step.boundary === "stop") this.#feedback.recheck(step.conversation, hold, call);
+      if (!call) {
         this.#recheckStanding(id, awaited);
         if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
       }
+      if (!hold.isEmpty) await atMost(holdUntil - clock.now(), hold.settled(), clock);
       if (clock.now() > deadline || signal?.aborted) return {};
       if (step.boundary === "stop") this.doubts.resolve(id);
       // The person may have pressed Esc, or prompted again, while the rules ran.
       const isStillThere = ({ turn: latest }: Conversation): boolean =>
         latest?.id === turn?.id && latest?.outcome === turn?.outcome;
-      return this.#handOver(id, step.boundary, isStillThere);
+      return this.#handOver(id, step.boundary, isStillThere, call);
     });
     reply.catch(() => this.doubts.writeFailed());
     return reply;
@@ -141,6 +150,7 @@ export class Agents {
       const { id, project, thread } = step.conversation;
       const has = (...kinds: string[]): boolean => step.events.some(({ kind }) => kinds.includes(kind));
       settle(this.#base, unit, step);
+      if (has("prompt.submitted", "conversation.ended")) this.#feedback.forgetEarlierTurns(step.conversation);
       for (const event of step.events) unit.emit(event, { origin: "agent", project, conversation: id, thread });
       if (has("turn.ended", "conversation.ended")) releaseHeld(this.#base, unit.now);
       if (has("turn.ended", "context.compacted", "conversation.started")) this.#offerAfterGrace(id);
@@ -156,12 +166,19 @@ export class Agents {
     }
   }
 
-  #handOver(id: string, boundary: Boundary, isStillThere: (conversation: Conversation) => boolean): AgentReply {
+  #handOver(
+    id: string,
+    boundary: Boundary,
+    isStillThere: (conversation: Conversation) => boolean,
+    call?: Pending,
+  ): AgentReply {
     const { store, write } = this.#base;
     const queued = store.nudges.withStatus("queued", id);
     const conversation = queued.length > 0 ? store.conversations.get(id) : undefined;
     if (!conversation || !isStillThere(conversation)) return {};
-    return write((unit) => new Handover(this.#base, unit, conversation, boundary).from(queued));
+    return write((unit) =>
+      new Handover(this.#base, unit, conversation, boundary).from(this.#feedback.sift(queued, conversation, call)),
+    );
   }
 
   #settle(handover: string, settleOne: (message: Nudge<Message>, unit: Unit) => void): Promise<void> {

@@ -19,6 +19,7 @@ import { momentAt } from "./moments.ts";
 import { confirm } from "./receipts.ts";
 
 type Queued = Nudge<Message | Order>;
+type Purse = "tokens" | "feedback_tokens";
 
 interface Chosen<Kind = Queued> {
   nudge: Kind;
@@ -82,7 +83,7 @@ export class Handover {
     if (!moment) return;
     const grant = grants?.find((each) => covers(each, nudge, this.#unit.now));
     const isCharged = !grant && !nudge.relayed;
-    const { tokens } = this.#base.settings(project).budget;
+    const tokens = this.#base.settings(project).budget[purseOf(nudge)];
     const whole = paragraphOf(nudge, this.#unit.now);
     // One that could never fit is cut; waiting would not help it.
     const text = clip(isCharged && tokens > 0 ? clipToTokens(whole, tokens) : whole, LONGEST_MESSAGE);
@@ -98,7 +99,7 @@ export class Handover {
     const offer = {
       moment,
       limits: base.settings(project).budget,
-      tokens: sum(this.#messages, (ahead) => ahead.charge) + charge,
+      tokens: this.#charged(purseOf(nudge)) + charge,
       granted: grant !== undefined,
       heldFor: base.features
         .map(({ name, holds }) => contained(base, name, "its hold", () => holds?.(context, nudge.rule)))
@@ -133,8 +134,9 @@ export class Handover {
     for (const { nudge, moment, text, wasCut } of messages) {
       const requests = moment === "next-prompt" ? 0 : 1 / messages.length;
       history.count(nudge.rule, { shown: 1, tokens: estimateTokens(text), requests });
+      const how = this.#boundary === "mid-turn" ? "it went into the running turn" : HOW[moment];
       const handed = { ...nudge, handover, attempts: (nudge.attempts ?? 0) + 1, updatedAt: this.#unit.now };
-      transition(base, handed, "handed", { outcome: "handed", reason: HOW[moment] + (wasCut ? ", cut to fit" : "") });
+      transition(base, handed, "handed", { outcome: "handed", reason: how + (wasCut ? ", cut to fit" : "") });
     }
 
     const joined = (outlet: Outlet): string | undefined =>
@@ -150,19 +152,32 @@ export class Handover {
     return Object.fromEntries(Object.entries(reply).filter(([, value]) => value !== undefined));
   }
 
+  #charged(purse: Purse): number {
+    return sum(this.#messages, ({ nudge, charge }) => (purseOf(nudge) === purse ? charge : 0));
+  }
+
   /** Every automatic turn is paid for here: from the budget, or from a grant. */
   #pay(): void {
     const [{ id }, messages] = [this.#conversation, this.#messages];
     const uses = (wanted: Moment): number => Number(messages.some(({ moment, grant }) => moment === wanted && !grant));
     book(this.#base, id, {
       type: "spent",
-      cost: { continuations: uses("continue"), wakes: uses("wake"), tokens: sum(messages, ({ charge }) => charge) },
+      cost: {
+        continuations: uses("continue"),
+        wakes: uses("wake"),
+        tokens: this.#charged("tokens"),
+        feedback_tokens: this.#charged("feedback_tokens"),
+      },
       grants: messages.flatMap(({ moment, grant }) => (moment !== "next-prompt" && grant) || []),
       reorganised: this.#orders.some(({ moment }) => moment === "wake"),
     });
     if (messages.length > 0 && this.#boundary === "idle") book(this.#base, id, { type: "woken" });
     if (messages.length > 0 && this.#boundary === "stop") book(this.#base, id, { type: "continued" });
   }
+}
+
+function purseOf(nudge: Queued): Purse {
+  return nudge.outlet === "message" && nudge.feedbackOn !== undefined ? "feedback_tokens" : "tokens";
 }
 
 function sum<Item>(items: readonly Item[], sizeOf: (item: Item) => number): number {

@@ -31,7 +31,8 @@ export function momentAt(boundary: Boundary, nudge: Message | Order, conversatio
 
 function messageMomentAt(boundary: Boundary, nudge: Message, { abilities, turn }: Conversation): Moment | undefined {
   if (boundary === "prompt") return "next-prompt";
-  if (nudge.moment === "next-prompt" || (nudge.attempts ?? 0) >= MOST_WAKE_ATTEMPTS) return undefined;
+  const canWait = nudge.moment === "next-prompt" && nudge.feedbackOn === undefined;
+  if (canWait || (nudge.attempts ?? 0) >= MOST_WAKE_ATTEMPTS) return undefined;
   if (nudge.moment === "wake" && abilities.wake) return boundary === "idle" ? "wake" : undefined;
   if (boundary === "stop") return abilities.continue === "inline" ? "continue" : undefined;
   const foundInTime = turn?.endedAt !== undefined && nudge.createdAt <= turn.endedAt + INTERRUPT_GRACE;

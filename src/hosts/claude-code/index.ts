@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { AgentReport } from "../../core/agent.ts";
 import { type Fields, fields, total } from "../fields.ts";
-import { hookOutput } from "../hook-protocol.ts";
+import { HOOK_EVENT_NAMES, hookOutput } from "../hook-protocol.ts";
 import type { Host } from "../host.ts";
 import { adapterBundle, hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
 import { jsonListEntry } from "../install/json-entry.ts";
@@ -20,6 +20,7 @@ export const claudeCode: Host = {
   name: "claude-code",
   title: "Claude Code",
   command: "claude",
+  eventNames: HOOK_EVENT_NAMES,
   folder: (env, home) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
   nextStep: "It takes effect in new Claude Code sessions.",
   blockers,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { hookOutput } from "../hook-protocol.ts";
+import { HOOK_EVENT_NAMES, hookOutput } from "../hook-protocol.ts";
 import type { Host } from "../host.ts";
 import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
 import { tomlTable } from "../install/toml-table.ts";
@@ -17,6 +17,7 @@ export const codex: Host = {
   name: "codex",
   title: "Codex",
   command: "codex",
+  eventNames: HOOK_EVENT_NAMES,
   folder: (env, home) => env.CODEX_HOME || join(home, ".codex"),
   nextStep: "Start `codex` and trust Tactful's hooks when it asks. Until then it skips them without a word.",
   blockers,

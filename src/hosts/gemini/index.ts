@@ -21,6 +21,13 @@ export const gemini: Host = {
   name: "gemini",
   title: "Gemini CLI",
   command: "gemini",
+  eventNames: {
+    BeforeTool: "tool.requested",
+    AfterTool: "tool.finished",
+    BeforeAgent: "prompt.submitted",
+    AfterAgent: "turn.ended",
+    PreCompress: "context.compacting",
+  },
   folder: (env, home) => join(env.GEMINI_CLI_HOME || home, ".gemini"),
   nextStep: "It takes effect in new Gemini CLI sessions.",
   blockers,

@@ -38,7 +38,9 @@ function describe(definition: Definition | undefined): Description | undefined {
   if (definition === undefined) return undefined;
   const { check, handlers = {}, acted, ...fields } = definition ?? {};
   if (typeof check !== "function") throw new Error("Its default export has no check function.");
-  return { fields, handlers: Object.keys(handlers), hasActed: acted !== undefined };
+  // JSON would lose a regular expression.
+  const spelled = JSON.stringify(fields, (_, value) => (value instanceof RegExp ? String(value) : value));
+  return { fields: JSON.parse(spelled), handlers: Object.keys(handlers), hasActed: acted !== undefined };
 }
 
 function execFor(id: number): Exec {

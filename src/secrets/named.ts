@@ -1,6 +1,6 @@
 import { isOrdinary } from "./ordinary.ts";
 import { looksLikePassword } from "./shapes.ts";
-import { bare, isQuoted, matchesOf, type Span, standsIn, VALUE, valuesIn } from "./span.ts";
+import { bare, FILE, isQuoted, matchesOf, REFERS, type Span, standsIn, VALUE, valuesIn } from "./span.ts";
 
 const SECRET_NAME =
   /pass(?:word|wd|phrase|code|wort)|secret(?!ar)|token(?![a-z])|credential|(?:api|access|private|signing|encryption|master|license|account|app|auth|client|subscription)_?key(?![a-z])|(?:^|_)(?:pwd?|psk|creds)(?:_|$)|(?:_|db|ssh)pass$|_(?:auth|pat|pin|salt)$/;
@@ -39,6 +39,10 @@ const PATH = /^(?:[.~]{0,2}\/[\w.-]+\/|[.~]{1,2}\/|\/(?:tmp|app|work)\b)/;
 const CODE =
   /^(?:[A-Za-z_]+[\w.]{0,80}[([]|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+!?$|(?:str(?:ing)?|number|int|bool(?:ean)?|any|await|new|String)(?:$|[|<)])|[{[(])/;
 
+/** After a password's flag nearly any word is its value. These go on a sentence about the flag instead. */
+const ABOUT_A_FLAG =
+  /^(?:flags?|options?|arg(?:ument)?s?|param(?:eter)?s?|switch|is|was|and|or|to|for|in|on|as|if|with|when|instead|should|does)$/;
+
 const snakeCase = (name: string): string =>
   name
     .replace(/(?<=[a-z\d])(?=[A-Z][a-z])/g, "_")
@@ -64,6 +68,18 @@ function cut(written: string, before: string): string {
   return written.split(/[?&]$/.test(before) ? /[&#"']/ : /<\/|\\n|["'],|[;&](?=[\w ]{1,30}=|&)/, 1)[0] ?? "";
 }
 
+function settlesDoubt(name: string, sign: string | undefined, value: string): boolean {
+  const isPin = /pin|otp/i.test(name) && /^\d{4,}$/.test(value);
+  return isPin || (name === "pass" && sign === "=") || looksLikePassword(value);
+}
+
+function isCode(value: string, name: string, isSpaced: boolean): boolean {
+  if (!CODE.test(value)) return false;
+  if (isSpaced) return !(/^[{[(]/.test(value) && looksLikePassword(value));
+  // In `NAME=value`, brackets and dots are the value's own.
+  return name === name.toUpperCase() ? value.startsWith("process.") : REFERS.test(value);
+}
+
 function valuesNamed(text: string, pattern: RegExp): Span[] {
   const spans: Span[] = [];
   let readTo = 0;
@@ -80,21 +96,16 @@ function valuesNamed(text: string, pattern: RegExp): Span[] {
     const start = from + found.length - whole.length;
     const { text: value, span } = bare(written, start);
     readTo = start + written.length;
-    if (standsIn(value) || PATH.test(value)) continue;
-    if (
-      weight === "doubtful" &&
-      !(name === "pass" && sign === "=") &&
-      !looksLikePassword(value) &&
-      !(/pin|otp/i.test(name) && /^\d{4,}$/.test(value))
-    )
-      continue;
-    const isSpaced = sign === ":" || sign === undefined || /\s$/.test(lead);
-    // In `NAME=value`, brackets and dots are the value's own.
-    const isVariable = sign === "=" && !isSpaced && name === name.toUpperCase() && !value.startsWith("process.");
+    const isPassword = /pass/i.test(name);
+    if (standsIn(value) || (isPassword ? FILE : PATH).test(value)) continue;
+    if (weight === "doubtful" && !settlesDoubt(name, sign, value)) continue;
     // YAML needs no quotes around a value with spaces.
-    const fillsLine = sign === ":" && !isQuoted(written) && /\n[ \t]*$/.test(before) && /pass/i.test(name);
-    if (!isQuoted(written) && ((CODE.test(value) && !isVariable) || (isSpaced && !fillsLine && isOrdinary(value))))
-      continue;
+    const fillsLine = sign === ":" && !isQuoted(written) && /\n[ \t]*$/.test(before) && isPassword;
+    const isSpaced = sign === ":" || sign === undefined || /\s$/.test(lead);
+    const endsLine = /^\r?(?:\n|$)/.test(text.slice(readTo, readTo + 2));
+    const mayBeProse = isSpaced && !fillsLine && !(isPassword && sign === ":" && endsLine);
+    const goesOn = name.startsWith("-") && isPassword ? ABOUT_A_FLAG.test(value) : isOrdinary(value);
+    if (!isQuoted(written) && (isCode(value, name, isSpaced) || (mayBeProse && goesOn))) continue;
     if (fillsLine) readTo = start + (matchAt(REST_OF_LINE, text, start)?.[0].length ?? 0);
     spans.push(fillsLine ? [start, readTo] : span);
   }

@@ -1,9 +1,9 @@
 import { isOrdinary } from "./ordinary.ts";
 import { looksLikePassword } from "./shapes.ts";
-import { bare, isQuoted, matchesOf, type Span, standsIn } from "./span.ts";
+import { bare, FILE, isQuoted, matchesOf, type Span, standsIn } from "./span.ts";
 
 const PASSWORD = [
-  "pass(?:word|wd|phrase|code)s?|pass phrase|pwd?|p/w|passwort|kennwort|mot de passe|mdp|contrase[ñn]a|clave",
+  "pass(?:word|wd|phrase|code)s?|(?:pass|seed|recovery) phrase|pwd?|p/w|passwort|kennwort|mot de passe|mdp|contrase[ñn]a|clave",
   "senha|palavra-passe|wachtwoord|has[łl]o|heslo|l[öo]senord|passord|adgangskode|salasana|jelszó|şifre(?:si|m)?",
   "parol[ae]|парол[ьяеюи]м?|mật khẩu|kata sandi",
 ].join("|");
@@ -25,7 +25,7 @@ const CHANGES = /\b(?:set|reset|change[d]?|update[d]?|rotate[d]?)\b[^.\n]*$/i;
 const USES = /(?:^|\s)(?:with|using|use|and|mit|avec|con|com|met|с|login \S+)\s$/i;
 const STILL = /^(?:now|still|just|simply|actually|currently|always|probably|literally|set|to|[:=])$/i;
 
-const NO_VALUE = /^[.~]{0,2}\/|^-|^[^\p{L}\p{N}]*$|^(?:string|str|process\.env\..*)$/u;
+const NO_VALUE = /^-|^[^\p{L}\p{N}]*$|^(?:string|str|process\.env\..*)$/u;
 
 /** Assignments are judged by their names. The others are a mask and a commit id. */
 const NO_SECRET = /^[\w.-]+=|\[secret\]|^(?=.*[a-f])[\da-f]{7}$/;
@@ -73,7 +73,7 @@ function mentionAt(text: string, { 0: cue, 1: spaced, 2: unspaced, index }: RegE
     /^pass$/i.test(cue) &&
     /(?:,|\b(?:with|db|my|root|admin)) $/i.test(before) &&
     !/^`|^\d$/.test(after[0]?.written ?? "");
-  const lead = /\b(?:is|as) (?:the|my|our|your) (?:\w+ )?$/i.exec(before);
+  const lead = (/^(?:log|sign)/i.test(cue) ? /\bto $/i : /\b(?:is|as) (?:the|my|our|your) (?:\w+ )?$/i).exec(before);
   return {
     cue,
     isPassword: ((spaced ?? unspaced) !== undefined && !isCommand) || isShortened,
@@ -133,7 +133,7 @@ function stated(mention: Mention): Word[] {
   if (!value || isQuoted(value.written)) return value ? [value] : ahead;
   const isPhrase = /phrase/i.test(cue);
   const telling = after.slice(start, start + (isPhrase ? 2 : 1));
-  if (telling.every(({ text }) => isOrdinary(text)) || NO_VALUE.test(value.text)) return ahead;
+  if (telling.every(({ text }) => isOrdinary(text)) || NO_VALUE.test(value.text) || FILE.test(value.text)) return ahead;
   if (!isPhrase) return [value];
   const end = after.findIndex(({ text }, index) => index > start && /^(?:and|then|so|but)$/.test(text));
   return after.slice(start, end < 0 ? undefined : end);

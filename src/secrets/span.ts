@@ -42,9 +42,19 @@ export function valuesIn(
   });
 }
 
+/** Code that refers to a secret mostly says so, which tells `$db_pass` from `$ecret` and `self.token` from `tiger.lily`. */
+export const REFERS = /pass|pw|secret|token|key|cred|auth|env/i;
+
+/** Any word may start with a slash, so a file is known by where it is or how it ends. */
+export const FILE = /^(?:[.~]{1,2}|\/(?:run|etc|tmp|var|home|Users|root|dev|opt|mnt))\/|^\/.*\.[a-z]{2,5}$/;
+
 const STAND_IN =
-  /^(?:$|\$(?:[{(]|(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d|env:\w+)$)|%\w+%$|\{\{|<[\w -]*>?$|[*•….#]+$|[|>=&-]+$|[[{(]$|(?:true|false|null|nil|none|undefined)$)/;
+  /^(?:$|\$(?:[{(]|(?:[A-Z_][A-Z\d_]*|[a-z\d]|env:\w+)$)|%\w+%$|\{\{|<[A-Za-z_ -]*>?$|[*•….#]+$|[|>=&-]+$|[[{(]$|(?:true|false|null|nil|none|undefined)$)/;
 
 /** A variable, a placeholder or a mask only says where a secret would be. A command that fetches one must be seen. */
 export const standsIn = (value: string): boolean =>
-  value === MASK || value.includes("$(") || STAND_IN.test(value) || /^(?:True|False|None|NULL)$/.test(value);
+  value === MASK ||
+  value.includes("$(") ||
+  STAND_IN.test(value) ||
+  (/^\$[a-z_]+$/.test(value) && REFERS.test(value)) ||
+  /^(?:True|False|None|NULL)$/.test(value);

@@ -126,8 +126,9 @@ const FORMAT_2: MigrationStep[] = [
   `WITH exempt(conversation, leave) AS (
      SELECT body ->> 'conversation', json_object('rule', 'timer', 'key', id) FROM feature_rows
        WHERE name = 'agent_timers' AND body ->> 'by' = 'person' AND body ->> 'every' IS NOT NULL
-     UNION SELECT asked.value ->> 'id', json_object('rule', 'restart_prep', 'turns', 2)
-       FROM feature_rows, json_each(body, '$.asked') AS asked WHERE name = 'agent_restarts'
+     UNION SELECT asked.value ->> 'id', json_object('rule', 'restart_prep', 'key', step.value, 'turns', 1)
+       FROM feature_rows, json_each(body, '$.asked') AS asked, json_each('["prepare", "resume"]') AS step
+       WHERE name = 'agent_restarts' AND (step.value = 'resume' OR NOT asked.value ->> 'told')
      UNION SELECT conversation, json_object('rule', rule, 'key', key, 'turns', 1) FROM nudges
        WHERE rule = 'restart_prep' AND key = 'resume' AND status IN ('queued', 'handed'))
    UPDATE conversations SET body = json_set(body, '$.grants',

@@ -27,6 +27,19 @@ describe("restart_prep", () => {
     expect(idle.messages).toEqual([expect.stringContaining("[Timer]")]);
   });
 
+  test.each(["resumed at once", "interrupted", "told mid-turn"])("leaves no grant once %s", async (how) => {
+    const { timeline, agent } = await stage();
+    await timeline.call("restart.prepare");
+    if (how === "interrupted") await agent.interrupt();
+    if (how === "told mid-turn") await agent.tool("bash", { takesContext: true });
+    if (how === "told mid-turn") await agent.stop();
+    await timeline.call("restart.resume");
+    await timeline.advance("1m");
+    await agent.stop();
+    expect(agent.messages.slice(1)).toEqual(how === "told mid-turn" ? [RESUMED] : []);
+    expect(timeline.engine.agents.list().flatMap(({ grants = [] }) => grants)).toEqual([]);
+  });
+
   test("reaches a working agent after its next tool call, where the host allows", async () => {
     const { timeline, agent } = await stage();
     await timeline.call("restart.prepare");

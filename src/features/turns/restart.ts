@@ -30,6 +30,7 @@ interface Listed {
 
 const RULE = "restart_prep";
 const PREPARE = "prepare";
+const RESUME = "resume";
 const CURRENT = "current";
 
 export const restarts = defineTable<Restart>("agent_restarts");
@@ -41,6 +42,11 @@ export function isRestartPrepared({ table }: Context): boolean {
 export function holdForRestart(context: Context, rule: string): string | undefined {
   const isHeld = rule !== RULE && isRestartPrepared(context);
   return isHeld ? "a restart is being prepared, until `tactful restart resume`" : undefined;
+}
+
+/** What pays for one turn to stop, and one to go on. */
+function setGrants({ grant }: Context, conversation: string, turns: 0 | 1, keys = [PREPARE, RESUME]): void {
+  for (const key of keys) grant(conversation, { rule: RULE, key, turns });
 }
 
 export const restartPrep = defineRule({
@@ -56,7 +62,7 @@ export const restartPrep = defineRule({
     if (cause === "forced") return undefined;
     if (event.kind === "restart.finished") {
       const text = "The restart is over. Continue the work that you paused for it, if any remains.";
-      return { key: "resume", moment: "wake", text, expires: event.at + DAY };
+      return { key: RESUME, moment: "wake", text, expires: event.at + DAY };
     }
     const text =
       "The user is about to restart. Reach a safe point: leave no file half-edited and nothing running, start no " +
@@ -69,7 +75,10 @@ export const restartListener = defineListener(
   ["nudge.delivered", "turn.ended", "prompt.submitted"],
   (context, event) => {
     const restart = context.table(restarts).get(CURRENT);
-    const isTold = event.kind === "nudge.delivered" && event.data.rule === RULE && event.data.key === PREPARE;
+    const delivered = event.kind === "nudge.delivered" && event.data.rule === RULE ? event.data.key : undefined;
+    const isTold = delivered === PREPARE;
+    // One that went with a prompt or a tool's result has not used its turn.
+    if (delivered && event.conversation) setGrants(context, event.conversation, 0, [delivered]);
     // The request was on its way when the person resumed, and stops the agent all the same.
     if (isTold && !restart) context.emit({ kind: "restart.finished" });
     const own = restart?.asked.find(({ id }) => id === actorOf(context, event)?.id);
@@ -82,6 +91,7 @@ export const restartListener = defineListener(
     else if (wasCutShort || hasOtherWork) {
       context.table(restarts).put(CURRENT, { ...restart, asked: others });
       context.withdraw(RULE, { conversation: own.id, key: PREPARE });
+      setGrants(context, own.id, 0);
     }
   },
 );
@@ -106,8 +116,7 @@ export const restartCommands = {
         const busy = isBusy(conversation, context.now);
         if (busy && !restart.asked.some((each) => each.id === id)) {
           restart.asked.push({ id, turn: turn?.id, told: false });
-          // One turn to stop, and one to go on.
-          context.grant(id, { rule: RULE, turns: 2 });
+          setGrants(context, id, 1);
           context.emit({ kind: "restart.requested", conversation: id, turn: turn?.id });
         }
         const [ifBusy, ifNot]: [Readiness, Readiness] = hasRequest(restart, conversation)
@@ -126,6 +135,7 @@ export const restartCommands = {
       if (!restart) return { prepared: false, continued: [] };
       context.table(restarts).delete(CURRENT);
       context.withdraw(RULE, { key: PREPARE });
+      for (const { id, told } of restart.asked) if (!told) setGrants(context, id, 0);
       const stopped = restart.asked.flatMap(({ id, told }) => (told && context.findConversation(id)) || []);
       const continued = stopped.map((conversation) => {
         context.emit({ kind: "restart.finished", conversation: conversation.id });

@@ -30,18 +30,18 @@ export type Api = {
     : never;
 };
 
-function inFeatureContext({ run, ...declared }: Command): DaemonCommand {
+function inFeatureContext(feature: string, { run, ...declared }: Command): DaemonCommand {
   return {
     ...declared,
     run: ({ daemon, caller, project }, given) =>
-      daemon.engine.run(causedBy(caller, project), (context) => run(context, given, caller)),
+      daemon.engine.run(causedBy(caller, project), (context) => run(context, given, caller), feature),
   };
 }
 
 const COMMANDS = new Map<string, DaemonCommand>([
   ...Object.entries(OWN),
-  ...FEATURES.flatMap(({ commands = {} }) => Object.entries<Command>(commands)).map(
-    ([name, featureCommand]) => [name, inFeatureContext(featureCommand)] as const,
+  ...FEATURES.flatMap(({ name: feature, commands = {} }) =>
+    Object.entries<Command>(commands).map(([name, command]) => [name, inFeatureContext(feature, command)] as const),
   ),
 ]);
 

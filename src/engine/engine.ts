@@ -4,7 +4,6 @@ import { digest } from "../core/digest.ts";
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import type { EventDraft } from "../core/event.ts";
-import type { FeatureRuntime } from "../core/feature.ts";
 import type { NoticeFinding } from "../core/finding.ts";
 import type { InboxEntry, RuleStats } from "../core/nudge.ts";
 import type { Awaitable } from "../core/rule.ts";
@@ -16,7 +15,7 @@ import { Dispatcher } from "./checks/dispatcher.ts";
 import { Explainer } from "./checks/explain.ts";
 import { type CheckResults, forceChecks, submit } from "./checks/forced.ts";
 import { brokenRuleKey } from "./checks/health.ts";
-import { runInContext } from "./checks/perform.ts";
+import { runInContext, runtimeOf } from "./checks/perform.ts";
 import { OUTSIDER, Registry, type RuleSet } from "./checks/registry.ts";
 import { Switchboard } from "./decide/switchboard.ts";
 import { clear, withdraw } from "./decide/transition.ts";
@@ -52,12 +51,11 @@ export class Engine {
   readonly #checks: Checks;
   readonly #dispatcher: Dispatcher;
   readonly #scheduler: Scheduler;
-  readonly #runtime: FeatureRuntime;
   readonly #stops: (() => Awaitable<void>)[] = [];
   #writing: Intake | undefined;
 
   constructor(parts: EngineParts) {
-    const { store, settings, clock, machine, log } = parts;
+    const { store, settings, clock, log } = parts;
     const features = [...parts.features, ownRules];
     const base: Base = {
       ...parts,
@@ -71,20 +69,10 @@ export class Engine {
       write: (work, awaited) => this.#write(work, awaited),
     };
     this.#base = base;
-    this.#runtime = {
-      clock,
-      log,
-      get stateFolder() {
-        return machine.stateFolder();
-      },
-      run: (route, work) => this.run({ ...route, origin: "outside" }, work),
-      onEvent: (kinds, callback) =>
-        this.subscribe((news) => news.type === "event" && kinds.includes(news.event.kind) && callback(news.event)),
-    };
     this.#checks = new Checks(base);
     this.#dispatcher = new Dispatcher(base, this.#checks);
     this.agents = new Agents(base, this.#checks);
-    this.#scheduler = new Scheduler(base, this.#checks, this.agents, this.#runtime);
+    this.#scheduler = new Scheduler(base, this.#checks, this.agents);
     this.tools = new Tools(base);
     this.actions = new Actions(base, this.#checks);
     this.switches = new Switchboard(base, this.#checks);
@@ -110,7 +98,7 @@ export class Engine {
         this.reportProblem(`feature:${name}`, text && `The ${name} feature ${text}`);
       const cancel = clock.after(LONGEST_START, () => report("is slow to start."));
       try {
-        if (start) this.#stops.push(await start(this.#runtime));
+        if (start) this.#stops.push(await start(runtimeOf(this.#base, name)));
         report();
       } catch (error) {
         report(`could not start: ${messageOf(error)}`);

@@ -126,16 +126,16 @@ export class Timeline {
     project: string = this.project,
     caller: Caller = THE_PERSON,
   ): Promise<Output> {
-    const commands: Record<string, Command> = Object.assign(
-      {},
-      ...(this.#options.features ?? []).map((feature) => feature.commands),
-    );
+    const { features = [] } = this.#options;
+    const commands: Record<string, Command> = Object.assign({}, ...features.map((feature) => feature.commands));
     const command = commands[name];
     if (!command) throw new Refusal(unknownWord("command", name, Object.keys(commands)));
     admit(caller, command);
     const seen = command.openToAgents === "to read" ? THE_PERSON : caller;
-    const run = this.engine.run(causedBy(seen, project), (context) =>
-      command.run(context, validate(command.input, input), seen),
+    const run = this.engine.run(
+      causedBy(seen, project),
+      (context) => command.run(context, validate(command.input, input), seen),
+      features.find((feature) => Object.hasOwn(feature.commands ?? {}, name))?.name,
     );
     return (await this.step(run)) as Output;
   }

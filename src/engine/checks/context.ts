@@ -2,7 +2,7 @@ import type { Rule } from "../../compile/rule.ts";
 import type { Matched } from "../../core/conditions.ts";
 import type { Context, Services } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
-import { MINUTE } from "../../core/duration.ts";
+import { MINUTE, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Event, EventDraft, Route } from "../../core/event.ts";
 import type { Git } from "../../core/git.ts";
@@ -169,7 +169,13 @@ export class EngineContext implements Context {
   }
 
   get schedule(): Context["schedule"] {
-    return (id, at, event) => this.enqueue({ name: SCHEDULED_EVENT }, { id, at, data: event });
+    // A user's rule that schedules its own event for now would otherwise spin, outside the limit on chains.
+    const soonest = this.#options.author === OUTSIDER ? this.now + SECOND : 0;
+    return (id, at, event) =>
+      this.enqueue(
+        { name: SCHEDULED_EVENT },
+        { id, at: Number.isFinite(at) ? Math.max(at, soonest) : at, data: event },
+      );
   }
 
   get enqueue(): Context["enqueue"] {

@@ -1,5 +1,6 @@
 import { formatDuration } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
+import type { FeatureRuntime } from "../../core/feature.ts";
 import type { Awaitable } from "../../core/rule.ts";
 import type { Base, Parent } from "../base.ts";
 import { isPromiseLike } from "../waiting.ts";
@@ -65,4 +66,20 @@ export function runInContext<Result>(
   };
   const open = (): EngineContext => new EngineContext(base, parent, { author, byPerson: parent.origin === "person" });
   return base.store.db.durably(() => perform(base, { open, run, save }));
+}
+
+/** What a feature's servers and jobs work with. */
+export function runtimeOf(base: Base, feature: string): FeatureRuntime {
+  return {
+    clock: base.clock,
+    log: base.log,
+    get stateFolder() {
+      return base.machine.stateFolder();
+    },
+    run: (route, work) => runInContext(base, { ...route, origin: "outside" }, work, feature),
+    onEvent: (kinds, callback) =>
+      base.bulletins.subscribe(
+        (news) => news.type === "event" && kinds.includes(news.event.kind) && callback(news.event),
+      ),
+  };
 }

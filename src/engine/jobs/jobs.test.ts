@@ -44,7 +44,35 @@ describe("a scheduled event", () => {
   });
 });
 
+it("lets a user's rule that schedules its own event run once a second at most", async () => {
+  const again = defineRule({ name: "again", on: "bell", check: ({ schedule }) => schedule("a", 0, { kind: "bell" }) });
+  const timeline = await play({ rules: [again] });
+  await timeline.emit("bell");
+  await timeline.advance("5s");
+  expect(timeline.events.filter(({ kind }) => kind === "bell")).toHaveLength(6);
+});
+
 describe("a job", () => {
+  it("whose feature fails to put it off holds up no later one", async () => {
+    const done = [];
+    const run = (_, data) => void done.push(data.toFixed());
+    const { timeline, enqueue } = await withJobs({ run, failed: (_, data) => data.toFixed() }, { log: () => {} });
+    await enqueue({ id: "bad", data: null }, { id: "good", data: 1 });
+    await timeline.advance("1m");
+    expect([done, timeline.told]).toMatchObject([["1"], [{ text: expect.stringContaining("its job work") }]]);
+  });
+
+  it("cannot emit what is not its feature's", async () => {
+    const errors = [];
+    const { timeline, enqueue } = await withJobs({
+      run: ({ run }) => run({}, ({ emit }) => emit({ kind: "turn.ended" })),
+      failed: (_context, _data, { error }) => void errors.push(error.message),
+    });
+    await enqueue({ id: "one", data: null });
+    await timeline.advance("1s");
+    expect(errors).toEqual([expect.stringContaining("own to emit")]);
+  });
+
   it("is tried again at doubling waits, across a restart, until it works", async () => {
     const tries: number[] = [];
     const { timeline, enqueue } = await withJobs({

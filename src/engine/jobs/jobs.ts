@@ -2,10 +2,13 @@ import { backoff } from "../../core/backoff.ts";
 import { MINUTE, SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { EventDraft } from "../../core/event.ts";
-import type { FeatureRuntime, JobKind } from "../../core/feature.ts";
+import type { JobKind } from "../../core/feature.ts";
 import type { DueJob } from "../../store/jobs.ts";
 import type { Base } from "../base.ts";
 import { EngineContext, SCHEDULED_EVENT } from "../checks/context.ts";
+import { runtimeOf } from "../checks/perform.ts";
+import { ENGINE } from "../checks/registry.ts";
+import { contained } from "../faults.ts";
 import { problemFound } from "../own-rules.ts";
 import { isPromiseLike } from "../waiting.ts";
 
@@ -14,20 +17,21 @@ const FIRST_WAIT = 5 * SECOND;
 const LONGEST_WAIT = 15 * MINUTE;
 const MOST_TRIES_TO_EMIT = 3;
 
+type OwnedKind = JobKind & { feature: string };
+
 /** Runs the stored jobs as they fall due. A job stays on disk until it is done, and one that fails holds up no other. */
 export class JobRunner {
   readonly #base: Base;
-  readonly #runtime: FeatureRuntime;
   readonly #lookAgain: () => void;
   /** Each kind, with the lanes in which one of its jobs is running. */
-  readonly #kinds: Map<JobKind, Set<string>>;
+  readonly #kinds: Map<OwnedKind, Set<string>>;
   readonly #closing = new AbortController();
 
-  constructor(base: Base, runtime: FeatureRuntime, lookAgain: () => void) {
+  constructor(base: Base, lookAgain: () => void) {
     this.#base = base;
-    this.#runtime = runtime;
     this.#lookAgain = lookAgain;
-    const kinds = [scheduledEvents(base), ...base.features.flatMap(({ jobs = [] }) => jobs)];
+    const features = [{ name: ENGINE, jobs: [scheduledEvents(base)] }, ...base.features];
+    const kinds = features.flatMap(({ name, jobs = [] }) => jobs.map((kind) => ({ ...kind, feature: name })));
     this.#kinds = new Map(kinds.map((kind) => [kind, new Set()]));
   }
 
@@ -55,12 +59,12 @@ export class JobRunner {
     return running === 0 || running < (typeof atOnce === "number" ? atOnce : atOnce(new EngineContext(this.#base, {})));
   }
 
-  #start(kind: JobKind, job: DueJob, lanes: Set<string>): void {
+  #start(kind: OwnedKind, job: DueJob, lanes: Set<string>): void {
     const { store, write, work, log } = this.#base;
     try {
       // A job that does not wait is done exactly once, since it is removed in the same write.
       write(() => {
-        const running = kind.run(this.#runtime, job.data, this.#closing.signal);
+        const running = kind.run(runtimeOf(this.#base, kind.feature), job.data, this.#closing.signal);
         if (!isPromiseLike(running)) return store.jobs.finish(job);
         lanes.add(job.lane);
         const done = Promise.resolve(running)
@@ -76,16 +80,26 @@ export class JobRunner {
     }
   }
 
-  #putOff(kind: JobKind, job: DueJob, error: unknown): void {
+  #putOff(kind: OwnedKind, job: DueJob, error: unknown): void {
     const { store, write } = this.#base;
     if (this.#closing.signal.aborted) return;
     write((unit) => {
       if (!store.jobs.finish(job)) return;
       const count = (job.failures ?? 0) + 1;
-      const context = new EngineContext(this.#base, {}, { now: unit.now });
-      const wait = kind.failed(context, job.data, { error, count, wait: backoff(count, FIRST_WAIT, LONGEST_WAIT) });
-      if (wait !== undefined) store.jobs.put({ ...job, at: unit.now + Math.max(1, wait), failures: count });
-      unit.save(context.changes, { origin: "outside" });
+      const context = new EngineContext(this.#base, {}, { author: kind.feature, now: unit.now });
+      const usual = backoff(count, FIRST_WAIT, LONGEST_WAIT);
+      const putOff = (wait: number): void =>
+        store.jobs.put({ ...job, at: unit.now + Math.max(1, wait), failures: count });
+      const isHandled = contained(this.#base, kind.feature, `its job ${kind.name}`, () =>
+        write((own) => {
+          const wait = kind.failed(context, job.data, { error, count, wait: usual });
+          if (wait !== undefined) putOff(wait);
+          own.save(context.changes, { origin: "outside" });
+          return true;
+        }),
+      );
+      // Left due, it would stand before every later job.
+      if (!isHandled) putOff(usual);
     });
   }
 }

@@ -2,14 +2,19 @@ import { type Conversation, nameOf } from "./conversation.ts";
 import { Refusal } from "./errors.ts";
 import type { Origin, Route } from "./event.ts";
 
-/** Who runs a command. An agent has no conversation if Tactful started it, or cannot tell which of several it is. */
-export type Caller = { is: "person" } | { is: "agent"; conversation?: Conversation };
+/**
+ * Who runs a command. An agent has no conversation if Tactful started it, or cannot tell which of several it is.
+ * A program that a rule started works for the person, but nothing that it does may refill a budget or grant a turn.
+ */
+export type Caller = { is: "person" } | { is: "rule" } | { is: "agent"; conversation?: Conversation };
 
 export const THE_PERSON: Caller = { is: "person" };
 
 export interface AgentAccess {
   /** Without it, only the person may run the command. One that only reads is not told who runs it. */
   openToAgents?: "to read" | "as themselves";
+  /** It speaks for the person, as an answer does. */
+  closedToRules?: boolean;
 }
 
 /** What an agent's shell is told when it tries what only the person may do. */
@@ -20,13 +25,16 @@ export function onlyThePerson(deed: string, agent?: Pick<Conversation, "host" | 
   );
 }
 
-export function admit(caller: Caller, { openToAgents }: AgentAccess): void {
+export function admit(caller: Caller, { openToAgents, closedToRules }: AgentAccess): void {
+  if (caller.is === "rule" && closedToRules)
+    throw new Refusal("Only the user may do this, and it comes from a program that a rule started.");
   if (caller.is === "agent" && !openToAgents) throw onlyThePerson("do this", caller.conversation);
 }
 
 /** The origin and route of what a caller causes. */
 export function causedBy(caller: Caller, project: string | undefined): Route & { origin: Origin; turn?: string } {
   if (caller.is === "person") return { origin: "person", project };
+  if (caller.is === "rule") return { origin: "outside", project };
   const { id, thread, turn } = caller.conversation ?? {};
   // What an agent left running may call long after the turn.
   const running = turn?.outcome ? undefined : turn;

@@ -8,7 +8,7 @@ import type { Engine } from "../engine/engine.ts";
 import { childAgents } from "../system/child-agents.ts";
 import type { Paths } from "../system/paths.ts";
 
-/** Tells the person's requests from those that come from an agent's shell. */
+/** Tells the person's requests from those of an agent's shell, or of a rule. */
 export class Callers {
   readonly #engine: Engine;
   readonly #paths: Paths;
@@ -31,7 +31,7 @@ export class Callers {
   async of(header: string | undefined, project: string | undefined): Promise<Caller> {
     const trace = readTrace(header);
     const agents = trace && (await agentsBehind<Conversation | LiveAgent>(trace, this.#live()));
-    if (!agents) return THE_PERSON;
+    if (!agents) return trace?.ruleOf === String(process.pid) ? { is: "rule" } : THE_PERSON;
     let candidates = agents.filter((agent) => "id" in agent);
     for (const fits of [
       (each: Conversation) => isBusy(each, Date.now()),

@@ -11,6 +11,7 @@ import { CODE_FILE } from "../rules/imports.ts";
 import { Trust } from "../rules/trust.ts";
 import { WorkerRunner } from "../rules/worker/runner.ts";
 import { openStore, type Store } from "../store/index.ts";
+import { ruleEnvironment } from "../system/child-agents.ts";
 import { systemClock } from "../system/clock.ts";
 import type { Paths } from "../system/paths.ts";
 import { Arrivals } from "./agents/arrivals.ts";
@@ -46,7 +47,7 @@ export class Daemon {
     this.machine = {
       ...localMachine(settings),
       stateFolder: () => paths.state,
-      exec: ({ cwd, project, signal }) => this.environments.exec(project, { cwd, signal }),
+      exec: ({ cwd, project, signal }) => this.environments.exec(project, { cwd, signal, env: ruleEnvironment }),
       prepare: (project) => this.folders.prepare(project),
       missedIn: (conversation) => askHost(conversation, Date.now()),
     };

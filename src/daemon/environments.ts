@@ -39,10 +39,12 @@ export class Environments {
     return { ...base, ...only(this.#latest, (name) => ROUTE.test(name)) };
   }
 
-  /** Runs a project's programs, each with the environment that it is due. */
-  exec(project: string | undefined, place: Omit<ExecDefaults, "env">): Exec {
-    return (argv, options) =>
-      createExec({ ...place, env: argv[0] === "git" ? this.forGit(project) : this.for(project) })(argv, options);
+  /** Runs a project's programs, each with the environment that it is due, and `env` besides. */
+  exec(project: string | undefined, { env, ...place }: ExecDefaults): Exec {
+    return (argv, options) => {
+      const due = argv[0] === "git" ? this.forGit(project) : this.for(project);
+      return createExec({ ...place, env: { ...due, ...env } })(argv, options);
+    };
   }
 }
 

@@ -3,6 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { describe, expect, it } from "vitest";
 import { post } from "../../src/client/http.ts";
+import { openStore } from "../../src/store/index.ts";
 import { startHost } from "../support/agent-shell.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -127,4 +128,35 @@ it("takes the program that hosts an agent for the person, and a terminal whose a
   host.child.kill();
   await once(host.child, "exit");
   expect(await sandbox.run(["unfocus"], { env: { CODEX_THREAD_ID: "first" } })).toMatchObject({ code: 0 });
+});
+
+describe("a program that a rule starts", () => {
+  it("keeps the person's other commands, and neither answers nor grants a turn", async () => {
+    const { sandbox, agent } = await withAgent();
+    await agent.call("ask", { question: "Drop the table?" });
+    const [{ id }] = await sandbox.json(["answer"]);
+    const commands = [
+      `answer ${id} Yes`,
+      "restart prepare",
+      "remind --agent every 1m Go",
+      "remind 1h Tea",
+      "todo add A",
+    ];
+    const script = commands.map((each) => `tactful ${each} >/dev/null 2>&1; printf $?`).join("; ");
+    sandbox.rule("shell.md", `---\nmanual: true\ntimeout: 1m\nrun: ${script}\n---\n{{output}}`);
+    sandbox.rule(
+      "code.ts",
+      `import { execFile } from "node:child_process";
+       export default { manual: true, timeout: "1m", check: () => new Promise((resolve) =>
+         execFile("tactful", ["answer", "${id}", "Yes"], (_, __, text) => resolve({ text }))) };`,
+    );
+
+    expect(await sandbox.run(["check", "shell"])).toMatchObject({ stdout: expect.stringContaining("11000") });
+    expect((await sandbox.run(["check", "code"])).stdout).toContain("a program that a rule started");
+    expect(await sandbox.json(["answer"])).toHaveLength(1);
+    await sandbox.kill();
+    const store = openStore(sandbox.paths.database);
+    expect(store.conversations.get(agent.id).grants ?? []).toEqual([]);
+    store.close();
+  });
 });

@@ -26,6 +26,7 @@ export const inboxCommands = {
     run: async ({ daemon }, input) => (await daemon.engine.actions.verify(input.id)) ?? null,
   }),
   act: command({
+    closedToRules: true,
     input: z.object({ id, action: z.string(), input: z.string().optional(), pid: z.int().positive().optional() }),
     run: ({ daemon }, request) => daemon.engine.actions.begin(request),
   }),

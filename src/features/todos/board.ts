@@ -28,7 +28,7 @@ export class Board {
   constructor(context: Context, caller: Caller = THE_PERSON) {
     const conversation = caller.is === "agent" ? caller.conversation : undefined;
     this.conversation = conversation?.project === context.project ? conversation : undefined;
-    this.#author = caller.is === "person" ? PERSON : (this.conversation?.id ?? OTHER_AGENT);
+    this.#author = caller.is === "agent" ? (this.conversation?.id ?? OTHER_AGENT) : PERSON;
     this.key = keyOf(context);
     this.#context = context;
     this.#shelf = new Shelf(context, this.key);

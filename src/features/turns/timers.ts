@@ -75,7 +75,6 @@ function add(context: Context, owner: Conversation, fields: When & Pick<Timer, "
   }
   const timer = { id: `t${context.nextNumber("timers")}`, ...fields, conversation: owner.id, agent: nameOf(owner) };
   arm(context, timer);
-  if (timer.by === "person" && describeRepeat(timer)) context.grant(owner.id, { rule: RULE, key: timer.id });
   return timer;
 }
 
@@ -175,7 +174,7 @@ function onlyOneHere({ conversations, project }: Context): Conversation {
 
 function ownerFor(context: Context, caller: Caller, name: string | undefined): Conversation {
   const named = name === undefined ? undefined : findNamed(context.conversations(), name);
-  if (caller.is === "person") return named ?? onlyOneHere(context);
+  if (caller.is !== "agent") return named ?? onlyOneHere(context);
   const own = caller.conversation;
   if (!own || (named && named.id !== own.id)) throw onlyThePerson("set a timer for another agent", own);
   return own;
@@ -195,8 +194,10 @@ export const timerCommands = {
       if (rest.length === 0) throw new Refusal('Say what to tell the agent, as in "remind --agent 30m Check CI".');
       const text = validate(timerText, rest.join(" "));
       const owner = ownerFor(context, caller, input.conversation);
-      const thread = caller.is === "agent" ? owner.thread : undefined;
-      return { ...add(context, owner, { ...time, text, by: caller.is, thread }), wakes: owner.abilities.wake };
+      const setter = caller.is === "agent" ? { by: caller.is, thread: owner.thread } : { by: "person" as const };
+      const timer = add(context, owner, { ...time, text, ...setter });
+      if (caller.is === "person" && describeRepeat(timer)) context.grant(owner.id, { rule: RULE, key: timer.id });
+      return { ...timer, wakes: owner.abilities.wake };
     },
   }),
   "timers.list": defineCommand({

@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { messageOf } from "../../core/errors.ts";
 import type { Exec } from "../../core/helpers.ts";
+import { ruleEnvironment } from "../../system/child-agents.ts";
 import { endWithThisProcess, killGroup } from "../../system/processes.ts";
 import { packagePath } from "../../system/self.ts";
 import {
@@ -54,6 +55,7 @@ export class WorkerProcess {
     this.#watcher = watcher;
     this.#child = fork(packagePath("dist", "worker.js"), [cacheFolder], {
       detached: true,
+      env: { ...process.env, ...ruleEnvironment },
       execArgv: [`--max-old-space-size=${LARGEST_HEAP_MB}`, "--max-semi-space-size=2"],
       stdio: ["ignore", "ignore", "inherit", "ipc", "pipe"],
     });

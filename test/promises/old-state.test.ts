@@ -15,7 +15,7 @@ const rules = [
 ];
 const GIT_RULES = ["uncommitted_changes", "review_incoming", "unpushed_commits", "tests_stale"];
 
-async function opened(version: string) {
+async function opened(version: string, config = {}) {
   const folder = mkdtempSync(join(tmpdir(), "tactful-state-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   cpSync(join(import.meta.dirname, "../fixtures/state", version), folder, { recursive: true });
@@ -24,7 +24,7 @@ async function opened(version: string) {
     rules,
     store: openStore(join(folder, "tactful.db")),
     start: Date.UTC(2026, 0, 5, 9, 10),
-    config: { rules: Object.fromEntries(GIT_RULES.map((name) => [name, { enabled: false }])) },
+    config: { ...config, rules: Object.fromEntries(GIT_RULES.map((name) => [name, { enabled: false }])) },
     machine: { stateFolder: () => folder },
   });
 }
@@ -66,5 +66,51 @@ describe("the state folder of 0.1.0", () => {
     await agent.stop();
     await agent.report({ type: "prompt", text: "Go on." }, { turn: "later" });
     expect(agent.messages.join()).toMatch(/Check the build.*Which cap\?.*Mind the jitter/s);
+  });
+});
+
+describe("the state folder of 0.1.0, while a restart is prepared", () => {
+  const NO_BUDGET = { budget: { wakes: 0, continuations: 0 } };
+
+  it("holds the agents until the resume, and pays for both steps", async () => {
+    const timeline = await opened("0.1.0-restarting", NO_BUDGET);
+    const [told, busy, repeats] = ["told", "busy", "repeats"].map((session) => timeline.agent({ host: "pi", session }));
+    expect((await busy.stop()).message).toContain("Reach a safe point");
+    await busy.stop();
+    await timeline.advance("15m");
+    expect([told.messages, repeats.messages]).toEqual([[], []]);
+    await timeline.call("restart.resume");
+    await timeline.advance("1m");
+    for (const agent of [told, busy]) expect(agent.messages.at(-1)).toContain("The restart is over");
+  });
+
+  it("goes on with the person's repeating timer, outside the budget", async () => {
+    const timeline = await opened("0.1.0-restarting", NO_BUDGET);
+    const agent = timeline.agent({ host: "pi", session: "repeats" });
+    await timeline.call("restart.resume");
+    for (const _ of [1, 2, 3]) {
+      await timeline.advance("20m");
+      await agent.stop();
+    }
+    expect(agent.messages).toEqual(Array(3).fill(expect.stringContaining("Look at the queue")));
+  });
+
+  it("delivers the answer that was queued", async () => {
+    const timeline = await opened("0.1.0-restarting");
+    const agent = timeline.agent({ host: "pi", session: "asker" });
+    await timeline.call("restart.resume");
+    await timeline.advance("1m");
+    expect(agent.messages).toEqual([expect.stringContaining("Port 8080")]);
+  });
+
+  it("ends focus mode on time, and repeats the reminder", async () => {
+    const timeline = await opened("0.1.0-restarting");
+    const digests = [];
+    timeline.engine.subscribe((bulletin) => bulletin.type === "digest" && digests.push(bulletin.text));
+    await timeline.advance("19m");
+    expect([timeline.engine.status().focused, digests]).toEqual([true, []]);
+    await timeline.advance("62m");
+    expect(digests).toEqual([expect.stringContaining("Reminder")]);
+    expect(timeline.told.filter(({ text }) => text.includes("Stretch"))).toHaveLength(2);
   });
 });

@@ -1,4 +1,5 @@
 import type { ReportedCall } from "./tool-call.ts";
+import type { DialogQuestion } from "./wait.ts";
 
 export type TurnOutcome = "completed" | "interrupted" | "failed";
 export type StartSource = "startup" | "resume" | "clear" | "compact";
@@ -56,6 +57,18 @@ export interface ConversationDetails {
   planMode?: boolean;
 }
 
+export const FAILURE_CAUSES = ["usage", "rate", "billing", "login", "context", "server", "network", "other"] as const;
+
+/** Why a turn failed. `usage` and `rate` are limits. */
+export interface Failure {
+  cause: (typeof FAILURE_CAUSES)[number];
+  /** When a limit lifts, where the host says. */
+  resetsAt?: number;
+}
+
+/** The host asks the person something. `request` is its own id for that. */
+type Request = Partial<ReportedCall> & { request?: string; questions?: DialogQuestion[] };
+
 /** What happened, in no host's words. */
 export type Signal =
   | { type: "started"; source: StartSource }
@@ -67,7 +80,10 @@ export type Signal =
       /** It joins the running turn. */
       steers?: boolean;
     }
-  | ({ type: "permission" } & Partial<ReportedCall>)
+  | ({ type: "permission" } & Request)
+  | ({ type: "dialog" } & Request)
+  /** That request has been answered or withdrawn. Without an id, all of the reporter's have. */
+  | { type: "settled"; request?: string }
   | ({ type: "tool.started" } & ReportedCall)
   | (ReportedCall & {
       type: "tool.finished";
@@ -85,9 +101,12 @@ export type Signal =
       /** The host's own word for why it stopped. The engine reads interruptions from it. */
       reason?: string;
       failed?: boolean;
+      failure?: Failure;
+      /** The model's last words or, after a failure, the host's. */
       reply?: string;
       /** The host's loop flag: this stop follows a forced continuation. Absent where there is no such flag. */
       continued?: boolean;
+      /** Work runs on that the agent waits for. A server that it left running is none. */
       backgroundWork?: boolean;
     }
   | { type: "interrupt" }

@@ -1,8 +1,9 @@
-import type { Abilities, ConversationDetails, TurnOutcome } from "./agent.ts";
+import type { Abilities, ConversationDetails, Failure, TurnOutcome } from "./agent.ts";
 import { MINUTE } from "./duration.ts";
 import { Refusal } from "./errors.ts";
 import type { Origin } from "./event.ts";
 import type { Grant } from "./grant.ts";
+import { isShownByHost, LONGEST_WAIT, type Wait } from "./wait.ts";
 
 /** `blocked`: the agent cannot go on without the person. `offer`: it has finished, and asks out of courtesy. */
 export type EndingKind = "blocked" | "offer" | "done";
@@ -12,6 +13,8 @@ export interface Turn {
   /** Who started it, or `nudge` from the moment that Tactful continues it. */
   origin: Origin;
   startedAt: number;
+  /** When the first of the turns began that ended, one after the other, to wait for background work. */
+  jobStartedAt?: number;
   toolCalls: number;
   toolsRunning: number;
   /** Absent while it runs. */
@@ -20,9 +23,12 @@ export interface Turn {
   continued?: boolean;
   /** It is blocked or made an offer. Neither is continued, since a nudge must not read as a yes. */
   asked?: boolean;
+  askedByTool?: boolean;
   ending?: EndingKind;
   backgroundWork?: boolean;
-  awaitsPermission?: boolean;
+  failure?: Failure;
+  /** A digest of its last reply, which tells a repeated stop from a new one. */
+  reply?: string;
 }
 
 /** Both the limits of a conversation's budget and what it has spent since the person last spoke. */
@@ -66,6 +72,8 @@ export interface Conversation extends ConversationDetails {
   earlierTurns: Pick<Turn, "id" | "outcome">[];
   /** Interrupted, and waiting for the person. */
   halted: boolean;
+  /** The oldest first. Read them with `waitsOf`. */
+  waits?: Wait[];
   doubt?: Doubt;
   /** The ids of the latest reports that had one. */
   reports?: string[];
@@ -87,17 +95,27 @@ export type ConversationState = "idle" | "working" | "waiting" | "interrupted" |
 /** Some hosts hide interrupts, so a turn that has been silent for this long no longer counts as running. */
 const LONGEST_SILENCE = 15 * MINUTE;
 
+export function isRunning({ turn }: Conversation): boolean {
+  return turn !== undefined && !turn.outcome;
+}
+
+export function waitsOf({ waits = [] }: Conversation, now: number): Wait[] {
+  return waits.filter(({ since }) => now - since < LONGEST_WAIT);
+}
+
+/** Every view takes the state from here. An agent that has asked a question may work on until its turn ends. */
 export function stateOf(conversation: Conversation, now: number): ConversationState {
-  const { turn } = conversation;
+  const waits = waitsOf(conversation, now);
   if (conversation.endedAt !== undefined) return "ended";
-  if (!turn || turn.outcome) return conversation.halted ? "interrupted" : "idle";
-  if (turn.awaitsPermission) return "waiting";
-  return now - conversation.lastSeenAt < LONGEST_SILENCE ? "working" : "interrupted";
+  if (waits.some(isShownByHost)) return "waiting";
+  if (isRunning(conversation)) return isBusy(conversation, now) ? "working" : "interrupted";
+  if (waits.length > 0) return "waiting";
+  return conversation.halted ? "interrupted" : "idle";
 }
 
 export function isBusy(conversation: Conversation, now: number): boolean {
-  const state = stateOf(conversation, now);
-  return state === "working" || (state === "waiting" && now - conversation.lastSeenAt < LONGEST_SILENCE);
+  const { endedAt, lastSeenAt } = conversation;
+  return endedAt === undefined && isRunning(conversation) && now - lastSeenAt < LONGEST_SILENCE;
 }
 
 export function outcomeOf(conversation: Conversation, turnId: string): TurnOutcome | undefined {

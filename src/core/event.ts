@@ -1,5 +1,6 @@
-import type { StartSource, TodoUpdate, TurnOutcome } from "./agent.ts";
+import type { Failure, StartSource, TodoUpdate, TurnOutcome } from "./agent.ts";
 import type { ToolCall, ToolKind } from "./tool-call.ts";
+import type { DialogQuestion, Wait } from "./wait.ts";
 
 export const ORIGINS = ["person", "agent", "nudge", "outside", "replay"] as const;
 
@@ -21,6 +22,11 @@ export interface EventKinds {
   "conversation.ended": { crashed: boolean };
   "prompt.submitted": { length: number /** Since the last activity; absent on a first prompt. */; idleMs?: number };
   "permission.requested": { tool?: string; kind?: ToolKind };
+  /** The ledger gives these for what a host shows. For a question, a feature emits them and the ledger follows. */
+  "wait.began": Wait;
+  "wait.ended": Pick<Wait, "id" | "kind">;
+  /** A turn that had ended goes on, and not by Tactful's doing. */
+  "turn.resumed": Record<string, never>;
   /** A tool call is about to run. Only guards see it. */
   "tool.requested": { tool: string; kind: ToolKind };
   /** `exit` is set when a command is not `ok` because its status is unknown, or it runs on in the background. */
@@ -34,6 +40,8 @@ export interface EventKinds {
     asked: boolean;
     /** No end was reported: the next prompt, or the conversation's end, revealed it. */
     inferred: boolean;
+    ending?: "blocked" | "offer" | "done";
+    failure?: Failure;
   };
   "context.compacting": { trigger: "manual" | "auto" };
   "context.compacted": Record<string, never>;
@@ -52,6 +60,7 @@ export interface EventContent {
   command?: string;
   input?: unknown;
   output?: string;
+  questions?: DialogQuestion[];
   /** What a call of the host's own todo tool changed. */
   todos?: TodoUpdate;
 }
@@ -94,6 +103,7 @@ export const CORE_EVENT_KINDS = [
   "tool.requested",
   "tool.finished",
   "turn.ended",
+  "turn.resumed",
   "context.compacting",
   "context.compacted",
   "file.written",

@@ -111,6 +111,7 @@ test("rules get the call with the event, also from a report that names no kind",
   await agent.tool("Edit", { files: ["a"], text: "new" });
   await agent.tool("Bash", { command, ok: false, exit: "pending" });
   expect(timeline.events.filter(({ content }) => content.call)).toMatchObject([
+    { kind: "wait.began", data: { tool: "Bash", kind: "permission" }, content: { call: shell } },
     { kind: "permission.requested", data: { tool: "Bash", kind: "shell" }, content: { call: shell } },
     { kind: "tool.finished", data: { kind: "shell" }, content: { call: shell, command } },
     { kind: "tool.finished", data: { kind: "edit" }, content: { call: edit } },

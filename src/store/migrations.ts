@@ -141,6 +141,20 @@ const FORMAT_2: MigrationStep[] = [
     heldBecause: waitsFor,
     unheeded: nudge.outlet === "message" ? nudge.announced : undefined,
   })),
+  // An open request for permission and the open questions become waits. The request's entry has the key of its wait.
+  `INSERT INTO feature_rows (name, part, id, excerpts, expires_at, body)
+   SELECT 'agent_waits', part, id, 1, expires_at,
+     json_object('text', body ->> 'text', 'cut', json(iif(body ->> 'text' LIKE '%…', 'true', 'false')),
+       'masked', json(iif(instr(body ->> 'text', '[secret]'), 'true', 'false')))
+   FROM feature_rows WHERE name = 'agent_questions';
+   WITH open(conversation, wait) AS (
+     SELECT part, json_object('id', id, 'kind', 'question', 'since', body ->> 'askedAt') FROM feature_rows
+       WHERE name = 'agent_questions'
+     UNION ALL SELECT id, json_object('id', 'permission', 'kind', 'permission', 'since', seen_at) FROM conversations
+       WHERE body ->> '$.turn.awaitsPermission')
+   UPDATE conversations SET body = json_set(json_remove(body, '$.turn.awaitsPermission'), '$.waits',
+     json((SELECT json_group_array(json(wait)) FROM open WHERE conversation = conversations.id)))
+   WHERE id IN (SELECT conversation FROM open)`,
 ];
 
 /** Each entry takes the database from its index to the next format, whole or not at all. A released one is never edited. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { AgentReport } from "../../core/agent.ts";
+import { type AgentReport, FAILURE_CAUSES } from "../../core/agent.ts";
 import { TOOL_KINDS } from "../../core/tool-call.ts";
 import type { ToolCall } from "../../hosts/link.ts";
 import { localitySchema } from "../../when/index.ts";
@@ -30,10 +30,17 @@ const call = z.object({
   input: z.unknown().optional(),
 });
 
+const options = z.array(z.object({ label: z.string(), description: words })).optional();
+const questions = z.array(z.object({ text: z.string(), options, multiple: flag })).optional();
+const request = call.partial().extend({ tool: words, request: id.optional(), questions });
+const failure = z.object({ cause: z.enum(FAILURE_CAUSES), resetsAt: size }).optional();
+
 const signal = z.discriminatedUnion("type", [
   z.object({ type: z.literal("started"), source: z.enum(["startup", "resume", "clear", "compact"]) }),
   z.object({ type: z.literal("prompt"), text: z.string(), from: z.enum(["host", "tactful"]).optional(), steers: flag }),
-  call.partial().extend({ type: z.literal("permission"), tool: words }),
+  request.extend({ type: z.literal("permission") }),
+  request.extend({ type: z.literal("dialog") }),
+  z.object({ type: z.literal("settled"), request: id.optional() }),
   call.extend({ type: z.literal("tool.started") }),
   call.extend({
     type: z.literal("tool.finished"),
@@ -47,6 +54,7 @@ const signal = z.discriminatedUnion("type", [
     type: z.literal("stop"),
     reason: words,
     failed: flag,
+    failure,
     reply: words,
     continued: flag,
     backgroundWork: flag,

@@ -48,9 +48,14 @@ export const statusCommands = {
   agents: command({
     openToAgents: "to read",
     input: z.object({}),
-    run({ daemon: { engine } }) {
+    async run({ daemon: { engine } }) {
       const now = Date.now();
-      return engine.agents.list().map((conversation) => {
+      const live = engine.agents.list();
+      const open = await engine.run({ origin: "person" }, ({ service }) =>
+        live.map((each) => service("waits")?.of(each)),
+      );
+      return live.map((conversation, index) => {
+        const waits = open[index] ?? [];
         const {
           id,
           host,
@@ -66,7 +71,16 @@ export const statusCommands = {
           lastSeenAt,
         } = conversation;
         const facts = { project, thread, pid, tmux, prompts, abilities, spent, startedAt, lastSeenAt };
-        return { id, name: nameOf(conversation), host, session, state: stateOf(conversation, now), ...facts };
+        return {
+          id,
+          name: nameOf(conversation),
+          host,
+          session,
+          state: stateOf(conversation, now),
+          waitsFor: waits[0] ?? null,
+          waits,
+          ...facts,
+        };
       });
     },
   }),

@@ -1,7 +1,7 @@
 import type { AgentReply, AgentReport } from "../../core/agent.ts";
 import { type Conversation, stateOf } from "../../core/conversation.ts";
 import { HOUR, isWithin } from "../../core/duration.ts";
-import type { Boundary, LedgerStep } from "../../core/ledger.ts";
+import type { Boundary, LedgerStep } from "../../core/ledger/index.ts";
 import type { Message, Nudge, Order } from "../../core/nudge.ts";
 import type { Base, Unit } from "../base.ts";
 import type { Checks } from "../checks/checks.ts";

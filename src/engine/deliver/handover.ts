@@ -4,7 +4,7 @@ import type { Conversation } from "../../core/conversation.ts";
 import { type Moment, type Outlet, rank } from "../../core/finding.ts";
 import { judge, type Ruling } from "../../core/gates/index.ts";
 import { covers, type Grant } from "../../core/grant.ts";
-import type { Boundary } from "../../core/ledger.ts";
+import type { Boundary } from "../../core/ledger/index.ts";
 import { bodyOf, composeMessage, LONGEST_MESSAGE, paragraphOf } from "../../core/message.ts";
 import type { Message, Nudge, Order } from "../../core/nudge.ts";
 import { clip, clipToTokens, estimateTokens } from "../../core/text.ts";

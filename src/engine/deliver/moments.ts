@@ -1,7 +1,7 @@
 import { type Conversation, isBusy } from "../../core/conversation.ts";
 import { isWithin, MINUTE, SECOND } from "../../core/duration.ts";
 import type { Moment } from "../../core/finding.ts";
-import type { Boundary } from "../../core/ledger.ts";
+import type { Boundary } from "../../core/ledger/index.ts";
 import type { Message, Order } from "../../core/nudge.ts";
 
 /** A host can report a stop and only then the interrupt behind it, so nothing starts a turn sooner after one. */

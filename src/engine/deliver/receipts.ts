@@ -1,6 +1,6 @@
 // What becomes of a conversation's nudges other than being handed over. All of it runs within a `write`.
 
-import type { LedgerStep } from "../../core/ledger.ts";
+import type { LedgerStep } from "../../core/ledger/index.ts";
 import type { Message, Nudge, Order } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
 import type { Base, Unit } from "../base.ts";

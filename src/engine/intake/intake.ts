@@ -6,7 +6,7 @@ import { EngineContext, SCHEDULED_EVENT } from "../checks/context.ts";
 import { withdraw } from "../decide/transition.ts";
 import { contained } from "../faults.ts";
 import type { Changes } from "./changes.ts";
-import { book } from "./reports.ts";
+import { book, bookQuestion } from "./reports.ts";
 
 const LONGEST_CHAIN = 8;
 const LARGEST_DATA = 64 * 1024;
@@ -36,6 +36,7 @@ export class Intake implements Unit {
     bulletins.send({ type: "event", event });
     this.recorded.push({ seq, event, depth });
     if (registry.countsAsPrompt(event.kind)) book(this.#base, event.conversation, { type: "addressed" });
+    bookQuestion(this.#base, event);
 
     for (const { listener, feature } of registry.listenersFor(event.kind)) {
       const context = new EngineContext(this.#base, event, { author: feature, now: this.now });

@@ -3,9 +3,9 @@
 import { resolve } from "node:path";
 import { type AgentReport, conversationId } from "../../core/agent.ts";
 import { type Conversation, stateOf } from "../../core/conversation.ts";
-import type { EventDraft } from "../../core/event.ts";
-import { advance, type LedgerStep } from "../../core/ledger.ts";
-import { enter, type LedgerEntry } from "../../core/ledger-entries.ts";
+import type { Event, EventDraft } from "../../core/event.ts";
+import { enter, type LedgerEntry } from "../../core/ledger/entries.ts";
+import { advance, type LedgerStep } from "../../core/ledger/index.ts";
 import { readEnding } from "../../endings/index.ts";
 import type { Base } from "../base.ts";
 
@@ -25,7 +25,8 @@ export function bookReport(base: Base, report: AgentReport, now: number): Ledger
     ? enter(step.conversation, { type: "moved", cwd, project: machine.projectOf(cwd) }, now)
     : step.conversation;
   store.conversations.put(conversation);
-  if (!previous || stateOf(previous, now) !== stateOf(conversation, now)) bulletins.changed();
+  if (!previous || previous.waits !== conversation.waits || stateOf(previous, now) !== stateOf(conversation, now))
+    bulletins.changed();
   return { ...step, conversation, events: [...filesWritten(base, report, conversation, step.events), ...step.events] };
 }
 
@@ -33,6 +34,15 @@ export function bookReport(base: Base, report: AgentReport, now: number): Ledger
 export function book({ store, clock }: Base, id: string | undefined, entry: LedgerEntry): void {
   const conversation = store.conversations.get(id);
   if (conversation) store.conversations.put(enter(conversation, entry, clock.now()));
+}
+
+/** Keeps a conversation's waits in step with the questions that features raise and settle. */
+export function bookQuestion(base: Base, event: Event): void {
+  const { kind, data, conversation } = event as Event<"wait.began" | "wait.ended">;
+  if (data.kind !== "question") return;
+  if (kind === "wait.began") book(base, conversation, { type: "wait began", wait: data });
+  else if (kind === "wait.ended") book(base, conversation, { type: "wait ended", id: data.id });
+  base.bulletins.changed();
 }
 
 function filesWritten(

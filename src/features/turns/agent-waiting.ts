@@ -1,16 +1,32 @@
+import type { Failure } from "../../core/agent.ts";
 import type { Context } from "../../core/context.ts";
 import { type Conversation, nameOf } from "../../core/conversation.ts";
 import { DAY, formatSpan } from "../../core/duration.ts";
 import type { Event } from "../../core/event.ts";
 import { defineListener } from "../../core/feature.ts";
-import { defineRule } from "../../core/rule.ts";
+import type { NoticeFinding } from "../../core/finding.ts";
+import { defineRule, type RuleContext } from "../../core/rule.ts";
 import { clip } from "../../core/text.ts";
+import { isShownByHost } from "../../core/wait.ts";
 import { endedUnseen, isPersonsPrompt, jumpActions, LONG_TURN } from "./conversations.ts";
 import { NEEDS_INPUT, questionsOf } from "./questions.ts";
+import { asExcerpt, openWaits } from "./waits.ts";
 
 const RULE = "agent_waiting";
-const PERMISSION = "permission";
+/** The key of the entry on how a turn ended. Every other key of the rule is a wait's id. */
 const TURN = "turn";
+const LONGEST_ERROR = 300;
+
+const CAUSES: Record<Failure["cause"], string> = {
+  usage: "has reached its usage limit",
+  rate: "was stopped by a rate limit",
+  billing: "stopped over a billing problem",
+  login: "stopped, and needs you to log in",
+  context: "stopped because its context is full",
+  server: "stopped because its provider is overloaded or down",
+  network: "stopped because it cannot reach its provider",
+  other: "stopped with an error",
+};
 
 function hasJustAsked(context: Context, conversation: Conversation, { turn, at }: Event): boolean {
   const isFresh = questionsOf(context, conversation).some(
@@ -19,48 +35,74 @@ function hasJustAsked(context: Context, conversation: Conversation, { turn, at }
   return isFresh && context.isEnabled(NEEDS_INPUT);
 }
 
+function waitEntry(context: Context, conversation: Conversation, id: string): NoticeFinding | undefined {
+  const wait = openWaits(context, conversation).find((open) => open.id === id && isShownByHost(open));
+  if (!wait) return undefined;
+  const asker = wait.subagent ? `A subagent of ${nameOf(conversation)}` : nameOf(conversation);
+  const tool = wait.tool ? ` to use ${clip(wait.tool, 100)}` : "";
+  const wants = wait.kind === "permission" ? `awaits your permission${tool}` : "asks in a dialog";
+  return { key: id, text: `${asker} ${wants}${wait.text ? ":" : "."}`, excerpt: wait.text || undefined, evidence: id };
+}
+
+function failureEntry(name: string, { data, content, at }: Event<"turn.ended">): NoticeFinding {
+  const { cause = "other", resetsAt = 0 } = data.failure ?? {};
+  const time = new Date(resetsAt).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
+  const reset = resetsAt > at ? `, which resets in ${formatSpan(resetsAt - at)} (${time})` : "";
+  const excerpt = content.reply ? asExcerpt(content.reply, LONGEST_ERROR).text : undefined;
+  return { text: `${name} ${CAUSES[cause]}${reset}${excerpt ? ":" : "."}`, excerpt };
+}
+
+function endingEntry(
+  context: RuleContext<string>,
+  conversation: Conversation,
+  event: Event<"turn.ended">,
+): NoticeFinding | undefined {
+  const name = nameOf(conversation);
+  const { outcome, durationMs, inferred } = event.data;
+  const { jobStartedAt, backgroundWork } = conversation.turn ?? {};
+  const took = jobStartedAt === undefined ? durationMs : event.at - jobStartedAt;
+  if (outcome === "failed") return failureEntry(name, event);
+  if (inferred && conversation.crashed) return { text: `${name} crashed in the middle of a turn.` };
+
+  if (outcome === "interrupted") context.explain("the turn was interrupted");
+  else if (backgroundWork) context.explain("the agent is waiting on background work");
+  else if (took <= LONG_TURN) context.explain("the turn took no more than a minute");
+  else if (hasJustAsked(context, conversation, event)) context.explain("its question is in the inbox instead");
+  else return { text: `${name} finished after ${formatSpan(took)}.` };
+  return undefined;
+}
+
 export const agentWaiting = defineRule({
   name: RULE,
   label: "Agent waiting",
-  description: "An agent awaits permission, has failed, or has finished a turn that took over a minute.",
-  on: ["permission.requested", "turn.ended"],
+  description: "An agent awaits permission, shows a dialog, has failed, or has finished a job that took over a minute.",
+  on: ["wait.began", "turn.ended"],
   scope: "conversation",
   check(context) {
     const { conversation, event } = context;
-    if (!conversation || event.origin === "replay") return;
-    const name = nameOf(conversation);
+    if (!conversation || event.origin === "replay") return undefined;
     const common = { actions: jumpActions(conversation), expires: event.at + DAY };
-
-    if (event.kind === "permission.requested") {
-      const { tool } = event.data;
-      const text = `${name} awaits your permission${tool ? ` to use ${clip(tool, 100)}` : ""}.`;
-      return { ...common, key: PERMISSION, text, evidence: [event.turn, conversation.turn?.toolCalls] };
+    if (event.kind === "wait.began") {
+      const entry = waitEntry(context, conversation, event.data.id);
+      return entry && { ...common, ...entry };
     }
-
-    const { outcome, durationMs, inferred } = event.data;
-    const ending = { ...common, key: TURN, evidence: [event.turn, outcome] };
-    if (outcome === "failed") return { ...ending, text: `${name} stopped with an error.` };
-    if (inferred && conversation.crashed) return { ...ending, text: `${name} crashed in the middle of a turn.` };
-    if (outcome === "interrupted") return context.explain("the turn was interrupted");
-    if (durationMs <= LONG_TURN) return context.explain("the turn took no more than a minute");
-    if (hasJustAsked(context, conversation, event)) return context.explain("its question is in the inbox instead");
-    return { ...ending, text: `${name} finished after ${formatSpan(durationMs)}.` };
+    const entry = endingEntry(context, conversation, event);
+    return entry && { ...common, ...entry, key: TURN, evidence: [event.turn, event.data.outcome] };
   },
 });
 
 export const waitingListener = defineListener(
-  ["prompt.submitted", "question.answered", "tool.finished", "turn.ended", "conversation.ended"],
+  ["wait.ended", "prompt.submitted", "question.answered", "turn.ended", "turn.resumed", "conversation.ended"],
   (context, event) => {
-    const { conversation } = event;
+    const { conversation } = context;
     if (!conversation || event.origin === "replay") return;
-    const clear = (key?: string): void => context.withdraw(RULE, { conversation, key });
+    const clear = (key: string): void => context.withdraw(RULE, { conversation: conversation.id, key });
 
-    if (isPersonsPrompt(event)) clear();
-    else if (event.kind === "question.answered") clear(TURN);
-    else if (event.kind === "tool.finished") clear(PERMISSION);
-    else if (event.kind === "turn.ended") clear(event.data.outcome === "interrupted" ? undefined : PERMISSION);
-    else if (event.kind === "conversation.ended") {
-      clear(context.conversation && endedUnseen(context.conversation) ? PERMISSION : undefined);
-    }
+    if (event.kind === "wait.ended") clear(event.data.id);
+    else if (event.kind === "turn.ended") {
+      if (event.data.outcome === "interrupted") clear(TURN);
+    } else if (event.kind === "conversation.ended") {
+      if (!endedUnseen(conversation)) clear(TURN);
+    } else if (event.kind !== "prompt.submitted" || isPersonsPrompt(event)) clear(TURN);
   },
 );

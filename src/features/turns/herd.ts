@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Context } from "../../core/context.ts";
-import { type Conversation, findNamed, nameOf, stateOf } from "../../core/conversation.ts";
+import { type Conversation, findNamed, nameOf, stateOf, waitsOf } from "../../core/conversation.ts";
 import { DAY, HOUR, SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineListener, defineTool } from "../../core/feature.ts";
@@ -8,6 +8,7 @@ import type { Finding } from "../../core/finding.ts";
 import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { omissible } from "../../core/validation.ts";
+import { isShownByHost } from "../../core/wait.ts";
 import { requireRule, wasWoken } from "./conversations.ts";
 import { statedIn } from "./outcome.ts";
 import { words } from "./words.ts";
@@ -39,10 +40,12 @@ export const followers = defineTable<Follower>("agent_followers", { lifetime: 30
 /** How its latest turn stands; undefined while it works. */
 function newsOf(context: Context, conversation: Conversation): string | undefined {
   const { turn, crashed, endedAt } = conversation;
-  if (turn?.awaitsPermission) return "needs the user's permission";
+  const waits = waitsOf(conversation, context.now);
+  if (waits.some(({ kind }) => kind === "permission")) return "needs the user's permission";
+  if (stateOf(conversation, context.now) === "waiting") return "needs input from the user";
   if (turn?.outcome === "completed") {
     const stated = statedIn(context, conversation);
-    if ((turn.asked && turn.ending !== "offer") || stated.includes("need-you")) return "needs input from the user";
+    if (turn.ending === "blocked" || stated.includes("need-you")) return "needs input from the user";
     return turn.backgroundWork || stated.includes("waiting") ? "paused, and is waiting on other work" : "finished";
   }
   if (turn?.outcome === "failed" || (crashed && turn?.endedAt === endedAt)) return "failed";
@@ -57,13 +60,14 @@ function isEcho({ table }: Context, { id, turn }: Conversation): boolean {
 function findingOn(context: Context, followed: Conversation | undefined): Finding[] {
   const news = followed && newsOf(context, followed);
   if (!news || !followed.turn || isEcho(context, followed)) return [];
-  const { id, endedAt, awaitsPermission, toolCalls } = followed.turn;
-  const at = awaitsPermission ? followed.lastSeenAt : (endedAt ?? followed.lastSeenAt);
+  const { id, endedAt } = followed.turn;
+  const shown = followed.waits?.findLast(isShownByHost);
+  const at = shown?.since ?? endedAt ?? followed.lastSeenAt;
   return [
     {
       key: followed.id,
       text: `${nameOf(followed)} ${news}.`,
-      evidence: [id, news, awaitsPermission && toolCalls],
+      evidence: [id, news, shown?.id],
       due: at + SETTLE_FOR,
       expires: at + STALE_AFTER,
     },
@@ -91,21 +95,24 @@ export const herdEvents = defineRule({
 });
 
 export const herdListeners = [
-  defineListener(["turn.ended", "permission.requested", "prompt.submitted", "tool.finished"], (context, event) => {
-    const followed = event.conversation;
-    if (!followed || event.origin === "replay") return;
-    const rows = context.table(followers);
-    for (const follower of rows.list().filter(({ follows }) => follows.includes(followed))) {
-      const { id, changed } = follower;
-      if (!context.conversation || !newsOf(context, context.conversation)) {
-        context.withdraw(RULE, { conversation: id, key: followed });
-      } else if (event.kind !== "tool.finished" && context.conversations().some((live) => live.id === id)) {
-        rows.put(id, { ...follower, changed: [...new Set([...changed, followed])] });
-        const settled = { kind: "herd.settled", conversation: id, thread: undefined };
-        context.schedule(`herd:${id}`, event.at + SETTLE_FOR, settled);
+  defineListener(
+    ["turn.ended", "permission.requested", "prompt.submitted", "turn.resumed", "wait.ended"],
+    (context, event) => {
+      const followed = event.conversation;
+      if (!followed || event.origin === "replay") return;
+      const rows = context.table(followers);
+      for (const follower of rows.list().filter(({ follows }) => follows.includes(followed))) {
+        const { id, changed } = follower;
+        if (!context.conversation || !newsOf(context, context.conversation)) {
+          context.withdraw(RULE, { conversation: id, key: followed });
+        } else if (event.kind !== "wait.ended" && context.conversations().some((live) => live.id === id)) {
+          rows.put(id, { ...follower, changed: [...new Set([...changed, followed])] });
+          const settled = { kind: "herd.settled", conversation: id, thread: undefined };
+          context.schedule(`herd:${id}`, event.at + SETTLE_FOR, settled);
+        }
       }
-    }
-  }),
+    },
+  ),
   defineListener("nudge.delivered", (context, { data }) => {
     if (data.rule !== RULE || !context.conversation || !wasWoken(context.conversation)) return;
     const { id, turn } = context.conversation;

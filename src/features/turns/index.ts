@@ -11,6 +11,7 @@ import { diagnoseRestart, holdForRestart, restartCommands, restartListener, rest
 import { replySettings, threadRouting } from "./thread-routing.ts";
 import { timerCommands, timerListener, timerRule, timers, timersOf, timerTool } from "./timers.ts";
 import { untestedChanges } from "./untested.ts";
+import { openWaits, waitListeners, wanted } from "./waits.ts";
 
 export const turns = defineFeature({
   name: "turns",
@@ -27,6 +28,8 @@ export const turns = defineFeature({
     untestedChanges,
   ],
   events: [
+    "wait.began",
+    "wait.ended",
     "question.asked",
     "question.answered",
     "subject.followed",
@@ -37,12 +40,13 @@ export const turns = defineFeature({
   ],
   promptEvents: ["question.answered"],
   holds: holdForRestart,
-  tables: [timers, questions, answers, notes, lapses, followers, restarts, statuses],
+  tables: [timers, wanted, questions, answers, notes, lapses, followers, restarts, statuses],
   settings: [replySettings],
   listeners: [
     lapseListener,
     noteListener,
     timerListener,
+    ...waitListeners,
     ...questionListeners,
     waitingListener,
     ...herdListeners,
@@ -53,6 +57,7 @@ export const turns = defineFeature({
   commands: { ...timerCommands, ...restartCommands, "threads.list": listThreads },
   views: { timers: { panelOnly: true, read: timersOf } },
   services: {
+    waits: (context) => ({ of: (conversation) => openWaits(context, conversation) }),
     questions: (context) => ({
       openQuestions: () =>
         (context.conversation ? questionsOf(context, context.conversation) : []).map(({ text }) => text),

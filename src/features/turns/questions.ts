@@ -5,11 +5,11 @@ import { Refusal } from "../../core/errors.ts";
 import { defineListener, defineTool } from "../../core/feature.ts";
 import { onOneLine } from "../../core/message.ts";
 import { defineTable } from "../../core/table.ts";
-import { clip } from "../../core/text.ts";
 import { omissible } from "../../core/validation.ts";
 import { readEnding } from "../../endings/index.ts";
-import { maskSecrets } from "../../secrets/index.ts";
+import type { Wanted } from "./contracts.ts";
 import { actorOf, endedUnseen, isPersonsPrompt, LONG_TURN, requireRule } from "./conversations.ts";
+import { asExcerpt, beginQuestion, endQuestion } from "./waits.ts";
 import { words } from "./words.ts";
 
 declare module "../../core/event.ts" {
@@ -37,7 +37,6 @@ export const STILL_OPEN = "open";
 
 const MOST_QUESTIONS = 10;
 const LONGEST_QUESTION = 500;
-const LONGEST_WITH_OPTIONS = 900;
 
 /** Partitioned by conversation. */
 export const questions = defineTable<Question>("agent_questions", { excerpts: true });
@@ -55,7 +54,10 @@ export function describeQuestion({ id, text }: Question): string {
   return `${id}: ${onOneLine(text)}`;
 }
 
-export function settle({ table, withdraw }: Context, { id: conversation }: Conversation, id: string): void {
+export function settle(context: Context, asker: Conversation, id: string): void {
+  const { table, withdraw } = context;
+  const conversation = asker.id;
+  endQuestion(context, asker, id);
   table(questions, conversation).delete(id);
   withdraw(NEEDS_INPUT, { conversation, key: id });
   withdraw(NEEDS_INPUT, { conversation, key: STILL_OPEN });
@@ -64,11 +66,15 @@ export function settle({ table, withdraw }: Context, { id: conversation }: Conve
 function raise(
   context: Context,
   conversation: Conversation,
-  asked: Pick<Question, "text" | "closing" | "offer">,
+  words: Wanted,
+  how: Pick<Question, "closing" | "offer">,
 ): string {
   const id = `q${context.nextNumber("questions")}`;
   const { turn, thread } = conversation;
-  context.table(questions, conversation.id).put(id, { id, ...asked, askedAt: context.now, turn: turn?.id, thread });
+  context
+    .table(questions, conversation.id)
+    .put(id, { id, text: words.text, ...how, askedAt: context.now, turn: turn?.id, thread });
+  if (!how.offer) beginQuestion(context, conversation, id, words);
   context.emit({ kind: "question.asked", data: { id } });
   return id;
 }
@@ -88,12 +94,15 @@ export const questionListeners = [
       return;
     }
     const { kind, question: found } = readEnding(event.content.reply ?? "");
-    if (found === undefined || !context.isEnabled(NEEDS_INPUT)) return;
-    const text = clip(maskSecrets(found), LONGEST_WITH_OPTIONS);
+    if (found === undefined) return;
+    const asked = asExcerpt(found);
     // An agent that has used the tool usually repeats the question in its reply.
-    if (open.some((known) => known.text === text || (!known.closing && known.turn === event.turn))) return;
+    if (open.some((known) => known.text === asked.text || (!known.closing && known.turn === event.turn))) return;
     settleClosing(context, conversation);
-    raise(context, conversation, { text, closing: true, offer: kind === "offer" });
+    raise(context, conversation, asked, { closing: true, offer: kind === "offer" });
+  }),
+  defineListener("turn.resumed", (context) => {
+    if (context.conversation) settleClosing(context, context.conversation);
   }),
   defineListener("prompt.submitted", (context, event) => {
     const conversation = actorOf(context, event);
@@ -132,14 +141,14 @@ export const askTool = defineTool({
 
     requireRule(context, NEEDS_INPUT, "Ask in your reply instead.");
     const open = toolQuestionsOf(context, conversation);
-    const masked = maskSecrets(question);
-    const same = open.find(({ text }) => text === masked);
+    const asked = asExcerpt(question);
+    const same = open.find(({ text }) => text === asked.text);
     if (same) return `That is already open, as ${same.id}.`;
     if (open.length >= MOST_QUESTIONS) {
       const ids = open.map(({ id }) => id).join(", ");
       throw new Refusal(`The limit of ${MOST_QUESTIONS} open questions is reached. Close one first: ${ids}.`);
     }
-    const id = raise(context, conversation, { text: masked, closing: false });
+    const id = raise(context, conversation, asked, { closing: false });
     return `Question ${id} is in the user's inbox. Do what does not depend on it, then end your turn to get the answer.`;
   },
 });

@@ -1,11 +1,14 @@
-import { type Budget, type Conversation, NOTHING_SPENT } from "./conversation.ts";
-import type { Grant } from "./grant.ts";
+import { type Budget, type Conversation, NOTHING_SPENT, waitsOf } from "../conversation.ts";
+import type { Grant } from "../grant.ts";
+import type { Wait } from "../wait.ts";
 
 /** What changes a conversation besides its host's reports. */
 export type LedgerEntry =
   | { type: "moved"; cwd: string; project: string | undefined }
   /** The agent put a question to the person with a tool. */
   | { type: "asked" }
+  | { type: "wait began"; wait: Wait }
+  | { type: "wait ended"; id: string }
   /** The person's own words reached it by another way than a prompt. */
   | { type: "addressed" }
   | { type: "granted"; grant: Grant }
@@ -19,17 +22,18 @@ export function enter(conversation: Conversation, entry: LedgerEntry, now: numbe
   return { ...conversation, ...changesOf(conversation, entry, now) };
 }
 
-function changesOf(
-  { turn, spent, grants, project }: Conversation,
-  entry: LedgerEntry,
-  now: number,
-): Partial<Conversation> {
+function changesOf(conversation: Conversation, entry: LedgerEntry, now: number): Partial<Conversation> {
+  const { turn, spent, grants, project } = conversation;
   switch (entry.type) {
     case "moved":
       // An agent that steps out of every project is still at work on the one that it came from.
       return { cwd: entry.cwd, project: entry.project ?? project };
     case "asked":
-      return { turn: turn && { ...turn, asked: true, ending: "blocked" } };
+      return { turn: turn && { ...turn, asked: true, askedByTool: true, ending: "blocked" } };
+    case "wait began":
+      return { waits: [...waitsOf(conversation, now), entry.wait] };
+    case "wait ended":
+      return { waits: conversation.waits?.filter(({ id }) => id !== entry.id) };
     case "addressed":
       return { halted: false, spent: NOTHING_SPENT };
     case "granted": {

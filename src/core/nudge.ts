@@ -48,7 +48,7 @@ export interface Notice extends Common {
 
 export interface Message extends ForConversation, Pick<MessageFinding, "due" | "inboxText" | "midTurn"> {
   outlet: "message";
-  /** It carries the person's own words, which are no reminder and cost none of the budget's tokens. */
+  /** It carries the person's words, or text from outside, which are no reminder and cost none of the budget's tokens. */
   relayed?: boolean;
   /** The id of the event, if it is a note on what the agent has just done. It is of no use after that turn. */
   feedbackOn?: string;

@@ -155,6 +155,15 @@ const FORMAT_2: MigrationStep[] = [
    UPDATE conversations SET body = json_set(json_remove(body, '$.turn.awaitsPermission'), '$.waits',
      json((SELECT json_group_array(json(wait)) FROM open WHERE conversation = conversations.id)))
    WHERE id IN (SELECT conversation FROM open)`,
+  // The forge ran its own queue. Its rows stay, and each that is not set aside gets a job that names it.
+  `WITH waiting(id, row, stage, subject, at, failures) AS (
+     SELECT 'forge ' || id, id, iif(body ->> 'kind' IN ('decide', 'settle'), 'decide', 'turn'),
+       (body ->> 'repository') || '#' || (body ->> 'number'), body ->> 'due', ifnull(body ->> 'failures', 0)
+     FROM feature_rows WHERE name = 'forge_jobs' AND body ->> 'due' IS NOT NULL ORDER BY seq)
+   INSERT OR REPLACE INTO jobs (id, kind, lane, at, body)
+     SELECT id, 'forge.job.' || stage, 'forge ' || stage || ' ' || subject, at, json_object('id', id,
+       'kind', 'forge.job.' || stage, 'lane', 'forge ' || stage || ' ' || subject, 'at', at, 'data', row, 'failures', failures)
+     FROM waiting`,
 ];
 
 /** Each entry takes the database from its index to the next format, whole or not at all. A released one is never edited. */

@@ -14,7 +14,7 @@ let browser: Awaited<ReturnType<typeof startBrowser>>;
 const users = {};
 
 beforeAll(async () => {
-  gitea = await startGitea();
+  gitea = await startGitea({ deliversToLoopback: true });
   browser = await startBrowser(gitea.url);
   for (const name of ["owner", "writer", "outsider", "teammate", "triager"]) users[name] = await gitea.addUser(name);
   users.bot = await gitea.addUser("bot", ["write:issue", "write:repository", "read:user", "read:organization"]);
@@ -95,7 +95,7 @@ test("reviews and inline comments can mention and be ticked, and a draft review 
   const comments = [{ path: "a.txt", new_position: 1, body: "@bot why this line?\n\n- [ ] inline box" }];
   await api("writer", "POST", "/pulls/1/reviews", { event: "COMMENT", body: "- [ ] review box", comments });
   await expect.poll(() => replies(1)).toHaveLength(1);
-  expect(lab.model.turns[0].fresh).toMatch(/you were mentioned.*On a\.txt:\n@bot why this line/s);
+  expect(lab.model.turns[0].fresh).toMatch(/you were mentioned.*On a\.txt:1:\n@bot why this line/s);
 
   await (await browser.signIn("writer"))(`/${repository}/pulls/1`, "described", "review box", "inline box");
   await expect.poll(() => replies(1)).toHaveLength(4);
@@ -132,11 +132,12 @@ test("in an organisation, a team's writer may tick and a triager may not", async
 });
 
 test("with the owner's token it makes its own webhook, and its reply does not wake it", async () => {
-  const { lab, api, added, fatesOf, replies } = await serve(await personalRepository("own"), {
+  const { lab, api, added, log, fatesOf, replies } = await serve(await personalRepository("own"), {
     host: "opencode",
     as: "owner",
   });
   expect(added).toMatchObject({ kind: "gitea", shared: true });
+  await expect.poll(log).toMatchObject([{ event: "push" }]);
   expect(await lab.tactful("doctor").catch(String)).toContain("sends every event");
   await api("owner", "POST", "/issues", { title: "Hello", body: "@tactful are you there?" });
   await expect.poll(() => fatesOf("owner")).toEqual(["answered", "ignored"]);

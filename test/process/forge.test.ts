@@ -7,6 +7,7 @@ import { StandInAgent } from "../support/forge-agent.ts";
 import { flipsIn, PLAN } from "../support/forge-scene.ts";
 import { FakeForge, TOKEN } from "../support/forge-server.ts";
 import { freePort } from "../support/free-port.ts";
+import { emptyRepo } from "../support/repo.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 async function setUp(options = {}) {
@@ -19,7 +20,9 @@ async function setUp(options = {}) {
   sandbox.config(`[forge]\nport = ${port}\nsettle = "3s"\ncommand = ${JSON.stringify(agent.command)}\n`);
   const add = (...more) => sandbox.run(["forge", "add", forge.url, ...more], { env: { TACTFUL_FORGE_TOKEN: TOKEN } });
   const fates = async () =>
-    (await sandbox.client().call("forge.log", {})).filter(({ event }) => event !== "poll").map(({ fate }) => fate);
+    (await sandbox.client().call("forge.log", {}))
+      .filter(({ event }) => event !== "poll" && event !== "push")
+      .map(({ fate }) => fate);
   return { sandbox, agent, forge, port, add, fates };
 }
 
@@ -69,7 +72,7 @@ test("a reply that reached the forge just before kill -9 is not posted again", a
   await add();
   const { pid } = await sandbox.json(["daemon", "status"]);
   forge.fail = (request) => {
-    if (request.startsWith("POST")) process.kill(pid, "SIGKILL");
+    if (request === "POST /issues/1/comments") process.kill(pid, "SIGKILL");
     return undefined;
   };
   forge.write("owner", "@bot hello");
@@ -88,12 +91,36 @@ test("a token that may not create webhooks gets the steps, and a token file may 
   );
 });
 
-test("nothing listens until a repository has a secret, and a missing token is named", async () => {
-  const { sandbox, forge, port, add } = await setUp();
-  expect(await sandbox.run(["forge", "add", forge.url])).toMatchObject({
+test.each([
+  ["gh", "github", `[ "$*" = "auth token --hostname HOST" ] && echo ${TOKEN}`],
+  [
+    "tea",
+    "gitea",
+    `[ "$*" = "login helper get" ] && grep -qx host=HOST && printf 'username=bot\\npassword=${TOKEN}\\n'`,
+  ],
+])("bare forge add takes the project's remote, and %s's login only when told to", async (program, dialect, script) => {
+  const { sandbox, forge } = await setUp({ dialect });
+  const repo = emptyRepo();
+  // Both are stand-ins, so that no login of this machine is ever asked for.
+  for (const name of ["gh", "tea"]) {
+    const body = name === program ? script.replace("HOST", new URL(forge.url).host) : "exit 1";
+    sandbox.write(`bin/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
+  }
+  const add = (...more) => sandbox.run(["forge", "add", ...more], { cwd: repo.root });
+  expect((await add()).stderr).toContain("no git remote");
+  repo.git("remote", "add", "origin", `${forge.url.replace("//", "//me:in-the-url@")}.git`);
+
+  expect(await add()).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("TACTFUL_FORGE_TOKEN"),
+    stderr: expect.stringMatching(`TACTFUL_FORGE_TOKEN.*--use-login.*${program} has`),
   });
+  expect(forge.requests).toEqual([]);
+  expect((await add("--use-login")).stdout).toContain(`Added ${forge.url} (${dialect})`);
+  expect((await add("--poll")).stdout).toContain("It is polled.");
+});
+
+test("nothing listens until a repository has a secret", async () => {
+  const { sandbox, port, add } = await setUp();
   await add("--poll");
   expect(await sandbox.json(["forge", "list"])).toMatchObject([{ webhook: null, handle: "bot" }]);
   await expect(fetch(`http://127.0.0.1:${port}/`)).rejects.toThrow();

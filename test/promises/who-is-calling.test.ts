@@ -49,7 +49,7 @@ describe("an agent's shell", () => {
   it("is refused every command of the daemon's that does not say otherwise", async () => {
     const { request } = await withAgent();
     const closed = `act act.finish dismiss snooze inbox.snooze reset switch focus unfocus watch forget trust.grant
-      trust.revoke forge.add forge.remove forge.retry restart.prepare restart.resume reminders.add reminders.cancel`;
+      trust.revoke forge.resolve forge.add forge.prove forge.remove forge.retry restart.prepare restart.resume reminders.add reminders.cancel`;
     for (const name of closed.split(/\s+/)) {
       expect([name, await request(`/v1/call/${name}`, {})]).toEqual([name, { error: REFUSED.stderr }]);
     }

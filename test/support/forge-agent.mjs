@@ -42,7 +42,7 @@ if (mode === "acp") {
       if (!step.silent) update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: optionId } });
     } else update(step);
   }
-  send({ id, result: { stopReason: "end_turn" } });
+  send({ id, result: { stopReason: script.stopReason ?? "end_turn" } });
 } else {
   await begin(await text(process.stdin));
   console.log(script.reply ?? "On it.");

@@ -1,6 +1,7 @@
 import { onTestFinished, vi } from "vitest";
 import { forge as feature } from "../../src/features/forge/index.ts";
-import { jobs } from "../../src/features/forge/tables.ts";
+import { list } from "../../src/features/forge/setup/commands.ts";
+import { jobs, status } from "../../src/features/forge/tables.ts";
 import { createTimeline } from "../../src/testing/index.ts";
 import { StandInAgent } from "./forge-agent.ts";
 import { FakeForge, type ForgeOptions, TOKEN } from "./forge-server.ts";
@@ -13,15 +14,19 @@ interface SceneOptions extends ForgeOptions {
   policy?: object;
   /** More input for `forge.add`. */
   add?: object;
+  /** A real folder, and more features and rules. */
+  timeline?: object;
 }
 
 /** The forge feature on a virtual clock, between a stand-in forge and a stand-in agent. */
-export async function forgeScene({ settings, policy = {}, add, ...options }: SceneOptions = {}) {
+export async function forgeScene({ settings, policy = {}, add, timeline: more, ...options }: SceneOptions = {}) {
   const agent = new StandInAgent();
   const forge = await new FakeForge({ now: () => timeline.clock.now(), ...options }).start();
   const repositories = { [forge.url]: policy };
   const config = { forge: { port: await freePort(), command: agent.command, repositories, ...settings } };
-  const timeline = createTimeline({ features: [feature], config, machine: { stateFolder: () => agent.folder } });
+  const features = [feature, ...(more?.features ?? [])];
+  const means = { ...more, features, config, machine: { stateFolder: () => agent.folder } };
+  const timeline = createTimeline(means);
   onTestFinished(async () => {
     await timeline.close();
     forge.stop();
@@ -31,21 +36,20 @@ export async function forgeScene({ settings, policy = {}, add, ...options }: Sce
   const added = await timeline.call("forge.add", { url: forge.url, token: TOKEN, ...add });
   if (added.manual) forge.hooks.push({ config: { url: added.webhook, secret: added.manual.secret } });
 
-  /** Waits until no job is due, but for turns that a test holds, and the forge has no request to answer. */
+  const read = (work) => timeline.engine.run({ origin: "outside" }, work);
+
+  /** Waits until the receiver is as it should be, and no job is due but for the turns that a test holds. */
   async function rest(held = false) {
-    const isDue = ({ due, kind }, now) => due <= now && !(held && kind === "turn");
-    const isBusy = () =>
-      timeline.engine.run({ origin: "outside" }, ({ table, now }) =>
-        table(jobs)
-          .list()
-          .some((job) => isDue(job, now)),
-      );
+    // The timeline would wait for a held agent.
+    means.patience = held ? 20 : undefined;
     const isQuiet = async () => {
-      if (await isBusy()) return false;
-      const requests = forge.requests.length;
-      // Two round trips outlast the gap between any two requests of one poll.
-      for (const _ of [1, 2]) await (await fetch(`${forge.url}/ping`)).text();
-      return !(await isBusy()) && forge.requests.length === requests + 2;
+      await timeline.advance();
+      const repositories = await read((context) => list.run(context)).catch(() => undefined);
+      return read(({ table, now }) => {
+        const listens = table(status).get("receiver") !== undefined;
+        const isDue = ({ due, kind }) => held && due <= now && kind !== "turn";
+        return (repositories?.some(({ webhook }) => webhook) ?? listens) === listens && !table(jobs).list().some(isDue);
+      });
     };
     await vi.waitUntil(isQuiet, { timeout: 30_000, interval: 5 });
     await timeline.advance();
@@ -69,6 +73,7 @@ export async function forgeScene({ settings, policy = {}, add, ...options }: Sce
       Object.assign(config.forge, newSettings);
       await timeline.restart(downtime);
       await timeline.engine.startFeatures();
+      await rest();
     },
     log: () => timeline.call("forge.log", { limit: 1000 }),
     /** The latest deliveries, each as `fate: reason`. */

@@ -1,49 +1,83 @@
-import { createHmac } from "node:crypto";
+import { createHmac, hash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
-
-type Dialect = "gitea" | "forgejo" | "github";
+import { text as readText } from "node:stream/consumers";
+import { ForgejoWays, GiteaWays } from "./forge-gitea.ts";
+import { GitHubWays } from "./forge-github.ts";
 
 export interface ForgeOptions {
-  dialect?: Dialect;
+  dialect?: "gitea" | "forgejo" | "github";
   /** The token's login. */
   account?: string;
   /** Whether the token is a repository admin's. */
   admin?: boolean;
+  /** False is a token for this one repository, which may not read its user. */
+  readsUser?: boolean;
   /** Makes the owner an organisation, whose people get their rights from teams. */
   organisation?: boolean;
+  /** False drops every delivery, as a stock Gitea does for loopback. */
+  reaches?: boolean;
+  /** Every name under `owner/` is this repository. */
+  anyName?: boolean;
   now?: () => number;
 }
 
 export const TOKEN = "token-for-tests";
-
 const WRITERS = ["owner", "writer", "bot", "other-bot"];
-const TEAMS = [
-  { id: 1, permission: "none", units_map: { "repo.code": "write" }, members: ["bot", "writer"] },
-  { id: 2, permission: "none", units_map: { "repo.code": "write" }, members: ["hidden-writer"] },
-  { id: 3, permission: "none", units_map: { "repo.code": "read", "repo.issues": "write" }, members: ["triager"] },
-];
+const WAYS = { gitea: GiteaWays, forgejo: ForgejoWays, github: GitHubWays };
 
-/** A stand-in for one repository, `owner/demo`, that answers and delivers as the forges do, quirks included. */
+/**
+ * A stand-in for one repository, `owner/demo`, with one issue or pull request. This holds what is in it. How that is
+ * spelled, paged, limited and delivered is each forge's own, in forge-gitea.ts and forge-github.ts.
+ */
 export class FakeForge {
-  /** Issue 1's description, then its comments. */
+  name = "demo";
+  /** Subject 1's description, then its comments. */
   texts = [];
+  /** Set if subject 1 is a pull request. */
+  pull;
+  reviews = [];
+  /** Heads, by branch. */
+  branches = {};
+  checks = [];
   hooks = [];
   /** Deliveries that have not been sent yet. Tests may reorder, repeat or drop them. */
   outbox = [];
   requests: string[] = [];
-  /** Gives a status to answer a request with instead. With `late`, the request takes effect first. */
-  fail: (request: string) => { status: number; late?: boolean; headers?: object } | undefined = () => undefined;
+  /** Those that were answered with anything but 304. */
+  counted: string[] = [];
+  /** Gives an answer to a request instead of the usual. With `late`, the request takes effect first. */
+  fail: (request: string) => { status: number; late?: boolean; headers?: object; body?: object } | undefined = () =>
+    undefined;
+  readonly writers = WRITERS;
   readonly options;
+  readonly #ways;
   readonly #server = createServer((request, response) => this.#serve(request, response));
+  #lastId = 0;
 
   constructor(options: ForgeOptions = {}) {
-    this.options = { dialect: "gitea", account: "bot", admin: true, now: Date.now, ...options };
+    this.options = {
+      dialect: "gitea",
+      account: "bot",
+      admin: true,
+      readsUser: true,
+      reaches: true,
+      now: Date.now,
+      ...options,
+    };
+    this.#ways = new WAYS[this.options.dialect](this);
+  }
+
+  get origin() {
+    return `http://127.0.0.1:${this.#server.address().port}`;
   }
 
   get url() {
-    return `http://127.0.0.1:${this.#server.address().port}/owner/demo`;
+    return `${this.origin}/owner/${this.name}`;
+  }
+
+  get subjectUrl() {
+    return `${this.url}/${this.pull ? this.#ways.pulls : "issues"}/1`;
   }
 
   /** What Tactful has posted. */
@@ -60,30 +94,25 @@ export class FakeForge {
     this.#server.close().closeAllConnections();
   }
 
-  /** The first text opens the issue, and later ones are comments. */
+  /** The first text opens the subject, and later ones are comments. */
   write(login: string, body: string) {
-    const id = (this.texts.at(-1)?.id ?? 0) + 1;
+    const opens = this.texts.length === 0;
     const text = {
-      ...(id === 1 && { number: 1, title: "A plan" }),
-      id,
-      node_id: `node-${id}`,
-      user: this.#user(login),
-      body,
-      html_url: `${this.url}/issues/1${id === 1 ? "" : `#issuecomment-${id}`}`,
-      created_at: this.#time(),
-      updated_at: this.#time(),
+      ...this.#text(login, body),
+      ...(opens && { number: 1, title: "A plan", html_url: this.subjectUrl }),
     };
-    Object.defineProperty(text, "versions", { value: [{ editedAt: this.#time(), diff: body, editor: text.user }] });
+    if (opens && this.pull) text.pull_request = {};
+    Object.defineProperty(text, "versions", { value: [{ editedAt: this.time(), diff: body, editor: text.user }] });
     this.texts.push(text);
-    this.#announce(text, login, id === 1 ? "opened" : "created");
+    this.#announceText(text, login, opens ? "opened" : "created");
     return text;
   }
 
   edit(login: string, text, body: string) {
     const changes = { body: { from: text.body } };
-    Object.assign(text, { body, updated_at: this.#time() });
-    text.versions.unshift({ editedAt: this.#time(), diff: body, editor: this.#user(login) });
-    this.#announce(text, login, "edited", changes);
+    Object.assign(text, { body, updated_at: this.time() });
+    text.versions.unshift({ editedAt: this.time(), diff: body, editor: this.user(login) });
+    this.#announceText(text, login, "edited", changes);
   }
 
   click(login: string, text, label: string) {
@@ -92,13 +121,64 @@ export class FakeForge {
     this.edit(login, text, toggled.replace(/\r?\n/g, "\r\n"));
   }
 
+  /** Moves a branch, and returns what `git push` prints. */
+  push(branch = "fix") {
+    const [before, head] = [this.branches[branch], hash("sha1", `${++this.#lastId}`)];
+    this.branches[branch] = head;
+    this.announce("push", "owner", { ref: `refs/heads/${branch}`, after: head });
+    if (this.pull?.branch === branch && !this.pull.fork) this.changePull({ head }, this.#ways.synchronized);
+    const summary = before ? `  ${before.slice(0, 7)}..${head.slice(0, 7)}` : "* [new branch]    ";
+    return `To ${this.url}.git\n ${summary}  ${branch} -> ${branch}\n`;
+  }
+
+  /** `fork` is the login of the fork's owner. */
+  openPull(login: string, { branch = "fix", fork = undefined } = {}) {
+    const head = fork ? hash("sha1", fork) : this.branches[branch];
+    this.pull = { branch, fork, head, state: "open", mergeable: true };
+    return this.write(login, "A change.");
+  }
+
+  changePull(change: object, action?: string) {
+    Object.assign(this.pull, change);
+    if (!action) return;
+    this.texts[0].updated_at = this.time();
+    this.announce("pull_request", "owner", { action, pull_request: this.pullRequest() });
+  }
+
+  merge() {
+    this.changePull({ state: "closed", merged_at: this.time() }, "closed");
+  }
+
+  /** `state` is `running`, `passed`, `failed` or `cancelled`. With a `log`, it is a job of the forge's own CI. */
+  check(name: string, state: string, { head = this.pull?.head ?? this.branches.fix, ...more } = {}) {
+    const check = { id: ++this.#lastId, name, state, head, ...more };
+    this.checks = [...this.checks.filter((each) => each.name !== name || each.head !== head), check];
+    this.#ways.announceCheck(check);
+  }
+
+  /** `verdict` is `comment`, `approve`, `reject` or `draft`. Each comment is `{ path, line, body }`. */
+  review(login: string, { verdict = "comment", body = "", comments = [] } = {}) {
+    const inline = comments.map((each) => ({ ...this.#text(login, each.body), ...each }));
+    const review = { id: this.reviews.length + 1001, verdict, text: this.#text(login, body), comments: inline };
+    this.reviews.push(review);
+    if (verdict === "draft") return;
+    this.texts[0].updated_at = this.time();
+    this.#ways.announceReview(review);
+  }
+
+  announce(event: string, sender: string, payload: object, pusher = sender) {
+    const repository = { full_name: `owner/${this.name}`, ...this.#ways.rightsInDelivery(pusher) };
+    this.outbox.push({ event, body: JSON.stringify({ ...payload, repository, sender: this.user(sender) }) });
+  }
+
   /** Sends deliveries, by default the whole outbox, and returns their statuses. */
   async deliver(deliveries = this.outbox.splice(0)) {
     const statuses = [];
-    for (const { event, body } of deliveries) {
+    for (const { event, body } of this.options.reaches ? deliveries : []) {
       const { url, secret } = this.hooks.at(-1).config;
+      if (new URL(url).hostname !== "127.0.0.1") continue;
       // A kept connection would be dead after a restart.
-      const headers = { ...signedHeaders(event, body, secret), connection: "close" };
+      const headers = { ...signedHeaders(event, body, secret), ...this.#ways.headersOf(event), connection: "close" };
       const response = await fetch(url, { method: "POST", body, headers });
       await response.text();
       statuses.push(response.status);
@@ -106,95 +186,104 @@ export class FakeForge {
     return statuses;
   }
 
-  #time() {
+  time() {
     return new Date(this.options.now()).toISOString().replace(/\.\d+/, "");
   }
 
-  #user(login: string) {
-    return { login, id: login === "gitea-actions" ? -2 : 5, type: login.endsWith("[bot]") ? "Bot" : "User" };
+  user(login: string) {
+    const id = login === "gitea-actions" ? -2 : Number.parseInt(hash("sha1", login).slice(0, 6), 16);
+    return { login, id, ...(this.options.dialect === "github" && { type: login.endsWith("[bot]") ? "Bot" : "User" }) };
   }
 
-  #mayPush(login: string) {
+  mayPush(login: string) {
     return WRITERS.includes(login) || login === "hidden-writer";
   }
 
-  #announce(text, sender: string, action: string, changes?: object) {
-    const isComment = text.id !== 1;
-    const permissions = { push: this.#mayPush(isComment ? sender : text.user.login) };
-    const repository = { full_name: "owner/demo", ...(this.options.dialect !== "github" && { permissions }) };
-    const payload = { action, changes, repository, sender: this.#user(sender), issue: this.texts[0] };
-    const body = JSON.stringify(isComment ? { ...payload, comment: text } : payload);
-    this.outbox.push({ event: isComment ? "issue_comment" : "issues", body });
+  pullRequest() {
+    const { branch, fork, head, ...state } = this.pull;
+    const repo = (id, login) => ({ id, owner: this.user(login) });
+    const sides = {
+      base: { repo: repo(1, "owner") },
+      head: { ref: branch, sha: head, repo: fork ? repo(2, fork) : repo(1, "owner") },
+    };
+    const { pull_request, ...description } = this.texts[0];
+    return { ...description, merged_at: null, draft: false, ...state, ...sides };
+  }
+
+  #text(login: string, body: string) {
+    const id = ++this.#lastId;
+    const times = { created_at: this.time(), updated_at: this.time() };
+    return {
+      id,
+      node_id: `node-${id}`,
+      user: this.user(login),
+      body,
+      html_url: `${this.subjectUrl}#issuecomment-${id}`,
+      ...times,
+    };
+  }
+
+  #announceText(text, sender: string, action: string, changes?: object) {
+    const [issue] = this.texts;
+    if (text !== issue) this.announce("issue_comment", sender, { action, changes, issue, comment: text });
+    else if (this.pull)
+      this.announce("pull_request", sender, { action, changes, pull_request: this.pullRequest() }, text.user.login);
+    else this.announce("issues", sender, { action, changes, issue }, text.user.login);
   }
 
   async #serve(request, response) {
-    const { pathname, searchParams } = new URL(request.url, "http://forge");
-    const line = `${request.method} ${pathname.replace(/^\/api(\/v[13])?(\/repos\/owner\/demo)?/, "")}`;
-    const body = ["POST", "PATCH"].includes(request.method) ? await json(request) : undefined;
+    const { pathname, search, searchParams: query } = new URL(request.url, "http://forge");
+    const [, api = "", name, rest] = /^(\/api(?:\/v[13])?)?(?:\/repos\/owner\/([\w-]+)|\/repositories\/1)?(.*)$/.exec(
+      pathname,
+    );
+    const isOurs = name === undefined || name === this.name || this.options.anyName;
+    const line = `${request.method} ${isOurs ? rest : pathname}`;
+    const body = JSON.parse((await readText(request)) || "null");
     this.requests.push(line);
+
     const failure = request.headers.authorization === `Bearer ${TOKEN}` ? this.fail(line) : { status: 401 };
-    const answer = failure && !failure.late ? undefined : this.#answer(line, searchParams, body);
-    const status = failure?.status ?? (typeof answer === "number" ? answer : 200);
-    response.writeHead(status, failure?.headers).end(JSON.stringify(status === 200 ? answer : { message: "No." }));
+    const moved = name === "demo" && !isOurs && this.#ways.redirect(request.method, api, rest + search);
+    const given =
+      moved ||
+      (failure && !failure.late ? 0 : (this.#ways.answer(line, query, body) ?? this.#answer(line, query, body, name)));
+    const answer =
+      failure ?? (typeof given === "number" ? { status: given } : given.status ? given : { status: 200, body: given });
+    const text = answer.text ?? JSON.stringify("body" in answer ? answer.body : { message: "No." });
+    const headers = { date: new Date(this.options.now()).toUTCString(), ...answer.headers };
+    const { status } = this.#ways.finish(request, { status: answer.status, headers, text });
+    if (status !== 304) this.counted.push(line);
+    response.writeHead(status, headers).end(status === 304 || status === 204 ? undefined : text);
   }
 
-  #answer(line: string, query: URLSearchParams, body) {
-    const { dialect, account, admin, organisation } = this.options;
-    const paged = (items) => (query.get("page") === "1" ? items : []);
-    const since = (texts) => paged(texts.filter(({ updated_at }) => updated_at >= query.get("since")));
-    const [, login] = /^GET \/collaborators\/(.+)\/permission$/.exec(line) ?? [];
-    if (login) {
-      if (!admin && dialect !== "github") return 403;
-      return { permission: this.#mayPush(login) && !organisation ? "write" : "read" };
-    }
-    const team = TEAMS.find(({ id }) => line === `GET /teams/${id}/members`);
-    if (team) return admin || team.members.includes(account) ? paged(team.members.map(this.#user)) : 403;
-    const patched = this.hooks.find(({ id }) => line === `PATCH /hooks/${id}`);
-    if (patched) return Object.assign(patched, body);
+  /** What the three have in common. */
+  #answer(line: string, query: URLSearchParams, body, name) {
+    const { account, admin, readsUser, anyName } = this.options;
+    const page = (items) => this.#ways.page(items, query);
+    const since = (texts) => page(texts.filter(({ updated_at }) => updated_at >= (query.get("since") ?? "")));
+    const hook = this.hooks.find(({ id }) => line.endsWith(` /hooks/${id}`));
+    if (hook && line.startsWith("PATCH")) return Object.assign(hook, body);
     if (line.startsWith("DELETE /hooks/")) {
-      this.hooks = this.hooks.filter(({ id }) => line !== `DELETE /hooks/${id}`);
+      this.hooks = this.hooks.filter((each) => each !== hook);
       return 204;
     }
-
+    const isOpen = this.texts.length > 0 && this.pull?.state !== "closed";
     switch (line) {
-      case "GET /forgejo/v1/version":
-        return dialect === "forgejo" ? { version: "11" } : 404;
-      case "GET /version":
-        return dialect === "github" ? 404 : { version: "1.25" };
-      case "GET /meta":
-        return { installed_version: "3.18" };
       case "GET /user":
-        return this.#user(account);
+        return readsUser ? this.user(account) : 403;
       case "GET ":
-        return { name: "demo", owner: this.#user("owner") };
-      case "GET /teams":
-        return organisation ? TEAMS : 405;
-      case "GET /assignees":
-        return (organisation ? TEAMS.flatMap(({ members }) => members) : WRITERS).map(this.#user);
+        return { name: anyName ? name : this.name, owner: this.user("owner") };
       case "GET /hooks":
-        return admin ? paged(this.hooks) : 403;
-      case "POST /hooks": {
-        if (!admin) return 403;
-        if (dialect === "github" && this.hooks.some(({ config }) => config.url === body.config.url)) return 422;
-        const family = ["issue_comment", "pull_request_comment", "pull_request_review"];
-        const events = dialect === "github" ? body.events : [...body.events, ...family];
-        this.hooks.push({ ...body, events, id: this.requests.length });
-        return this.hooks.at(-1);
-      }
+        return admin ? page(this.hooks) : 403;
       case "GET /issues":
-        return since(this.texts.slice(0, 1));
+        return since(query.get("state") === "open" && !isOpen ? [] : this.texts.slice(0, 1));
       case "GET /issues/comments":
         return since(this.texts.slice(1));
       case "GET /issues/1":
         return this.texts[0] ?? 404;
-      case "GET /issues/1/comments":
-        return this.texts.slice(1);
+      case "GET /pulls/1":
+        return this.pull ? this.pullRequest() : 404;
       case "POST /issues/1/comments":
         return Object.assign(this.write(account, body.body), { posted: true });
-      case "POST /graphql": {
-        const { versions } = this.texts.find(({ node_id }) => node_id === body.variables.id);
-        return { data: { node: { userContentEdits: { nodes: versions.length > 1 ? versions : [] } } } };
-      }
       default:
         return 404;
     }

@@ -1,16 +1,14 @@
-import { readFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { OutputOf } from "../../client/index.ts";
 import { formatRelative } from "../../core/duration.ts";
-import { messageOf, Refusal } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
 import { call } from "../connect.ts";
+import { findToken, type TokenOptions } from "../forge-login.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
 import { table } from "../table.ts";
 
-interface AddOptions extends JsonOption {
-  tokenEnv: string;
-  tokenFile?: string;
+interface AddOptions extends JsonOption, TokenOptions {
+  account?: string;
   webhookUrl?: string;
   poll?: boolean;
   sharedAccount?: boolean;
@@ -18,23 +16,31 @@ interface AddOptions extends JsonOption {
 }
 
 export function registerForge(program: Command): void {
-  const forge = program.command("forge").description("wake the agent from a checkbox or a mention on a forge");
+  const forge = program
+    .command("forge")
+    .description("bring failed checks, reviews, ticks and mentions from a forge to the agent");
 
   forge
-    .command("add <url>")
-    .description("serve a repository on Forgejo, Gitea or GitHub; run it again to change the token or the webhook")
+    .command("add [url]")
+    .description("serve a repository on Forgejo, Gitea or GitHub, by default this project's; run it again to change it")
     .option("--token-env <name>", "the variable that holds the token", "TACTFUL_FORGE_TOKEN")
     .option("--token-file <path>", "read the token from a file instead")
+    .option("--use-login", "use the login that gh or tea has, without asking")
+    .option("--account <login>", "whose token it is, if the token cannot say")
     .option("--webhook-url <url>", "where the forge can reach the receiver")
     .addOption(new Option("--poll", "use no webhook").conflicts("webhookUrl"))
     .option("--shared-account", "a person uses the token's account too (default: if it owns the repository)")
     .option("--no-shared-account", "the account is the agent's alone")
     .option("--mention <name>", 'the name that calls the agent (default: its account, or "tactful" if that is shared)')
     .option(...JSON_OPTION)
-    .action(async (url: string, options: AddOptions) => {
-      const { webhookUrl, poll, sharedAccount: shared, mention: handle } = options;
-      const added = await call("forge.add", { url, token: await readToken(options), webhookUrl, poll, shared, handle });
-      show(options, added, () => describeAdded(added).map(printable));
+    .action(async (typed: string | undefined, options: AddOptions) => {
+      const { webhookUrl, poll, account, sharedAccount: shared, mention: handle } = options;
+      const { url, isAdded } = await call("forge.resolve", { url: typed });
+      const [token, proxy] = [await findToken(url, isAdded, options), proxyVariables()];
+      const added = await call("forge.add", { url, token, account, proxy, webhookUrl, poll, shared, handle });
+      const proof = added.webhook && !added.manual ? await call("forge.prove", { repository: added.url }) : undefined;
+      const delivers = proof !== undefined && !proof.whyNot;
+      show(options, { ...added, delivers, ...proof }, () => describeAdded(added, proof?.whyNot).map(printable));
       if (added.cannotComment) warn(added.cannotComment);
     });
 
@@ -54,7 +60,7 @@ export function registerForge(program: Command): void {
     .action(async (options: JsonOption) => {
       show(options, await call("forge.list", {}), (repositories) =>
         repositories.length === 0
-          ? ["No repository has been added. Run: tactful forge add <url>"]
+          ? ["No repository has been added. In a clone, run: tactful forge add"]
           : table(repositories.map((it) => [it.url, it.kind, `@${it.handle}`, it.webhook ?? "polled"].map(printable))),
       );
     });
@@ -92,16 +98,9 @@ export function registerForge(program: Command): void {
     .action(async (id: string) => say(`Retrying delivery ${(await call("forge.retry", { id })).id}.`));
 }
 
-async function readToken({ tokenEnv, tokenFile }: AddOptions): Promise<string> {
-  const unreadable = (error: unknown): never => {
-    throw new Refusal(`The token cannot be read: ${messageOf(error)}`);
-  };
-  const text = tokenFile === undefined ? process.env[tokenEnv] : await readFile(tokenFile, "utf8").catch(unreadable);
-  const token = text?.trim();
-  if (token) return token;
-  throw new Refusal(
-    tokenFile ? `${tokenFile} is empty.` : `Put the forge's token in ${tokenEnv}, or use --token-file.`,
-  );
+function proxyVariables(): Record<string, string> | undefined {
+  const set = Object.entries(process.env).filter(([name, value]) => value && /^(https?|no)_proxy$/i.test(name));
+  return set.length > 0 ? (Object.fromEntries(set) as Record<string, string>) : undefined;
 }
 
 function parseCount(text: string): number {
@@ -109,16 +108,19 @@ function parseCount(text: string): number {
   return Number(text);
 }
 
-function describeAdded(added: OutputOf<"forge.add">): string[] {
+function describeAdded(added: OutputOf<"forge.add">, whyNoDelivery: string | undefined): string[] {
   const { url, kind, account, shared, handle, webhook, manual, hasAgent } = added;
   const lines = [
-    `Added ${url} (${kind}). Mention @${handle} there to call the agent.`,
+    `Added ${url} (${kind}). An agent that pushes there hears of failed checks and reviews.`,
+    `Mention @${handle} there to call the agent.`,
     shared
       ? `The agent shares the account ${account} with you, so your own ticks and mentions count.`
       : `All that ${account} does counts as the agent's, and wakes nothing. If that is you, add --shared-account.`,
   ];
-  if (!webhook) lines.push("It is polled for mentions. For ticks to wake the agent at once, give --webhook-url.");
-  else if (!manual) lines.push(`Its webhook delivers to ${webhook}`);
+  if (added.isAccountAssumed) lines.push(`The token cannot say whose it is. If not ${account}'s, give --account.`);
+  if (!webhook) lines.push("It is polled. For ticks to wake the agent at once, give --webhook-url.");
+  else if (whyNoDelivery) lines.push(whyNoDelivery, "Until a delivery arrives, it is polled.");
+  else if (!manual) lines.push(`Its webhook delivers to ${webhook}, and a test delivery has arrived.`);
   else {
     const fields = [
       ["  URL", webhook],
@@ -127,13 +129,26 @@ function describeAdded(added: OutputOf<"forge.add">): string[] {
       ["  Events", manual.events.join(", ")],
     ];
     lines.push(`The token may not create webhooks. Have an admin add this one at ${manual.page}`, ...table(fields));
+    lines.push("Until a delivery arrives, it is polled.");
   }
-  if (!hasAgent) lines.push('Next, name the agent to start in config.toml: under [forge], acp = ["opencode", "acp"].');
+  if (!hasAgent)
+    lines.push('To have an agent started where no conversation follows, set acp = ["opencode", "acp"] under [forge].');
   return lines;
 }
 
-function rowOf({ id, at, repository, number, event, actor, fate, reason }: OutputOf<"forge.log">[number]): string[] {
-  const subject = `${repository.split("/").slice(-2).join("/")}${number === undefined ? "" : `#${number}`}`;
+function rowOf({
+  id,
+  at,
+  repository,
+  number,
+  branch,
+  event,
+  actor,
+  fate,
+  reason,
+}: OutputOf<"forge.log">[number]): string[] {
+  const within = number !== undefined ? `#${number}` : branch ? ` ${branch}` : "";
+  const subject = repository.split("/").slice(-2).join("/") + within;
   const outcome = reason.startsWith(fate) ? reason : `${fate}: ${reason}`;
   return [
     paint("bold", id),

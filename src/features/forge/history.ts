@@ -2,25 +2,33 @@ import * as z from "zod";
 import type { Context } from "../../core/context.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineCommand } from "../../core/feature.ts";
-import { Books } from "./books.ts";
-import { subjectOf } from "./repositories.ts";
+import { subjectKey } from "./repositories.ts";
+import { ForgeStore } from "./store.ts";
 import { type Delivery, deliveries, jobs } from "./tables.ts";
+
+/** A line of the log as people see it: with the subject's number. */
+export type LogLine = Delivery & { number?: number };
 
 export const log = defineCommand({
   openToAgents: "to read",
   input: z.object({ limit: z.int().min(1).default(50), failed: z.boolean().default(false) }),
-  run: (context, { limit, failed }): Delivery[] =>
+  run: (context, { limit, failed }): LogLine[] =>
     context
       .table(deliveries)
       .list()
       .filter(({ fate }) => !failed || fate === "failed" || fate === "retrying")
-      .slice(-limit),
+      .slice(-limit)
+      .map(lineOf),
 });
 
 const PANEL_LINES = 10;
 
-export function latestDeliveries(context: Context): Delivery[] {
-  return context.table(deliveries).list().slice(-PANEL_LINES);
+export function latestDeliveries(context: Context): LogLine[] {
+  return context.table(deliveries).list().slice(-PANEL_LINES).map(lineOf);
+}
+
+function lineOf(delivery: Delivery): LogLine {
+  return { ...delivery, number: Number(delivery.subject) || undefined };
 }
 
 export const retry = defineCommand({
@@ -44,10 +52,10 @@ export function retryDelivery(context: Context, id: string): void {
     .find((each) => each.deliveries.includes(id));
   if (!job) throw new Refusal(`The text of delivery ${id} has been forgotten, so it cannot be repeated.`);
 
-  const books = new Books(context);
-  const fresh = { ...job, due: context.now, failures: 0 };
+  const store = new ForgeStore(context);
+  const fresh = { ...job, due: context.now };
   // The person's order outranks the wake limit.
-  books.queueFromOutside(fresh.kind === "turn" ? { ...fresh, admitted: true, runs: 0 } : fresh);
-  books.record(job.deliveries, "queued", "retried by hand");
-  for (const kind of ["failed", "limit"]) context.withdraw("forge_notice", { key: `${kind} ${subjectOf(job)}` });
+  store.queue(fresh.kind === "turn" ? { ...fresh, admitted: true, runs: 0 } : fresh);
+  store.record(job.deliveries, "queued", "retried by hand");
+  for (const kind of ["failed", "limit"]) context.withdraw("forge_notice", { key: `${kind} ${subjectKey(job)}` });
 }

@@ -1,5 +1,10 @@
 export type ForgeKind = "forgejo" | "gitea" | "github";
 
+/** Names an issue or pull request within its repository. Only a forge's own code may read anything into it. */
+export type SubjectId = string;
+
+export type Verdict = "approved" | "changes requested" | "commented";
+
 export interface Account {
   login: string;
   bot: boolean;
@@ -7,8 +12,7 @@ export interface Account {
 
 /** One editable text of an issue or pull request. */
 export interface Text {
-  /** The number of its issue or pull request. */
-  number: number;
+  subject: SubjectId;
   /** Unique within its subject: `description`, `comment-7`. */
   id: string;
   kind: "description" | "comment" | "review" | "inline comment";
@@ -20,10 +24,46 @@ export interface Text {
   createdAt: number;
   updatedAt: number;
   title?: string;
-  /** The file that an inline comment is on. */
+  /** It describes a pull request. */
+  isPull?: boolean;
+  /** The id of the review that it is the body of, or an inline comment in. */
+  review?: string;
+  verdict?: Verdict;
+  /** Where an inline comment is. */
   path?: string;
+  line?: number;
+  /** An inline comment that answers another. */
+  isReply?: boolean;
   /** GitHub's GraphQL id. */
   node?: string;
+}
+
+export interface PullRequest {
+  subject: SubjectId;
+  url: string;
+  state: "open" | "merged" | "closed";
+  author: Account;
+  branch: string;
+  /** The commit at the branch's tip. */
+  head: string;
+  /** Who owns the fork that the branch is in, if it is in one. */
+  forkOwner?: Account;
+  /** `maybe`: the forge says the same while it is still finding out. Absent where it does not know. */
+  conflicts?: "yes" | "maybe" | "no";
+}
+
+/** A commit status or a check run. */
+export interface Check {
+  name: string;
+  /** `stopped`: cancelled, or waiting for someone's leave. It proves nothing. */
+  state: "running" | "passed" | "failed" | "stopped";
+  /** Its own few words on the result. */
+  summary: string;
+  url?: string;
+  /** A longer report that came with it. */
+  report?: string;
+  /** What its forge needs to find the log. */
+  log?: string;
 }
 
 interface Deed {
@@ -34,16 +74,20 @@ interface Deed {
 
 export type Written = Deed & { type: "written"; text: Text };
 export type Edited = Deed & { type: "edited"; text: Text; before: string };
-/** Gitea's deliveries of a review lack its id and its inline comments, so they have to be fetched. */
-export type Reviewed = Deed & { type: "reviewed"; number: number };
+/** No delivery holds a whole review, so it has to be fetched. Gitea's do not even name it. */
+export type Reviewed = Deed & { type: "reviewed"; subject: SubjectId; review?: string };
 /** A text that a poll found changed. `isNew`: it was written since the poll before. */
 export type Polled = { type: "polled"; text: Text; isNew: boolean };
 
 /** Something that happened on a forge, in no forge's words. */
 export type Act = Written | Edited | Reviewed | Polled;
 
-export function numberOf(act: Act): number {
-  return act.type === "reviewed" ? act.number : act.text.number;
+/** A check, a branch or a pull request is no longer as it was. The delivery is only the cue to read it again. */
+export type Changed = { type: "changed"; subject?: SubjectId; head?: string; branch?: string };
+export type Ignored = { type: "ignored"; reason: string; subject?: SubjectId };
+
+export function subjectOf(act: Act): SubjectId {
+  return act.type === "reviewed" ? act.subject : act.text.subject;
 }
 
 /** Forges ignore the case of logins and repository names. */
@@ -71,4 +115,15 @@ export interface MentionTrigger {
   outsider: boolean;
 }
 
-export type Trigger = CheckboxTrigger | MentionTrigger;
+/** A review of a followed pull request. */
+export interface ReviewTrigger {
+  reason: "review";
+  actors: string[];
+  /** Its body, which may be empty. */
+  text: Text;
+  /** It mentions the agent, so one is started if no conversation is there. */
+  mentions: boolean;
+  outsider?: false;
+}
+
+export type Trigger = CheckboxTrigger | MentionTrigger | ReviewTrigger;

@@ -2,14 +2,18 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
 import { parseJson } from "./api/http.ts";
-import { type ForgeKind, sameName } from "./model.ts";
-import { DEFAULT_POLICY, type ForgeSettings, type Policy } from "./settings.ts";
+import { readSubjectUrl } from "./api/index.ts";
+import type { ProxyVariables } from "./api/proxy.ts";
+import { type ForgeKind, type SubjectId, sameName } from "./model.ts";
+import { DEFAULT_WHO_MAY, type ForgeSettings, type WhoMay } from "./settings.ts";
 
 export interface Address {
   /** The forge's own URL, which may have a path. */
   site: string;
   owner: string;
   name: string;
+  /** The key that it had before it was renamed. All that is stored about it stays under that one. */
+  key?: string;
 }
 
 export interface Repository extends Address {
@@ -30,8 +34,12 @@ export interface Repository extends Address {
     /** Absent when the person makes the webhook. */
     id?: number;
   };
+  /** Those of the shell that added it, since the daemon may have been started without them. */
+  proxy?: ProxyVariables;
   addedAt: number;
 }
+
+export class DamagedFile extends Refusal {}
 
 const FILE = "forges.json";
 
@@ -40,7 +48,7 @@ export function loadRepositories(stateFolder: string): Repository[] {
   // The parser's own error would quote the file, which holds tokens.
   const repositories = existsSync(path) ? parseJson(new TextDecoder().decode(readFileSync(path))) : [];
   if (Array.isArray(repositories) && repositories.every(isWhole)) return repositories;
-  throw new Refusal(`${path} is damaged. Mend it, or delete it and run tactful forge add again.`);
+  throw new DamagedFile(`${path} is damaged. Mend it, or delete it and run tactful forge add again.`);
 }
 
 function isWhole(stored: Partial<Repository> | null): boolean {
@@ -58,23 +66,44 @@ export function saveRepository(stateFolder: string, address: Address, repository
   renameSync(`${path}.new`, path);
 }
 
+/** Changes a repository, unless it has been removed. Returns it as it is then. */
+export function updateRepository(
+  stateFolder: string,
+  key: string,
+  change: Partial<Repository>,
+): Repository | undefined {
+  const stored = loadRepositories(stateFolder).find((each) => keyOf(each) === key);
+  const updated = stored && { ...stored, ...change, key };
+  if (stored) saveRepository(stateFolder, stored, updated);
+  return updated;
+}
+
 export function urlOf({ site, owner, name }: Address): string {
   return `${site}/${owner}/${name}`;
 }
 
-/** `host/owner/name`, the same however the URL was spelled. */
+/** `host/owner/name` as it was first added, the same however the URL was spelled. */
 export function keyOf(address: Address): string {
-  return normalised(urlOf(address));
+  return address.key ?? normalised(urlOf(address));
+}
+
+export function isAt(repository: Address, url: string): boolean {
+  return normalised(urlOf(repository)) === normalised(url);
 }
 
 /** An issue or pull request. `repository` is a key. */
-export interface Place {
+export interface Subject {
   repository: string;
-  number: number;
+  subject: SubjectId;
 }
 
-export function subjectOf({ repository, number }: Place): string {
-  return `${repository}#${number}`;
+export function subjectKey({ repository, subject }: Subject): string {
+  return `${repository}#${subject}`;
+}
+
+/** As `subjectKey`, with the name that the repository has today. */
+export function subjectName(repository: Address, subject: SubjectId): string {
+  return `${normalised(urlOf(repository))}#${subject}`;
 }
 
 function normalised(url: string): string {
@@ -94,29 +123,39 @@ export function parseAddress(text: string): Address {
 
 /** Finds an added repository by its URL or by `owner/name`. */
 export function findRepository(repositories: Repository[], reference: string): Repository {
-  const [found, second] = repositories.filter((repository) => isNamed(repository, reference));
+  const named = repositories.filter((repository) => isNamed(repository, reference));
+  const [found, second] = named.length > 0 ? named : repositories.filter((each) => wasNamed(each, reference));
   if (!found) throw new Refusal(`${reference} has not been added. Run: tactful forge add <repository url>`);
   if (second) throw new Refusal(`${reference} is on more than one forge. Give its URL.`);
   return found;
 }
 
 function isNamed(repository: Repository, reference: string): boolean {
-  return keyOf(repository) === normalised(reference) || sameName(`${repository.owner}/${repository.name}`, reference);
+  return isAt(repository, reference) || sameName(`${repository.owner}/${repository.name}`, reference);
+}
+
+function wasNamed({ key }: Repository, reference: string): boolean {
+  return key !== undefined && [key, key.split("/").slice(-2).join("/")].includes(normalised(reference));
 }
 
 /** Reads an issue's or pull request's URL, or `owner/name#7`. */
-export function findSubject(repositories: Repository[], reference: string): Place {
-  const [, where, number] = /^(.+?)(?:\/(?:issues|pulls?)\/|#)(\d{1,9})(?:[/?#].*)?$/.exec(reference.trim()) ?? [];
-  if (!where) throw new Refusal("Expected the URL of an issue or pull request, or owner/name#7.");
-  return { repository: keyOf(findRepository(repositories, where)), number: Number(number) };
+export function findSubject(repositories: Repository[], reference: string): Subject {
+  const [, short, id = ""] = /^([^#\s]+)#0*(\d{1,9})$/.exec(reference.trim()) ?? [];
+  const found = readSubjectUrl(reference.trim()) ?? (short ? { repository: short, subject: id } : undefined);
+  if (!found) throw new Refusal("Expected the URL of an issue or pull request, or owner/name#7.");
+  return { repository: keyOf(findRepository(repositories, found.repository)), subject: found.subject };
 }
 
-export function policyOf(settings: ForgeSettings, repository: Repository): Policy {
+/** What was written for a repository's former name goes on holding, unless its new one has a section too. */
+export function whoMayIn(settings: ForgeSettings, repository: Repository): WhoMay {
   const entries = Object.entries(settings.repositories);
-  return entries.find(([url]) => normalised(url) === keyOf(repository))?.[1] ?? DEFAULT_POLICY;
+  const found = entries.find(([url]) => isAt(repository, url)) ?? entries.find(([url]) => wasNamed(repository, url));
+  return found?.[1] ?? DEFAULT_WHO_MAY;
 }
 
 /** The keys of `[forge.repositories]` that match no added repository. */
 export function strayPolicies(settings: ForgeSettings, repositories: Repository[]): string[] {
-  return Object.keys(settings.repositories).filter((url) => !repositories.some((it) => keyOf(it) === normalised(url)));
+  return Object.keys(settings.repositories).filter(
+    (url) => !repositories.some((it) => isAt(it, url) || wasNamed(it, url)),
+  );
 }

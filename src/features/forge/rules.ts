@@ -1,33 +1,90 @@
+import { DAY } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { Action } from "../../core/finding.ts";
+import type { Action, MessageFinding } from "../../core/finding.ts";
 import { defineRule } from "../../core/rule.ts";
-import { Books } from "./books.ts";
+import { handOver } from "./follow/hand-over.ts";
 import { retryDelivery } from "./history.ts";
-import { findRepository, keyOf, loadRepositories, subjectOf } from "./repositories.ts";
+import { findRepository, loadRepositories, subjectName } from "./repositories.ts";
+import { ForgeStore } from "./store.ts";
 import { messages } from "./tables.ts";
 import { postJob } from "./wake/post.ts";
 
 export const wakeRule = defineRule({
   name: "forge_wake",
   label: "forge",
-  description: "Wakes the conversation that follows an issue or pull request, on a tick or a mention there.",
-  on: "forge.triggered",
+  description: "Wakes the conversation that follows an issue or pull request, on a tick, a mention or a review there.",
+  on: ["forge.triggered", "forge.relayed"],
   to: "agent",
   moment: "wake",
   on_interrupt: "deliver",
   keep: true,
   check({ event, table }) {
-    const prompt = table(messages).get(event.data.turn)?.body;
-    if (!prompt) return undefined;
-    const headline = prompt.slice(0, prompt.indexOf("\n"));
-    return {
-      key: event.data.turn,
-      text: headline,
-      excerpt: prompt.slice(headline.length + 1),
-      inboxText: `A conversation ended before it heard of a tick or mention at ${event.data.url}`,
-    };
+    if (event.kind === "forge.relayed" && event.data.about !== "review") return undefined;
+    const key = event.kind === "forge.relayed" ? event.data.news : event.data.turn;
+    const inboxText = `A conversation ended before it heard of a tick, mention or review at ${event.data.url}`;
+    return wakeWith(key, table(messages).get(key)?.body, inboxText);
   },
 });
+
+export const checksRule = defineRule({
+  name: "forge_checks",
+  label: "forge",
+  description: "Wakes the conversation that follows a branch or pull request when its checks fail.",
+  on: "forge.relayed",
+  to: "agent",
+  moment: "wake",
+  on_interrupt: "deliver",
+  keep: true,
+  check: ({ event: { data }, table }) =>
+    data.about === "checks" &&
+    wakeWith(data.news, table(messages).get(data.news)?.body, "A conversation ended before it heard of failed checks."),
+});
+
+/** All but the first line is an excerpt, since it holds other people's words. */
+function wakeWith(key: string, prompt: string | undefined, inboxText: string): MessageFinding | undefined {
+  if (!prompt) return undefined;
+  const text = prompt.slice(0, prompt.indexOf("\n"));
+  return { key, text, excerpt: prompt.slice(text.length + 1), inboxText };
+}
+
+export const followRule = defineRule({
+  name: "forge_follow",
+  label: "forge",
+  description: "Has a conversation follow the branches that it pushes and the pull requests that it opens.",
+  on: "forge.followed",
+  to: "agent",
+  moment: "next-prompt",
+  on_interrupt: "deliver",
+  check: ({ event: { data } }) => ({
+    key: data.name,
+    text: `You now follow ${data.name}. You will be told of failed checks and of reviews.`,
+    midTurn: true,
+  }),
+});
+
+const ENDS = { "forge.merged": "was merged", "forge.closed": "was closed without a merge" };
+
+export const pullRule = defineRule({
+  name: "forge_pull",
+  label: "Forge",
+  description: "Tells you when a followed pull request is approved, merged or closed, or has a conflict.",
+  on: ["forge.reviewed", "forge.merged", "forge.closed", "forge.conflicted"],
+  scope: "subject",
+  keep: true,
+  check({ event, now }) {
+    const { name, url } = event.data;
+    const actions = opening(url);
+    if (event.kind === "forge.conflicted")
+      return { key: "conflict", text: `${name} conflicts with its base.`, actions };
+    const news = { key: "state", actions, expires: now + DAY };
+    if (event.kind !== "forge.reviewed") return { ...news, text: `${name} ${ENDS[event.kind]}.` };
+    return event.data.verdict === "approved" && { ...news, text: `${event.data.actor} approved ${name}.` };
+  },
+});
+
+function opening(url: string | undefined): Action[] {
+  return url && /^https?:/.test(url) ? [{ id: "open", label: "Open it", url, harmless: true }] : [];
+}
 
 export const replyRule = defineRule({
   name: "forge_reply",
@@ -42,7 +99,7 @@ export const replyRule = defineRule({
     return (
       message && {
         key: draft,
-        text: `Post this on ${subjectOf(message)}?`,
+        text: `Post this on ${event.subject}?`,
         excerpt: message.body,
         actions: [{ id: "post", label: "Post it", handler: "post", args: draft }],
       }
@@ -51,15 +108,14 @@ export const replyRule = defineRule({
   handlers: {
     post(context, { args }) {
       const id = String(args);
-      const message = context.table(messages).get(id);
-      if (!message) throw new Refusal("This comment has been posted or forgotten.");
-      const { number, body } = message;
-      const repository = keyOf(findRepository(loadRepositories(context.stateFolder), message.repository));
-      const books = new Books(context);
-      const delivery = books.log({ repository, number, event: "approval", fate: "queued", reason: "to be posted" });
-      books.queueFromOutside(postJob(context, { ...message, id, deliveries: [delivery], due: context.now }, body));
+      const { repository, subject, body = "" } = context.table(messages).get(id) ?? {};
+      if (!repository || !subject) throw new Refusal("This comment has been posted or forgotten.");
+      const name = subjectName(findRepository(loadRepositories(context.stateFolder), repository), subject);
+      const store = new ForgeStore(context);
+      const delivery = store.log({ repository, subject, event: "approval", fate: "queued", reason: "to be posted" });
+      store.queue(postJob(context, { repository, subject, id, deliveries: [delivery], due: context.now }, body));
       context.table(messages).delete(id);
-      return { done: `Posting it on ${subjectOf(message)}.` };
+      return { done: `Posting it on ${name}.` };
     },
   },
 });
@@ -67,18 +123,18 @@ export const replyRule = defineRule({
 export const noticeRule = defineRule({
   name: "forge_notice",
   label: "Forge",
-  description: "Tells you when a tick or a mention could not wake the agent, and why.",
+  description: "Tells you when something on a forge could not wake the agent, and why.",
   on: "forge.noticed",
   scope: "user",
   keep: true,
   check({ event: { data } }) {
-    const actions: Action[] = [];
-    if (data.url && /^https?:/.test(data.url))
-      actions.push({ id: "open", label: "Open it", url: data.url, harmless: true });
+    const actions = opening(data.url);
+    if (data.news) actions.push({ id: "hand", label: "Hand it to a live agent", handler: "hand", args: data.news });
     if (data.retry) actions.push({ id: "retry", label: "Retry", handler: "retry", args: data.retry });
     return { key: data.key, text: data.text, actions };
   },
   handlers: {
+    hand: (context, { args }) => ({ done: `Handed to ${handOver(new ForgeStore(context), String(args))}.` }),
     retry(context, { args }) {
       retryDelivery(context, String(args));
       return { done: `Retrying delivery ${args}.` };

@@ -17,8 +17,8 @@ const policy = z.strictObject({
     .describe("Whose mentions trigger. Checkboxes always need write access."),
 });
 
-export type Policy = z.output<typeof policy>;
-export const DEFAULT_POLICY: Policy = policy.parse({});
+export type WhoMay = z.output<typeof policy>;
+export const DEFAULT_WHO_MAY: WhoMay = policy.parse({});
 
 const shape = {
   host: z.string().min(1).default("127.0.0.1").describe("The address that the webhook receiver binds to."),
@@ -27,13 +27,15 @@ const shape = {
   command: argv.describe("Instead of acp: a command that reads the prompt on stdin and prints the reply."),
   env: z.record(z.string(), z.string()).default({}).describe("Added to the agent's environment."),
   allow_tools: z.array(z.enum(TOOL_KINDS)).default([]).describe("The kinds of tool that an ACP agent may use."),
-  settle: duration.prefault("15s").describe("How long toggles of one text are gathered into one turn."),
+  settle: duration
+    .prefault("15s")
+    .describe("How long toggles of one text, or failing checks, are gathered into one turn."),
   timeout: interval.prefault("10m").describe("The longest that a started agent may take."),
   parallel_turns: z.int().min(1).default(2).describe("How many started agents may run at once."),
   wake_limit: z.int().min(1).default(10).describe("Wakes for one subject within wake_window."),
   wake_window: interval.prefault("1h").describe("The span that wake_limit counts over."),
-  poll_interval: interval.prefault("1m").describe("How often a repository without a webhook is polled."),
-  catch_up_interval: interval.prefault("15m").describe("How often a repository with a webhook is polled."),
+  poll_interval: interval.prefault("1m").describe("How often a repository is polled while no webhook delivers."),
+  catch_up_interval: interval.prefault("15m").describe("How often it is polled while one does."),
   repositories: z.record(z.string(), policy).default({}).describe("Who may trigger, by repository URL."),
 };
 

@@ -1,12 +1,14 @@
 import { DAY } from "../../core/duration.ts";
 import { defineTable } from "../../core/table.ts";
-import type { BoxRecord } from "./decide/boxes.ts";
-import type { Act, Trigger } from "./model.ts";
-import type { Place } from "./repositories.ts";
+import type { Act, SubjectId, Trigger } from "./model.ts";
+import type { BoxRecord } from "./pure/boxes.ts";
+import type { ChecksRecord } from "./pure/checks.ts";
+import type { Subject } from "./repositories.ts";
 
 export type Fate =
   | "received"
   | "ignored"
+  | "noted"
   | "refused"
   | "settling"
   | "coalesced"
@@ -23,20 +25,22 @@ export interface Delivery {
   id: string;
   at: number;
   repository: string;
-  number?: number;
+  subject?: SubjectId;
+  /** Where there is no subject. */
+  branch?: string;
   event: string;
   actor?: string;
   fate: Fate;
   reason: string;
 }
 
-interface Work extends Place {
+/** What one of the engine's jobs is to do. It is a row, so that `forget` reaches its text and a retry finds it. */
+interface Work extends Subject {
   id: string;
   /** The deliveries whose fate it decides. */
   deliveries: string[];
   /** Absent once it has failed for good and waits for `forge retry`. */
   due?: number;
-  failures?: number;
 }
 
 export type DecideJob = Work & { kind: "decide"; act: Act };
@@ -62,6 +66,8 @@ export type TurnJob = Work & {
   trigger: Trigger;
   /** It has been counted against the wake limit, or the person waived that. */
   admitted?: boolean;
+  /** No conversation is there to take it, so it waits for one of the `parallel_turns`. */
+  startsAgent?: boolean;
   /** How often an agent was started for it. */
   runs?: number;
 };
@@ -85,6 +91,51 @@ export interface SubjectState {
   limited?: boolean;
   /** The conversation that follows it. */
   follower?: string;
+  /** A look has found that it is no pull request. */
+  isIssue?: boolean;
+  /** On a branch's row: the conversation that was made to stop following it, so that its next push does not start that again. */
+  unfollowedBy?: string;
+}
+
+/** A branch or pull request whose checks, reviews and end are a conversation's business. */
+export interface Follow {
+  id: string;
+  repository: string;
+  conversation: string;
+  project: string | undefined;
+  /** One of the repository's own. */
+  branch?: string;
+  subject?: SubjectId;
+  /** Its pull request's, once that has been read. */
+  url?: string;
+  /** The conversation pushed or opened it. */
+  isOwnWork?: boolean;
+  /** Its branch is in the fork of someone who may not trigger, so its checks are none of the conversation's business. */
+  isOutsiders?: boolean;
+  since: number;
+  pushedAt?: number;
+  lookedAt?: number;
+  changedAt: number;
+  /** Counts the reasons to look again, so that a look knows whether one came while it ran. */
+  cues: number;
+  /** The value of `cues` when the forge was last searched for the branch's pull request. */
+  searchedFor?: number;
+  checks: ChecksRecord;
+  conflict?: { head: string; since: number; told?: boolean };
+  /** What its conversation has been sent and has not yet had. */
+  unheard: News[];
+  /** The person has been told that the forge refuses to show it. */
+  refused?: boolean;
+}
+
+/** Failed checks or a review. Its text is the row of this id in `messages`. */
+export interface News {
+  id: string;
+  about: "checks" | "review";
+  /** For the inbox. It quotes nobody. */
+  headline: string;
+  url?: string;
+  delivery: string;
 }
 
 export interface PollState {
@@ -92,21 +143,40 @@ export interface PollState {
   cursor: number;
   /** The versions near the cursor that have been looked at. */
   seen: string[];
+  /** When a poll last found a change, and whether any subject was open then. */
+  changedAt?: number;
+  hasOpen?: boolean;
   error?: string;
 }
 
 /** Text on its way to a conversation, or from one to the forge. */
-interface Message extends Place {
+interface Message {
+  repository: string;
+  subject?: SubjectId;
   body: string;
 }
 
 const HALF_YEAR = 183 * DAY;
 
-export const deliveries = defineTable<Delivery>("forge_deliveries", { lifetime: 7 * DAY });
-export const jobs = defineTable<Job>("forge_jobs", { excerpts: true });
+/** Subjects were once known by `number`, at any depth of a row. */
+function withSubjectIds(row: unknown): unknown {
+  return JSON.parse(JSON.stringify(row), (_, value) => {
+    if (typeof value?.number !== "number") return value;
+    const { number, ...rest } = value;
+    return { ...rest, subject: String(number) };
+  });
+}
+
+export const deliveries = defineTable<Delivery>("forge_deliveries", { lifetime: 7 * DAY, upgrades: [withSubjectIds] });
+export const jobs = defineTable<Job>("forge_jobs", { excerpts: true, upgrades: [withSubjectIds] });
 /** By settle job: the deliveries in its window, but for the latest, which the job itself names. */
 export const windows = defineTable<string>("forge_windows", { lifetime: 7 * DAY });
-export const messages = defineTable<Message>("forge_messages", { excerpts: true });
+export const messages = defineTable<Message>("forge_messages", { excerpts: true, upgrades: [withSubjectIds] });
+export const follows = defineTable<Follow>("forge_follows", { lifetime: 30 * DAY });
+/** By repository: when a delivery last arrived, to the minute. No row means that its webhook is not known to work. */
+export const arrivals = defineTable<number>("forge_arrivals");
+/** By site and account: the time until which the forge has asked to be left alone. */
+export const rests = defineTable<number>("forge_rests", { lifetime: DAY });
 export const subjects = defineTable<SubjectState>("forge_subjects", { lifetime: HALF_YEAR });
 /** By subject, then by text. */
 export const boxRecords = defineTable<BoxRecord>("forge_boxes", { lifetime: HALF_YEAR });
@@ -116,7 +186,7 @@ export const mentions = defineTable<Record<string, string>>("forge_mentions", { 
 export const pushRights = defineTable<boolean>("forge_rights", { lifetime: 30 * DAY });
 export const polls = defineTable<PollState>("forge_polls");
 /** By conversation: the subject that last woke it, until that turn ends. */
-export const wokenFor = defineTable<Place>("forge_woken", { lifetime: DAY });
+export const wokenFor = defineTable<Subject>("forge_woken", { lifetime: DAY, upgrades: [withSubjectIds] });
 /** One row, `receiver`: where it listens, or why it cannot. */
 export const status = defineTable<{ address: string; error?: string }>("forge_status");
 /** What the person has been told is wrong, so that they are told once. */
@@ -127,6 +197,9 @@ export const TABLES = [
   jobs,
   windows,
   messages,
+  follows,
+  arrivals,
+  rests,
   subjects,
   boxRecords,
   mentions,

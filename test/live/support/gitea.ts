@@ -16,7 +16,7 @@ function onPath(program: string) {
   }).trim();
 }
 
-const settings = (dir: string, port: number) => `WORK_PATH = ${dir}
+const settings = (dir: string, port: number, webhooks: string) => `WORK_PATH = ${dir}
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
@@ -29,22 +29,21 @@ PATH = ${dir}/gitea.db
 SQLITE_JOURNAL_MODE = WAL
 [security]
 INSTALL_LOCK = true
-[webhook]
-ALLOWED_HOST_LIST = loopback
+${webhooks}
 [cron.update_checker]
 ENABLED = false
 [actions]
 ENABLED = false
 `;
 
-/** Starts the `gitea` on PATH in a scratch folder, on loopback. */
-export async function startGitea() {
+/** Starts the `gitea` on PATH in a scratch folder, on loopback. With its stock settings, it sends no webhook there. */
+export async function startGitea({ deliversToLoopback = false } = {}) {
   const program = onPath("gitea");
   const dir = mkdtempSync(join(tmpdir(), "gitea-"));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const ini = join(dir, "app.ini");
-  writeFileSync(ini, settings(dir, port));
+  writeFileSync(ini, settings(dir, port, deliversToLoopback ? "[webhook]\nALLOWED_HOST_LIST = external,loopback" : ""));
 
   // Gitea refuses to run as root.
   const root = process.getuid?.() === 0;

@@ -1,125 +1,93 @@
-import * as z from "zod";
-import type { Edited, ForgeKind, Text } from "../model.ts";
+import type { IncomingHttpHeaders } from "node:http";
+import type { Act, Changed, Check, Edited, ForgeKind, Ignored, PullRequest, SubjectId, Text } from "../model.ts";
 import type { Address } from "../repositories.ts";
-import { ForgeError, type Http, unless } from "./http.ts";
-import { type Comment, comment, type Hook, hook, issue, textOf } from "./shapes.ts";
+import type { Connection, Http } from "./http.ts";
+
+/** All that differs between forges. Nothing outside this folder knows a forge's paths, headers or spellings. */
+export interface Forge {
+  kind: ForgeKind;
+  /** Whether this forge runs at the site that `http` calls. */
+  answersAt(http: Http): Promise<boolean>;
+  /** Undefined if the delivery is not signed. Otherwise, a test of whether a secret signed this body. */
+  verifier(headers: IncomingHttpHeaders): ((body: Buffer, secret: string) => boolean) | undefined;
+  /** Undefined if the payload names no repository. */
+  translate(headers: IncomingHttpHeaders, payload: unknown): Translation | undefined;
+  /** Splits the web address of an issue or pull request. */
+  readSubjectUrl(url: string): { repository: string; subject: SubjectId; isPull: boolean } | undefined;
+  webhookPage(repositoryUrl: string): string;
+  /** The events to ask for in a webhook. */
+  webhookEvents: readonly string[];
+  /** Why a delivery to this address is likely not to arrive, if the forge's stock settings explain it. */
+  whyUndelivered(webhookUrl: string): string | undefined;
+  connect(address: Address, connection: Connection): RepositoryApi;
+}
+
+export interface Translation {
+  /** `owner/name` */
+  repository: string;
+  /** The forge's name for what happened, for the log. */
+  event: string;
+  act: Act | Changed | Ignored;
+}
 
 /** `unknown`: the token cannot find out. */
 export type Rights = "write" | "none" | "unknown";
 
-/** One repository's API. What the forges have in common is here, and each one's own ways are in a subclass. */
-export abstract class Forge {
-  /** The events that a webhook has to be sent, as the API lists them. */
-  abstract readonly hookEvents: readonly string[];
-  protected readonly kind: ForgeKind;
-  protected readonly http: Http;
-  protected readonly root: string;
+export interface Webhook {
+  id: number;
+  url: string | undefined;
+  active: boolean;
+  sendsJson: boolean;
+  /** The events that ticks, mentions and reviews need, and that it does not send. */
+  lacks: string[];
+  /** The forge's own words on its latest delivery, if that failed. */
+  lastError?: string;
+}
 
-  constructor(kind: ForgeKind, http: Http, { owner, name }: Address) {
-    this.kind = kind;
-    this.http = http;
-    this.root = `/repos/${owner}/${name}`;
-  }
+/** One repository's API, for the length of one job. Every list is read to its end. */
+export interface RepositoryApi {
+  /** The forge's clock at its latest answer. */
+  readonly answeredAt: number | undefined;
+  /** A call was redirected, as after a renaming. */
+  readonly wasRedirected: boolean;
 
-  abstract rightsOf(login: string): Promise<Rights>;
-
+  /** The repository as the forge spells it today. */
+  locate(): Promise<{ owner: string; name: string }>;
+  /** The token's login. Undefined if the token cannot find out. */
+  account(): Promise<string | undefined>;
+  rightsOf(login: string): Promise<Rights>;
   /** Whether it takes push rights to edit other people's texts. */
-  abstract onlyWritersEditOthers(): Promise<boolean>;
-
-  /** A text's recent edits, oldest first. Undefined if the forge will not name the editors. */
-  abstract editsOf(text: Text): Promise<Edited[] | undefined>;
-
-  protected abstract list<Item>(path: string, item: z.ZodType<Item>): Promise<Item[]>;
-
-  protected abstract comments(number: number): Promise<Comment[]>;
-
-  /** The bodies and inline comments of a pull request's submitted reviews. */
-  protected abstract reviewTexts(number: number): Promise<Text[]>;
-
-  protected abstract hookFields(): object;
-
-  /** The id of a webhook that keeps the forge from making another to this URL. */
-  protected abstract hookInTheWay(url: string): Promise<number | undefined>;
+  onlyWritersEditOthers(): Promise<boolean>;
 
   /** Every text of a subject: its description, then the rest by age. Empty if the subject is gone. */
-  async conversation(number: number): Promise<Text[]> {
-    const subject = await unless([410], this.http.get(`${this.root}/issues/${number}`, issue));
-    if (!subject) return [];
-    const comments = (await this.comments(number)).map((each) => textOf(this.kind, "comment", number, each));
-    const reviews = subject.pull_request ? await this.reviewTexts(number) : [];
-    const rest = [...comments, ...reviews].sort((a, b) => a.createdAt - b.createdAt);
-    return [textOf(this.kind, "description", number, subject), ...rest];
-  }
+  conversation(subject: SubjectId): Promise<Text[]>;
+  /** The bodies and inline comments of a pull request's submitted reviews. */
+  reviewTexts(subject: SubjectId): Promise<Text[]>;
+  /** The descriptions of the subjects that have changed since then, and the comments written or edited since. */
+  changedSince(since: number): Promise<Text[]>;
+  /** A text's recent edits, oldest first. Undefined if the forge will not name the editors. */
+  editsOf(text: Text): Promise<Edited[] | undefined>;
+  hasOpenSubjects(): Promise<boolean>;
 
-  /** The texts written or edited since then. */
-  async changedSince(since: number): Promise<Text[]> {
-    const query = `since=${new Date(since).toISOString().replace(/\.\d+/, "")}`;
-    const texts: Text[] = [];
-    for (const each of await this.list(`${this.root}/issues?state=all&${query}`, issue)) {
-      texts.push(textOf(this.kind, "description", each.number, each));
-      if (each.pull_request) texts.push(...(await this.reviewTexts(each.number)));
-    }
-    for (const each of await this.list(`${this.root}/issues/comments?${query}`, comment)) {
-      const number = /\/(\d+)#[^/]*$/.exec(each.html_url)?.[1];
-      if (number) texts.push(textOf(this.kind, "comment", Number(number), each));
-    }
-    return texts.filter(({ updatedAt }) => updatedAt >= since);
-  }
+  /** Undefined if the subject is an issue, or gone. */
+  pullRequest(subject: SubjectId): Promise<PullRequest | undefined>;
+  /** The open pull request of one of the repository's own branches, never of a fork's namesake. */
+  pullRequestOf(branch: string): Promise<SubjectId | undefined>;
+  /** Undefined if there is no such branch. */
+  headOf(branch: string): Promise<string | undefined>;
+  checksOn(commit: string): Promise<Check[]>;
+  /** The end of a check's log, where the forge has one. */
+  logOf(check: Check, commit: string): Promise<string | undefined>;
 
-  async post(number: number, body: string): Promise<Text> {
-    const posted = await this.http.send("POST", `${this.root}/issues/${number}/comments`, { body }, comment);
-    return textOf(this.kind, "comment", number, posted);
-  }
-
-  /**
-   * The forge's words, if it is sure to refuse this token's comments. It is sent an empty comment on issue 0, which
-   * cannot exist, so nothing is written. Only a refusal proves anything: 403, or 423 if the repository is archived.
-   */
-  async commentRefusal(): Promise<string | undefined> {
-    const error = await this.post(0, "").catch((thrown: unknown) => thrown);
-    return error instanceof ForgeError && (error.status === 403 || error.status === 423) ? error.message : undefined;
-  }
-
-  /** The token's login, and the repository as the forge spells it. Fails unless the token can read both. */
-  async identify(): Promise<{ account: string; owner: string; name: string }> {
-    const login = z.object({ login: z.string() });
-    const user = await this.http.get("/user", login);
-    const { owner, name } = await this.http.get(this.root, z.object({ owner: login, name: z.string() }));
-    return { account: user.login, owner: owner.login, name };
-  }
+  post(subject: SubjectId, body: string): Promise<Text>;
+  /** The forge's words, if it is sure to refuse this token's comments. Nothing is written. */
+  commentRefusal(): Promise<string | undefined>;
 
   /** Undefined if the token may not see them. */
-  hooks(): Promise<Hook[] | undefined> {
-    return unless([403, 404], this.list(`${this.root}/hooks?`, hook));
-  }
-
+  webhooks(): Promise<Webhook[] | undefined>;
   /** Makes a webhook, or takes one over. Returns its id, or undefined if the token may not. */
-  async setHook(url: string, secret: string): Promise<number | undefined> {
-    // With the form content type, Gitea would not sign the bytes that it sends.
-    const body = { ...this.hookFields(), active: true, config: { url, secret, content_type: "json" } };
-    const id = await this.hookInTheWay(url);
-    const [method, path] = id === undefined ? ["POST", "/hooks"] : ["PATCH", `/hooks/${id}`];
-    return (await unless([403, 404], this.http.send(method, this.root + path, body, hook)))?.id;
-  }
-
-  async deleteHook(id: number): Promise<void> {
-    await unless([404], this.http.send("DELETE", `${this.root}/hooks/${id}`, undefined, z.unknown()));
-  }
-
-  /** The level that the permission call gives, or undefined if it refuses. */
-  protected async levelOf(login: string): Promise<"write" | "less" | undefined> {
-    const path = `${this.root}/collaborators/${encodeURIComponent(login)}/permission`;
-    const answer = await unless([403, 404], this.http.get(path, z.object({ permission: z.string() })));
-    return answer && (isWriteLevel(answer.permission) ? "write" : "less");
-  }
-}
-
-export function isWriteLevel(level: string | undefined): boolean {
-  return level === "write" || level === "admin" || level === "owner";
-}
-
-/** An inline comment may be drafted long before its review is submitted, which is when others first see it. */
-export function shownWith(review: Text | undefined, inline: Text): Text {
-  const shownAt = review?.createdAt ?? 0;
-  return { ...inline, createdAt: Math.max(inline.createdAt, shownAt), updatedAt: Math.max(inline.updatedAt, shownAt) };
+  setWebhook(url: string, secret: string): Promise<number | undefined>;
+  /** Has the forge send a delivery. */
+  testWebhook(id: number): Promise<void>;
+  deleteWebhook(id: number): Promise<void>;
 }

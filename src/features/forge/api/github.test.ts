@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { afterEach, expect, test, vi } from "vitest";
-import { connect } from "./connect.ts";
+import { connect, detectKind } from "./index.ts";
 
 const examples = createRequire(import.meta.url)("@octokit/webhooks-examples");
 const example = (event) => examples.find(({ name }) => name === event).examples[0];
@@ -9,7 +9,7 @@ const ROOT = "https://api.github.com/repos/a/b";
 /** GitHub's API, answered in this process. */
 function github(answers) {
   vi.stubGlobal("fetch", async (url) => Response.json(answers[url.href.replace(ROOT, "")]));
-  return connect({ kind: "github", site: "https://github.com", owner: "a", name: "b", token: "t" });
+  return connect({ kind: "github", site: "https://github.com", owner: "a", name: "b", token: "t", proxy: {} });
 }
 
 afterEach(() => vi.unstubAllGlobals());
@@ -21,11 +21,11 @@ test("a pull request's conversation has every page of comments, its reviews and 
   const comments = Array.from({ length: 101 }, (_, id) => ({ ...comment, id }));
   const texts = await github({
     "/issues/1": { ...issue, pull_request: {} },
-    "/issues/1/comments?&per_page=100&page=1": comments.slice(0, 100),
-    "/issues/1/comments?&per_page=100&page=2": comments.slice(100),
-    "/pulls/1/reviews?&per_page=100&page=1": [review, { ...review, id: 2, state: "PENDING" }],
-    "/pulls/1/comments?&per_page=100&page=1": [inline],
-  }).conversation(1);
+    "/issues/1/comments?per_page=100&page=1": comments.slice(0, 100),
+    "/issues/1/comments?per_page=100&page=2": comments.slice(100),
+    "/pulls/1/reviews?per_page=100&page=1": [review, { ...review, id: 2, state: "PENDING" }],
+    "/pulls/1/comments?per_page=100&page=1": [inline],
+  }).conversation("1");
   expect(texts.map(({ id }) => id).sort()).toEqual(
     ["description", ...comments.map(({ id }) => `comment-${id}`), `review-${review.id}`, `inline-${inline.id}`].sort(),
   );
@@ -68,6 +68,23 @@ test.each([
 ])("whether the token %s with the scopes %j is known not to comment: %s", async (token, scopes, known) => {
   const headers = scopes === undefined ? {} : { "x-oauth-scopes": scopes };
   vi.stubGlobal("fetch", async () => Response.json({ message: "Not Found" }, { status: 404, headers }));
-  const forge = connect({ kind: "github", site: "https://github.com", owner: "a", name: "b", token });
+  const forge = connect({ kind: "github", site: "https://github.com", owner: "a", name: "b", token, proxy: {} });
   expect(await forge.commentRefusal()).toEqual(known ? expect.stringContaining("public_repo") : undefined);
+});
+
+test("an enterprise under ghe.com has its API at api.<name>.ghe.com", async () => {
+  const asked = [];
+  vi.stubGlobal("fetch", async (url) => asked.push(url.href) && Response.json({ login: "me" }));
+  const site = "https://acme.ghe.com";
+  const api = connect({
+    kind: await detectKind(site, { token: "t" }),
+    site,
+    owner: "a",
+    name: "b",
+    token: "t",
+    proxy: {},
+  });
+  await api.account();
+  await api.editsOf({ node: "n" });
+  expect(asked).toEqual(["https://api.acme.ghe.com/user", "https://api.acme.ghe.com/graphql"]);
 });

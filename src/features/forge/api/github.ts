@@ -1,12 +1,26 @@
 import * as z from "zod";
-import type { Edited, Text } from "../model.ts";
+import type { Check, Edited, PullRequest, SubjectId, Text } from "../model.ts";
 import type { Address } from "../repositories.ts";
-import { Forge, type Rights, shownWith } from "./forge.ts";
-import { Http, unless } from "./http.ts";
-import { account, bodyOf, type Comment, comment, instant, review, textOf } from "./shapes.ts";
+import { translator, verifier } from "./deliveries.ts";
+import { ForgeError, restAskedBy, unless } from "./errors.ts";
+import type { Forge, RepositoryApi, Rights, Webhook } from "./forge.ts";
+import { type Connection, Http } from "./http.ts";
+import {
+  answersWith,
+  listIn,
+  listOf,
+  MOST_PAGES,
+  type Page,
+  RestApi,
+  shownWith,
+  subjectUrlReader,
+  withQuery,
+} from "./rest.ts";
+import { account, bodyOf, comment, hook, instant, type Pull, review, textOf, verdictOf } from "./shapes.ts";
 
 const PAGE = 100;
-const inlineComment = comment.extend({ pull_request_review_id: z.number().nullish() });
+const TEXT_EVENTS = ["issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment"];
+const EVENTS = [...TEXT_EVENTS, "push", "status", "check_run"];
 
 // Despite its name, `diff` holds the whole text as that edit left it. The newest comes first.
 const HISTORY = `query($id: ID!) { node(id: $id) { ... on Comment {
@@ -20,33 +34,52 @@ const version = z.object({
   // GraphQL leaves off the suffix that sets an app's login apart from a user's.
   editor: account.transform(({ login, bot }) => ({ login: bot ? login.replace(/(\[bot\])?$/, "[bot]") : login, bot })),
 });
-const history = z.object({
-  data: z.object({ node: z.object({ userContentEdits: z.object({ nodes: z.array(version) }) }) }),
+const history = z.object({ node: z.object({ userContentEdits: z.object({ nodes: z.array(version) }) }) });
+const graphAnswer = z.object({
+  data: z.unknown().optional(),
+  errors: z.array(z.object({ type: z.string().optional(), message: z.string().optional() })).optional(),
 });
 
-export class GitHub extends Forge {
-  readonly hookEvents = [
-    "issues",
-    "issue_comment",
-    "pull_request",
-    "pull_request_review",
-    "pull_request_review_comment",
-  ];
+const words = z.string().nullish();
+const checkRun = z.object({
+  id: z.number(),
+  name: z.string(),
+  conclusion: words,
+  html_url: words,
+  app: z.object({ slug: words }).nullish(),
+  output: z.object({ title: words, summary: words, text: words }).nullish(),
+});
+const CONCLUSIONS: Record<string, Check["state"]> = {
+  success: "passed",
+  neutral: "passed",
+  skipped: "passed",
+  failure: "failed",
+  timed_out: "failed",
+  startup_failure: "failed",
+};
+const ownHook = hook.extend({ last_response: z.object({ code: z.number().nullish(), message: words }).nullish() });
+
+/** github.com, and the enterprises that it hosts under ghe.com. */
+export function isHostedByGitHub(site: string): boolean {
+  return /^https:\/\/(github\.com|[\w-]+\.ghe\.com)$/.test(site);
+}
+
+class GitHubApi extends RestApi implements RepositoryApi {
   readonly #graph: Http;
   readonly #hasScopes: boolean;
 
-  constructor(address: Address, token: string, signal?: AbortSignal) {
-    const hosted = address.site === "https://github.com";
-    const api = hosted ? "https://api.github.com" : `${address.site}/api`;
-    super("github", new Http(hosted ? api : `${api}/v3`, token, signal), address);
-    this.#graph = new Http(api, token, signal);
-    this.#hasScopes = /^gh[po]_/.test(token);
+  constructor(address: Address, connection: Connection) {
+    const hosted = isHostedByGitHub(address.site);
+    const api = hosted ? address.site.replace("//", "//api.") : `${address.site}/api`;
+    super("github", new Http(hosted ? api : `${api}/v3`, connection), address);
+    this.#graph = new Http(api, connection);
+    this.#hasScopes = /^gh[po]_/.test(connection.token);
   }
 
   /** A classic or OAuth token without the scope gets the same 404 as one with it, but the answer lists its scopes. */
   override async commentRefusal(): Promise<string | undefined> {
     const refusal = await super.commentRefusal();
-    const scopes = this.#hasScopes ? this.http.scopes : undefined;
+    const scopes = this.#hasScopes ? this.http.headers.get("x-oauth-scopes")?.split(/,\s*/) : undefined;
     const lacksScope = scopes !== undefined && !scopes.includes("repo") && !scopes.includes("public_repo");
     return lacksScope ? "it has neither the scope repo nor public_repo" : refusal;
   }
@@ -61,9 +94,8 @@ export class GitHub extends Forge {
   }
 
   async editsOf(text: Text): Promise<Edited[] | undefined> {
-    const query = { query: HISTORY, variables: { id: text.node } };
-    const answer = await unless([403, 404], this.#graph.send("POST", "/graphql", query, z.unknown()));
-    const versions = history.safeParse(answer).data?.data.node.userContentEdits.nodes.toReversed() ?? [];
+    const data = await this.#query(HISTORY, { id: text.node });
+    const versions = history.safeParse(data).data?.node.userContentEdits.nodes.toReversed() ?? [];
     // A history that does not lead to the text in hand proves nothing about it.
     if (!versions.some(({ diff }) => bodyOf("github", diff) === text.body)) return undefined;
     return versions.slice(1).map(({ editedAt, diff, editor }, index) => ({
@@ -74,30 +106,105 @@ export class GitHub extends Forge {
     }));
   }
 
-  protected list<Item>(path: string, item: z.ZodType<Item>): Promise<Item[]> {
-    return this.http.pages(`${path}&per_page=${PAGE}`, item, PAGE);
+  async reviewTexts(subject: SubjectId): Promise<Text[]> {
+    const reviews = await this.list(`${this.root}/pulls/${subject}/reviews`, listOf(review));
+    const bodies = reviews
+      .filter(({ state }) => state !== "PENDING")
+      .map((each) => ({
+        ...textOf("github", "review", subject, each),
+        review: `${each.id}`,
+        verdict: verdictOf(each),
+      }));
+    const drafts = reviews.filter(({ state }) => state === "PENDING").map(({ id }) => id);
+    const inline = (await this.list(`${this.root}/pulls/${subject}/comments`, listOf(comment)))
+      .filter(({ pull_request_review_id }) => !drafts.includes(pull_request_review_id ?? 0))
+      .map((each) => textOf("github", "inline comment", subject, each));
+    const byId = new Map(bodies.map((body) => [body.review, body]));
+    return [...bodies, ...inline.map((text) => shownWith(byId.get(text.review ?? ""), text))];
   }
 
-  protected comments(number: number): Promise<Comment[]> {
-    return this.list(`${this.root}/issues/${number}/comments?`, comment);
+  pullRequestOf(branch: string): Promise<SubjectId | undefined> {
+    return this.openPullOf(branch, `&head=${encodeURIComponent(`${this.address.owner}:${branch}`)}`);
   }
 
-  protected async reviewTexts(number: number): Promise<Text[]> {
-    const reviews = await this.list(`${this.root}/pulls/${number}/reviews?`, review);
-    const submitted = new Map(
-      reviews.filter(({ state }) => state !== "PENDING").map((it) => [it.id, textOf("github", "review", number, it)]),
+  /** A token may have the right to read only one of the two kinds. */
+  override async checksOn(commit: string): Promise<Check[]> {
+    const path = `${this.root}/commits/${commit}/check-runs`;
+    const runs = await unless([403], this.list(path, listIn("check_runs", checkRun)));
+    const statuses = await unless(runs ? [403] : [], super.checksOn(commit));
+    const checks = (runs ?? []).map(
+      ({ id, name, conclusion, html_url, app, output }): Check => ({
+        name,
+        state: conclusion ? (CONCLUSIONS[conclusion] ?? "stopped") : "running",
+        summary: output?.title ?? conclusion?.replace("_", " ") ?? "",
+        url: html_url ?? undefined,
+        report: [output?.summary, output?.text].filter(Boolean).join("\n") || undefined,
+        log: app?.slug === "github-actions" ? String(id) : undefined,
+      }),
     );
-    const inline = (await this.list(`${this.root}/pulls/${number}/comments?`, inlineComment)).map((each) =>
-      shownWith(submitted.get(each.pull_request_review_id ?? 0), textOf("github", "inline comment", number, each)),
-    );
-    return [...submitted.values(), ...inline];
+    return [...(statuses ?? []), ...checks];
   }
 
-  protected hookFields(): object {
-    return { name: "web", events: this.hookEvents };
+  async logOf({ log }: Check): Promise<string | undefined> {
+    return log && this.http.endOf(`${this.root}/actions/jobs/${log}/logs`);
   }
 
-  protected async hookInTheWay(url: string): Promise<number | undefined> {
-    return (await this.hooks())?.find(({ config }) => config.url === url)?.id;
+  async webhooks(): Promise<Webhook[] | undefined> {
+    const hooks = await unless([403, 404], this.list(`${this.root}/hooks`, listOf(ownHook)));
+    return hooks?.map(({ id, active, config, events, last_response: last }) => ({
+      id,
+      active,
+      url: config.url,
+      sendsJson: config.content_type === "json",
+      lacks: events.includes("*") ? [] : TEXT_EVENTS.filter((event) => !events.includes(event)),
+      lastError: last?.message && !/^2/.test(`${last.code}`) ? last.message : undefined,
+    }));
+  }
+
+  /** GitHub allows no second webhook to a URL. */
+  async setWebhook(url: string, secret: string): Promise<number | undefined> {
+    const inTheWay = (await this.webhooks())?.find((each) => each.url === url);
+    return this.saveWebhook({ name: "web", events: EVENTS }, url, secret, inTheWay?.id);
+  }
+
+  async testWebhook(id: number): Promise<void> {
+    await this.http.send("POST", `${this.root}/hooks/${id}/pings`, undefined, z.unknown());
+  }
+
+  protected conflictsOf({ mergeable }: Pull): PullRequest["conflicts"] {
+    return mergeable === false ? "yes" : mergeable ? "no" : undefined;
+  }
+
+  /** A full page that has not changed comes with its old headers, which may know of no next one. */
+  protected async list<Item extends object>(path: string, page: Page<Item>): Promise<Item[]> {
+    const items: Item[] = [];
+    for (let number = 1; number <= MOST_PAGES; number++) {
+      const found = await this.http.get(withQuery(path, `per_page=${PAGE}&page=${number}`), page);
+      items.push(...found);
+      if (found.length < PAGE && !this.http.headers.get("link")?.includes('rel="next"')) break;
+    }
+    return items;
+  }
+
+  /** GraphQL reports its failures, rate limits too, with status 200. Undefined if it will never answer. */
+  async #query(query: string, variables: object): Promise<unknown> {
+    const answer = await unless([403, 404], this.#graph.send("POST", "/graphql", { query, variables }, graphAnswer));
+    const passing = answer?.errors?.find(({ type = "" }) => !/^(NOT_FOUND|FORBIDDEN|INSUFFICIENT_SCOPES)$/.test(type));
+    if (!passing) return answer?.data;
+    const isLimit = /rate.?limit/i.test(`${passing.type} ${passing.message}`);
+    const wait = isLimit ? restAskedBy(this.#graph.headers) : 0;
+    throw new ForgeError(`GraphQL answered: ${passing.message ?? passing.type}`, undefined, wait);
   }
 }
+
+export const github: Forge = {
+  kind: "github",
+  answersAt: (http) => answersWith(http, "/api/v3/meta", "installed_version"),
+  verifier,
+  translate: translator("github"),
+  readSubjectUrl: subjectUrlReader("pull"),
+  webhookPage: (url) => `${url}/settings/hooks`,
+  webhookEvents: EVENTS,
+  whyUndelivered: () => undefined,
+  connect: (address, connection) => new GitHubApi(address, connection),
+};

@@ -1,111 +1,133 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { formatDuration, SECOND } from "../../../core/duration.ts";
-import { messageOf, Refusal } from "../../../core/errors.ts";
-import { clip, printable } from "../../../core/text.ts";
+import { messageOf } from "../../../core/errors.ts";
+import { errorFor, ForgeError } from "./errors.ts";
+import { type Answer, KnownAnswers } from "./etags.ts";
+import { fetchThrough, type ProxyVariables } from "./proxy.ts";
 
 const TIMEOUT = 30 * SECOND;
-const MOST_PAGES = 200;
+const MOST_REDIRECTS = 5;
+const LOG_KEPT = 500_000;
 
-/** A call that failed. `status` is absent if no answer came, or if the answer was "not now". */
-export class ForgeError extends Refusal {
-  readonly status: number | undefined;
-  /** Milliseconds that the forge asked to be left alone. */
-  readonly wait: number;
+const known = new KnownAnswers();
 
-  constructor(message: string, status?: number, wait = 0) {
-    super(message);
-    this.status = status;
-    this.wait = wait;
-  }
+export interface Connection {
+  token: string;
+  /** The default is the daemon's own environment. */
+  proxy?: ProxyVariables;
+  signal?: AbortSignal;
+  /** What is left of a rest that the forge has asked for. Until it is over, every call fails unsent. */
+  restFor?: number;
 }
 
-/** Turns the given statuses into undefined, for calls where a refusal is itself an answer. */
-export async function unless<Value>(statuses: number[], call: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (error instanceof ForgeError && statuses.includes(error.status ?? 0)) return undefined;
-    throw error;
-  }
+interface Call {
+  method: string;
+  url: URL;
+  body?: unknown;
+  etag?: string | null;
+  /** A log may be large, and is kept on another host. */
+  isLog?: boolean;
 }
 
-/** JSON calls with a token, under one base URL. */
+/** JSON calls with a token, under one base URL. Every GET is conditional, where the forge gives an ETag. */
 export class Http {
-  /** The token's scopes, if the latest answer listed them. */
-  scopes: string[] | undefined;
+  /** Of the latest answer. */
+  headers = new Headers();
+  answeredAt: number | undefined;
+  wasRedirected = false;
   readonly #base: string;
-  readonly #token: string;
-  readonly #signal: AbortSignal | undefined;
+  readonly #connection: Connection;
 
-  constructor(base: string, token: string, signal?: AbortSignal) {
+  constructor(base: string, connection: Connection) {
     this.#base = base;
-    this.#token = token;
-    this.#signal = signal;
+    this.#connection = connection;
   }
 
   get<Value>(path: string, schema: z.ZodType<Value>): Promise<Value> {
     return this.send("GET", path, undefined, schema);
   }
 
-  /** Reads page after page, until one is shorter than `fullPage`. */
-  async pages<Item>(path: string, item: z.ZodType<Item>, fullPage: number): Promise<Item[]> {
-    const items: Item[] = [];
-    for (let page = 1; page <= MOST_PAGES; page++) {
-      const found = (await this.get(`${path}&page=${page}`, z.array(item).nullable())) ?? [];
-      items.push(...found);
-      if (found.length < fullPage) break;
-    }
-    return items;
-  }
-
   async send<Value>(method: string, path: string, body: unknown, schema: z.ZodType<Value>): Promise<Value> {
     const url = new URL(this.#base + path);
-    const call = `${method} ${url.origin}${url.pathname}`;
+    const key = `${this.#connection.token} ${url}`;
+    const earlier = method === "GET" ? known.get(key) : undefined;
+    const call = { method, url, body, etag: earlier?.headers.get("etag") };
+    const { status, ...fresh } = await this.#exchange(call);
+    const answer = status === 304 && earlier ? earlier : fresh;
+    if (method === "GET") known.keep(key, answer);
+    this.headers = answer.headers;
+    const parsed = schema.safeParse(parseJson(answer.text));
+    if (!parsed.success) throw new ForgeError(`${nameOf(call)} gave an answer of an unknown shape`, status);
+    return parsed.data;
+  }
+
+  /** The end of a plain text, however long it is. */
+  async endOf(path: string): Promise<string> {
+    return (await this.#exchange({ method: "GET", url: new URL(this.#base + path), isLog: true })).text;
+  }
+
+  async #exchange(call: Call): Promise<Answer & { status: number }> {
+    const { signal, restFor = 0 } = this.#connection;
+    if (restFor > 0) throw new ForgeError(`${call.url.origin} has asked for a rest`, undefined, restFor);
     // Not AbortSignal.any: on Node 20 it leaks into a long-lived signal, and can lose a timeout to garbage collection.
     const request = new AbortController();
     const timer = setTimeout(() => request.abort(new Error(`no answer in ${formatDuration(TIMEOUT)}`)), TIMEOUT);
-    const cancel = (): void => request.abort(this.#signal?.reason);
-    this.#signal?.addEventListener("abort", cancel);
-    let response: Response;
-    let text: string;
+    const cancel = (): void => request.abort(signal?.reason);
+    signal?.addEventListener("abort", cancel);
     try {
-      this.#signal?.throwIfAborted();
-      response = await fetch(url, {
-        method,
-        headers: {
-          accept: "application/json",
-          authorization: `Bearer ${this.#token}`,
-          "content-type": "application/json",
-          "user-agent": "tactful",
-        },
-        body: JSON.stringify(body),
-        // Following a redirect would turn a POST into a GET that seems to succeed.
-        redirect: method === "GET" ? "follow" : "manual",
-        signal: request.signal,
-      });
-      text = await response.text();
+      signal?.throwIfAborted();
+      const response = await this.#follow(call, request.signal);
+      const text = call.isLog ? await readEnd(response) : await response.text();
+      const { status, headers } = response;
+      this.headers = headers;
+      this.answeredAt = Date.parse(headers.get("date") ?? "") || undefined;
+      if (!response.ok && status !== 304) throw errorFor(nameOf(call), response, parseJson(text));
+      return { status, headers, text };
     } catch (error) {
-      throw new ForgeError(`${call} failed: ${messageOf((error as Error).cause ?? error).trim()}`);
+      if (error instanceof ForgeError) throw error;
+      throw new ForgeError(`${nameOf(call)} failed: ${messageOf((error as Error).cause ?? error).trim()}`);
     } finally {
       clearTimeout(timer);
-      this.#signal?.removeEventListener("abort", cancel);
+      signal?.removeEventListener("abort", cancel);
     }
-    // The token is not sent on to another origin, so that one's refusal would say nothing about it.
-    const { origin } = response.redirected ? new URL(response.url) : url;
-    if (origin !== url.origin) throw new ForgeError(`${call} redirects to ${origin}, so add the repository there`);
-
-    this.scopes = response.headers.get("x-oauth-scopes")?.split(/,\s*/);
-    const json = parseJson(text);
-    if (!response.ok) {
-      const said = z.object({ message: z.string() }).safeParse(json).data?.message ?? response.statusText;
-      const message = `${call} answered ${response.status}: ${clip(printable(said), 200)}`;
-      const wait = rateLimitWait(response, said);
-      throw wait === undefined ? new ForgeError(message, response.status) : new ForgeError(message, undefined, wait);
-    }
-    const parsed = schema.safeParse(json);
-    if (!parsed.success) throw new ForgeError(`${call} gave an answer of an unknown shape`, response.status);
-    return parsed.data;
   }
+
+  /** `fetch` would turn a redirected POST into a GET that seems to succeed. The token never leaves its origin. */
+  async #follow(call: Call, signal: AbortSignal): Promise<Response> {
+    const { token, proxy = process.env } = this.#connection;
+    const { method, body, etag } = call;
+    for (let { url } = call, redirects = 0; ; redirects++) {
+      const headers = {
+        accept: "application/json",
+        "content-type": "application/json",
+        "user-agent": "tactful",
+        ...(url.origin === call.url.origin && { authorization: `Bearer ${token}` }),
+        // Without a cache-control of our own, `fetch` adds "no-cache" to a conditional request.
+        ...(etag && { "if-none-match": etag, "cache-control": "max-age=0" }),
+      };
+      const init = { method, headers, body: JSON.stringify(body), redirect: "manual", signal } as const;
+      const response = await fetchThrough(proxy, url, init);
+      const location = response.headers.get("location");
+      const isFollowed = (method === "GET" ? [301, 302, 303, 307, 308] : [301, 307, 308]).includes(response.status);
+      if (!location || !isFollowed || redirects === MOST_REDIRECTS) return response;
+
+      await response.body?.cancel();
+      url = new URL(location, url);
+      if (url.origin === call.url.origin) this.wasRedirected = true;
+      else if (!call.isLog)
+        throw new ForgeError(`${nameOf(call)} redirects to ${url.origin}, so add the repository there`);
+    }
+  }
+}
+
+function nameOf({ method, url }: Call): string {
+  return `${method} ${url.origin}${url.pathname}`;
+}
+
+async function readEnd({ body }: Response): Promise<string> {
+  let text = "";
+  for await (const chunk of body?.pipeThrough(new TextDecoderStream()) ?? []) text = (text + chunk).slice(-LOG_KEPT);
+  return text;
 }
 
 /** Undefined for text that is not JSON. */
@@ -115,14 +137,4 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** GitHub reports a spent rate limit as a 403, which must not be read as a lack of rights. */
-function rateLimitWait({ status, headers }: Response, message: string): number | undefined {
-  if (status !== 403 && status !== 429) return undefined;
-  if (headers.has("retry-after")) return Number(headers.get("retry-after")) * SECOND || 0;
-  if (headers.get("x-ratelimit-remaining") === "0") {
-    return Number(headers.get("x-ratelimit-reset")) * SECOND - Date.parse(headers.get("date") ?? "") || 0;
-  }
-  return status === 429 || /rate limit/i.test(message) ? 60 * SECOND : undefined;
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Account, ForgeKind, Text } from "../model.ts";
+import type { Account, ForgeKind, SubjectId, Text, Verdict } from "../model.ts";
 
 // The fields that Tactful reads, which the three forges name alike in deliveries and in their APIs.
 
@@ -21,6 +21,12 @@ export const comment = z.object({
   body: z.string().nullish(),
   html_url: z.string(),
   path: z.string().optional(),
+  pull_request_review_id: z.number().nullish(),
+  in_reply_to_id: z.number().nullish(),
+  line: z.number().nullish(),
+  original_line: z.number().nullish(),
+  position: z.number().nullish(),
+  original_position: z.number().nullish(),
   created_at: instant.optional(),
   updated_at: instant.optional(),
   submitted_at: instant.nullish(),
@@ -29,6 +35,31 @@ export const comment = z.object({
 export const issue = comment.extend({ number: z.int(), title: z.string(), pull_request: z.unknown().optional() });
 
 export const review = comment.extend({ state: z.string(), comments_count: z.number().optional() });
+
+const side = z.object({ repo: z.object({ id: z.number(), owner: account }).nullish() });
+
+export const pull = z.object({
+  id: z.number(),
+  number: z.int(),
+  html_url: z.string(),
+  user: account,
+  state: z.string(),
+  draft: z.boolean().nullish(),
+  merged_at: z.string().nullish(),
+  mergeable: z.boolean().nullish(),
+  base: side,
+  head: side.extend({ ref: z.string(), sha: z.string() }),
+});
+
+/** Gitea calls the state `status`, and GitHub calls it `state`. */
+export const commitStatus = z.object({
+  id: z.number(),
+  context: z.string(),
+  state: z.string().optional(),
+  status: z.string().optional(),
+  description: z.string().nullish(),
+  target_url: z.string().nullish(),
+});
 
 export const hook = z.object({
   id: z.number(),
@@ -39,7 +70,18 @@ export const hook = z.object({
 
 export type Comment = z.output<typeof comment>;
 export type Issue = z.output<typeof issue>;
-export type Hook = z.output<typeof hook>;
+export type Pull = z.output<typeof pull>;
+export type Review = z.output<typeof review>;
+
+const VERDICTS: Record<string, Verdict> = {
+  APPROVED: "approved",
+  REQUEST_CHANGES: "changes requested",
+  CHANGES_REQUESTED: "changes requested",
+};
+
+export function verdictOf({ state }: Review): Verdict {
+  return VERDICTS[state.toUpperCase()] ?? "commented";
+}
 
 /** A click turns every LF into CRLF, so texts are compared with LF. */
 export function bodyOf(forge: ForgeKind, body: string | null | undefined): string {
@@ -48,12 +90,14 @@ export function bodyOf(forge: ForgeKind, body: string | null | undefined): strin
   return forge === "github" && /^ *-+\s*\n/.test(text) ? `\n${text}` : text;
 }
 
-export function textOf(forge: ForgeKind, kind: Text["kind"], number: number, source: Comment | Issue): Text {
+export function textOf(forge: ForgeKind, kind: Text["kind"], subject: SubjectId, source: Comment | Issue): Text {
   // Gitea numbers every kind of comment in one series, and its deliveries do not tell the kinds apart.
   const series = forge === "github" ? kind.split(" ")[0] : "comment";
   const createdAt = source.created_at ?? source.submitted_at ?? 0;
+  // GitHub's `position` counts from the start of the diff. Gitea's is the line, or 0 on the other side.
+  const line = forge === "github" ? source.line || source.original_line : source.position || source.original_position;
   return {
-    number,
+    subject,
     id: kind === "description" ? kind : `${series}-${source.id}`,
     kind,
     author: source.user,
@@ -62,7 +106,11 @@ export function textOf(forge: ForgeKind, kind: Text["kind"], number: number, sou
     createdAt,
     updatedAt: source.updated_at ?? createdAt,
     title: "title" in source ? source.title : undefined,
+    isPull: ("pull_request" in source && Boolean(source.pull_request)) || undefined,
+    review: source.pull_request_review_id?.toString(),
     path: source.path,
+    line: line || undefined,
+    isReply: Boolean(source.in_reply_to_id) || undefined,
     node: source.node_id,
   };
 }

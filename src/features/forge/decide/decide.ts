@@ -1,73 +1,74 @@
 import { type TracedBox, traceBoxes } from "../../../checklist/diff.ts";
-import type { Books } from "../books.ts";
-import type { Desk } from "../desk.ts";
+import type { JobRun } from "../jobs/run.ts";
 import type { Edited, Text, Written } from "../model.ts";
-import { subjectOf } from "../repositories.ts";
+import { isAgentsAct, isAgentsText } from "../pure/authorship.ts";
+import { type Editor, noteEdit } from "../pure/boxes.ts";
+import { subjectKey } from "../repositories.ts";
+import type { ForgeStore } from "../store.ts";
 import { boxRecords, type DecideJob, pushRights } from "../tables.ts";
-import { isAgentsAct, isAgentsText, noteAgentsText } from "./authorship.ts";
-import { type Editor, noteEdit } from "./boxes.ts";
-import { addsMention, decideMention, decideReview, ignoreMention, mentionBy } from "./mention-rule.ts";
+import { addsMention, decideMention, ignoreMention, mentionBy } from "./mention-rule.ts";
 import { decidePolled } from "./polled.ts";
+import { decideReview } from "./reviews.ts";
 import { rightsOf, unknownRights, whyIgnored } from "./rights.ts";
 import { addToWindow } from "./settle.ts";
 
 /** Gives one delivery its fate: ignored, refused, part of a settling window, or a turn. */
-export async function decide(desk: Desk, job: DecideJob): Promise<void> {
+export async function decide(run: JobRun, job: DecideJob): Promise<void> {
   const { act } = job;
-  if (act.type === "reviewed") return decideReview(desk, job, act);
-  if (act.type === "polled") return decidePolled(desk, job, act);
+  if (act.type === "reviewed") return decideReview(run, job, act);
+  if (act.type === "polled") return decidePolled(run, job, act);
 
   const { mayPush, actor } = act;
   if (mayPush !== undefined) {
-    await desk.transact(({ context }) =>
+    await run.transact(({ context }) =>
       context.table(pushRights, job.repository).put(actor.login.toLowerCase(), mayPush),
     );
   }
-  return act.type === "written" ? decideWritten(desk, job, act) : decideEdited(desk, job, act);
+  return act.type === "written" ? decideWritten(run, job, act) : decideEdited(run, job, act);
 }
 
-function decideWritten(desk: Desk, job: DecideJob, act: Written): Promise<void> {
-  if (!isAgentsAct(desk.repository, act)) return decideMention(desk, job, act);
-  return desk.transact((books) => {
-    noteAgentsText(books, job, act.text);
-    books.finish(job, "ignored", "self-written");
+function decideWritten(run: JobRun, job: DecideJob, act: Written): Promise<void> {
+  if (!isAgentsAct(run.repository, act)) return decideMention(run, job, act);
+  return run.transact((store) => {
+    store.noteAgentsText(job, act.text);
+    store.finish(job, "ignored", "self-written");
   });
 }
 
-async function decideEdited(desk: Desk, job: DecideJob, act: Edited): Promise<void> {
+async function decideEdited(run: JobRun, job: DecideJob, act: Edited): Promise<void> {
   const trace = traceBoxes(act.before, act.text.body);
-  const note = (books: Books, role: Editor["role"]): void => noteEditIn(books, job, act, trace, role);
+  const note = (store: ForgeStore, role: Editor["role"]): void => noteEditIn(store, job, act, trace, role);
 
-  if (isAgentsAct(desk.repository, act)) {
-    return desk.transact((books) => {
-      note(books, "agent");
-      ignoreMention(desk, books, job, act, "self-edited");
+  if (isAgentsAct(run.repository, act)) {
+    return run.transact((store) => {
+      note(store, "agent");
+      ignoreMention(run, store, job, act, "self-edited");
     });
   }
   if (!trace.some(({ change }) => change)) {
-    await desk.transact((books) => note(books, "foreign"));
-    return decideMention(desk, job, act);
+    await run.transact((store) => note(store, "foreign"));
+    return decideMention(run, job, act);
   }
-  if (!(await tookPart(desk, job, act.text))) return decideMention(desk, job, act, "the agent has not taken part");
+  if (!(await tookPart(run, job, act.text))) return decideMention(run, job, act, "the agent has not taken part");
 
-  const rights = await rightsOf(desk, act.actor, act.mayPush).catch(async (error) => {
-    await desk.transact((books) => note(books, "foreign"));
+  const rights = await rightsOf(run, act.actor, act.mayPush).catch(async (error) => {
+    await run.transact((store) => note(store, "foreign"));
     throw error;
   });
   if (rights === "write") {
-    return desk.transact((books) => {
-      note(books, "writer");
-      addToWindow(desk, books, job, act, trace, addsMention(desk, act) ? mentionBy(books, job, act, false) : undefined);
+    return run.transact((store) => {
+      note(store, "writer");
+      addToWindow(run, store, job, act, trace, addsMention(run, act) ? mentionBy(store, job, act, false) : undefined);
     });
   }
-  await desk.transact((books) => note(books, "foreign"));
-  if (rights === "unknown") throw unknownRights(desk, act.actor);
-  if (whyIgnored(desk, act.actor) || addsMention(desk, act)) return decideMention(desk, job, act);
-  return desk.transact((books) => books.finish(job, "refused", `${act.actor.login} has no write access`));
+  await run.transact((store) => note(store, "foreign"));
+  if (rights === "unknown") throw unknownRights(run, act.actor);
+  if (whyIgnored(run, act.actor) || addsMention(run, act)) return decideMention(run, job, act);
+  return run.transact((store) => store.finish(job, "refused", `${act.actor.login} has no write access`));
 }
 
-function noteEditIn(books: Books, job: DecideJob, act: Edited, trace: TracedBox[], role: Editor["role"]): void {
-  const records = books.context.table(boxRecords, subjectOf(job));
+function noteEditIn(store: ForgeStore, job: DecideJob, act: Edited, trace: TracedBox[], role: Editor["role"]): void {
+  const records = store.context.table(boxRecords, subjectKey(job));
   const known = records.get(act.text.id);
   if (!known && !trace.some(({ change }) => change || role === "agent")) return;
   const record = known ?? { boxes: {}, seenAt: 0 };
@@ -76,13 +77,13 @@ function noteEditIn(books: Books, job: DecideJob, act: Edited, trace: TracedBox[
 }
 
 /** Whether the agent wrote this text, opened its subject or commented there. */
-async function tookPart(desk: Desk, job: DecideJob, text: Text): Promise<boolean> {
-  const { repository } = desk;
+async function tookPart(run: JobRun, job: DecideJob, text: Text): Promise<boolean> {
+  const { repository } = run;
   if (isAgentsText(repository, text)) return true;
   // What a following conversation posts by its own means, under the person's account, cannot be told from theirs.
-  const known = await desk.transact((books) => books.subject(job).joined || (repository.shared && books.follower(job)));
+  const known = await run.transact((store) => store.subject(job).joined || (repository.shared && store.follower(job)));
   if (known) return true;
-  const joined = (await desk.forge.conversation(job.number)).some((each) => isAgentsText(repository, each));
-  if (joined) await desk.transact((books) => books.updateSubject(job, { joined }));
+  const joined = (await run.api.conversation(job.subject)).some((each) => isAgentsText(repository, each));
+  if (joined) await run.transact((store) => store.updateSubject(job, { joined }));
   return joined;
 }

@@ -1,80 +1,80 @@
 import { traceBoxes } from "../../../checklist/diff.ts";
-import type { Books } from "../books.ts";
-import type { Desk } from "../desk.ts";
-import { queueAct } from "../intake.ts";
+import type { JobRun } from "../jobs/run.ts";
 import type { Edited, Polled, Text } from "../model.ts";
-import { type Place, subjectOf } from "../repositories.ts";
+import { isAgentsText } from "../pure/authorship.ts";
+import { keyOfBox, noteUnattributed, recordOf, unattributedIn } from "../pure/boxes.ts";
+import { countMentions } from "../pure/mentions.ts";
+import { queueAct } from "../receive/intake.ts";
+import { type Subject, subjectKey, subjectName } from "../repositories.ts";
+import type { ForgeStore } from "../store.ts";
 import { boxRecords, type DecideJob } from "../tables.ts";
-import { isAgentsText, noteAgentsText } from "./authorship.ts";
-import { keyOfBox, noteUnattributed, recordOf, unattributedIn } from "./boxes.ts";
 import { claim, decideMention, hasHandledMention } from "./mention-rule.ts";
-import { countMentions } from "./mentions.ts";
 import { rightsOf } from "./rights.ts";
 
 /** Takes note of a text that a poll found, and says whether it needs a decision. */
-export function isNews(desk: Desk, books: Books, place: Place, act: Polled): boolean {
+export function isNews(run: JobRun, store: ForgeStore, place: Subject, act: Polled): boolean {
   const { text } = act;
-  const records = books.context.table(boxRecords, subjectOf(place));
+  const records = store.context.table(boxRecords, subjectKey(place));
   const record = records.get(text.id);
   if (unattributedIn(record, text.body, text.updatedAt).size > 0) return true;
 
-  if (isAgentsText(desk.repository, text)) noteAgentsText(books, place, text);
-  else if (!record && books.subject(place).joined) {
+  if (isAgentsText(run.repository, text)) store.noteAgentsText(place, text);
+  else if (!record && store.subject(place).joined) {
     const first = recordOf(text.body, text.updatedAt);
     if (Object.keys(first.boxes).length > 0) records.put(text.id, first);
   }
-  return hasNewMention(desk, books, place, text);
+  return hasNewMention(run, store, place, text);
 }
 
-function hasNewMention({ repository }: Desk, books: Books, place: Place, text: Text): boolean {
+function hasNewMention({ repository }: JobRun, store: ForgeStore, place: Subject, text: Text): boolean {
   if (text.createdAt < repository.addedAt || isAgentsText(repository, text)) return false;
-  return !hasHandledMention(books, place, text) && countMentions(text.body, repository.handle) > 0;
+  return !hasHandledMention(store, place, text) && countMentions(text.body, repository.handle) > 0;
 }
 
 /** A poll shows a text and its author, but not who last edited it. What cannot be pinned on someone wakes nothing. */
-export async function decidePolled(desk: Desk, job: DecideJob, { text, isNew }: Polled): Promise<void> {
-  const { mentioned, moved, seenAt } = await desk.transact((books) => {
-    const record = books.context.table(boxRecords, subjectOf(job)).get(text.id);
+export async function decidePolled(run: JobRun, job: DecideJob, { text, isNew }: Polled): Promise<void> {
+  const { mentioned, moved, seenAt } = await run.transact((store) => {
+    const record = store.context.table(boxRecords, subjectKey(job)).get(text.id);
     return {
-      mentioned: hasNewMention(desk, books, job, text),
+      mentioned: hasNewMention(run, store, job, text),
       moved: unattributedIn(record, text.body, text.updatedAt),
       seenAt: record?.seenAt ?? 0,
     };
   });
   const toggled = moved.size > 0;
-  if (!mentioned && !toggled) return desk.transact((books) => books.finish(job, "ignored", "a delivery brought it"));
+  if (!mentioned && !toggled) return run.transact((store) => store.finish(job, "ignored", "a delivery brought it"));
 
   const unedited = text.updatedAt === text.createdAt;
-  if (!toggled && (unedited || (isNew && (await desk.forge.onlyWritersEditOthers())))) {
-    return decideMention(desk, job, { type: "written", actor: text.author, text });
+  if (!toggled && (unedited || (isNew && (await run.api.onlyWritersEditOthers())))) {
+    return decideMention(run, job, { type: "written", actor: text.author, text });
   }
 
-  const edits = await desk.forge.editsOf(text);
-  const fromStranger = !toggled && (await rightsOf(desk, text.author)) === "none";
-  await desk.transact((books) => {
-    if (mentioned) claim(books, job, text, "seen");
+  const edits = await run.api.editsOf(text);
+  const fromStranger = !toggled && (await rightsOf(run, text.author)) === "none";
+  await run.transact((store) => {
+    if (mentioned) claim(store, job, text, "seen");
     if (edits) {
       const missed = edits.filter(
-        (edit) => edit.text.updatedAt >= Math.max(seenAt, desk.repository.addedAt) || moves(edit, moved),
+        (edit) => edit.text.updatedAt >= Math.max(seenAt, run.repository.addedAt) || moves(edit, moved),
       );
-      for (const edit of missed) queueAct(books, job.repository, "poll", edit);
-      return books.finish(job, "ignored", "its edits follow, each with its editor");
+      for (const edit of missed) queueAct(store, job.repository, "poll", edit);
+      return store.finish(job, "ignored", "its edits follow, each with its editor");
     }
-    if (fromStranger) return books.finish(job, "refused", `${text.author.login} has no write access`);
+    if (fromStranger) return store.finish(job, "refused", `${text.author.login} has no write access`);
 
-    const records = books.context.table(boxRecords, subjectOf(job));
+    const records = store.context.table(boxRecords, subjectKey(job));
     const record = records.get(text.id);
     if (record) {
       noteUnattributed(record, text.body, text.updatedAt);
       records.put(text.id, record);
     }
     const what = toggled ? "A box was ticked or unticked" : "An edited text mentions the agent";
-    books.notify({
-      key: `polled ${subjectOf(job)} ${text.id}`,
-      text: `${what} on ${subjectOf(job)}. The forge does not say who did it, so the agent was not woken.`,
+    store.notify({
+      key: `polled ${subjectKey(job)} ${text.id}`,
+      text: `${what} on ${subjectName(run.repository, job.subject)}. The forge does not say who did it, so the agent was not woken.`,
       url: text.url,
     });
-    books.finish(job, "inbox", "the forge does not name the editor");
+    store.finish(job, "inbox", "the forge does not name the editor");
   });
 }
 

@@ -1,38 +1,38 @@
 import type { TracedBox } from "../../../checklist/diff.ts";
 import { checklistBlocks } from "../../../checklist/parse.ts";
-import type { Books } from "../books.ts";
-import type { Desk } from "../desk.ts";
+import type { JobRun } from "../jobs/run.ts";
 import type { Edited, Trigger } from "../model.ts";
-import { subjectOf } from "../repositories.ts";
+import { isUnexplained, keyOfBox, settleBoxes } from "../pure/boxes.ts";
+import { subjectKey } from "../repositories.ts";
+import type { ForgeStore } from "../store.ts";
 import { boxRecords, type DecideJob, jobs, type SettleJob, windows } from "../tables.ts";
 import { queueTurn } from "../wake/turn.ts";
-import { isUnexplained, keyOfBox, settleBoxes } from "./boxes.ts";
 
 /** Each toggle starts the wait afresh, up to this many times its length in all. */
 const LONGEST_WINDOW = 8;
 
 /** Moves the delivery of an authorised toggle into its text's window, opening one if need be. */
 export function addToWindow(
-  { settings }: Desk,
-  books: Books,
+  { settings }: JobRun,
+  store: ForgeStore,
   job: DecideJob,
   act: Edited,
   trace: TracedBox[],
   mention: Trigger | undefined,
 ): void {
-  const { now } = books.context;
-  const id = `settle ${subjectOf(job)} ${act.text.id}`;
-  const open = books.context.table(jobs).get(id) as SettleJob | undefined;
+  const { now } = store.context;
+  const id = `settle ${subjectKey(job)} ${act.text.id}`;
+  const open = store.context.table(jobs).get(id) as SettleJob | undefined;
   const openedAt = open?.due === undefined ? now : open.openedAt;
   const at = act.text.updatedAt;
   const toggled = trace.filter(({ change }) => change).map(({ box }) => [keyOfBox(box), box.label]);
-  for (const earlier of open?.deliveries ?? []) books.context.table(windows, id).put(earlier, earlier);
-  books.finish(job, "settling", "waiting for more toggles");
-  books.queue({
+  for (const earlier of open?.deliveries ?? []) store.context.table(windows, id).put(earlier, earlier);
+  store.finish(job, "settling", "waiting for more toggles");
+  store.queue({
     kind: "settle",
     id,
     repository: job.repository,
-    number: job.number,
+    subject: job.subject,
     deliveries: job.deliveries,
     due: Math.min(now + settings.settle, openedAt + LONGEST_WINDOW * settings.settle),
     textId: act.text.id,
@@ -45,30 +45,30 @@ export function addToWindow(
 }
 
 /** Closes a window: reads the text again, and makes one turn of the net change. */
-export async function settle(desk: Desk, job: SettleJob): Promise<void> {
-  const text = (await desk.forge.conversation(job.number)).find(({ id }) => id === job.textId);
-  await desk.transact((books) => {
-    const records = books.context.table(boxRecords, subjectOf(job));
+export async function settle(run: JobRun, job: SettleJob): Promise<void> {
+  const text = (await run.api.conversation(job.subject)).find(({ id }) => id === job.textId);
+  await run.transact((store) => {
+    const records = store.context.table(boxRecords, subjectKey(job));
     const record = records.get(job.textId);
     if (!text || !record) {
       records.delete(job.textId);
-      return books.finish(closed(books, job), "ignored", "the text was deleted");
+      return store.finish(closed(store, job), "ignored", "the text was deleted");
     }
     if (!job.extended && isUnexplained(record, text.body)) {
-      return books.queue({ ...job, extended: true, due: books.context.now + desk.settings.settle });
+      return store.queue({ ...job, extended: true, due: store.context.now + run.settings.settle });
     }
 
     const net = settleBoxes(record, text.body);
     records.put(job.textId, record);
-    const whole = closed(books, job);
+    const whole = closed(store, job);
     if (net.length === 0) {
-      return job.mention ? queueTurn(books, whole, job.mention) : books.finish(whole, "ignored", "no net change");
+      return job.mention ? queueTurn(store, whole, job.mention) : store.finish(whole, "ignored", "no net change");
     }
     const flips = net.flatMap(({ key, checked, undone, untraced }) => {
       const label = job.labels[key];
       return untraced || label === undefined ? [] : { label, checked, undone };
     });
-    queueTurn(books, whole, {
+    queueTurn(store, whole, {
       reason: "checkbox-change",
       actors: [...new Set(net.flatMap(({ by }) => by))],
       text: { ...text, body: job.after.body },
@@ -79,7 +79,7 @@ export async function settle(desk: Desk, job: SettleJob): Promise<void> {
 }
 
 /** Empties the window, and returns the job with every delivery that was in it. */
-function closed({ context }: Books, job: SettleJob): SettleJob {
+function closed({ context }: ForgeStore, job: SettleJob): SettleJob {
   const window = context.table(windows, job.id);
   const earlier = window.list();
   for (const id of earlier) window.delete(id);

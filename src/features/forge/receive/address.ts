@@ -2,10 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import type { Context } from "../../../core/context.ts";
 import { messageOf, Refusal } from "../../../core/errors.ts";
+import { LOOPBACK } from "../api/proxy.ts";
 import { type ForgeSettings, forgeSettings } from "../settings.ts";
 import { status } from "../tables.ts";
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** A forge on this machine can reach the receiver as it is. Any other has to be given an address. */
 export function localUrl({ host, port }: ForgeSettings, site: string): string | undefined {

@@ -48,7 +48,7 @@ test("a tick whose editor Gitea will not name goes to the inbox once, and never 
 test("a tick whose delivery arrives just after the poll is the agent's, not the inbox's", async () => {
   const { forge, pass, agent, timeline, rest } = await forgeScene();
   const plan = forge.write("bot", PLAN);
-  await pass("14m");
+  await pass("15m");
   forge.click("owner", plan, "alpha");
   await timeline.advance("1m");
   await rest();

@@ -4,9 +4,10 @@ import { request } from "node:http";
 import { createRequire } from "node:module";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { signedHeaders } from "../../../../test/support/forge-server.ts";
+import { FORGES } from "../api/index.ts";
 import { createReceiver, LARGEST_BODY } from "./receiver.ts";
-import { translate } from "./translate.ts";
 
+const translate = (kind, event, payload) => FORGES[kind].translate({ "x-github-event": event }, payload)?.act;
 const SECRET = "test-webhook-secret";
 
 function recorded(name) {
@@ -24,6 +25,7 @@ async function receiver({ kind = "gitea", secret = SECRET, store = async () => {
       { kind, owner: "acme", name: "app", webhook: { secret } },
       { kind, owner: "third", name: "party", webhook: { secret: "another" } },
     ],
+    locate: async (repository) => repository,
     store: async (_repository, _event, act) => {
       await store();
       return String(acts.push(act));
@@ -39,12 +41,12 @@ const by = (login) => ({ login });
 
 const GITEA = {
   "comment-created-mention": { type: "written", text: { kind: "comment" }, mayPush: true },
-  "pr-opened": { type: "written", text: { id: "description", number: 3 }, mayPush: true },
+  "pr-opened": { type: "written", text: { id: "description", subject: "3" }, mayPush: true },
   "click-comment-of-bot": { type: "edited", actor: by("writer"), text: { author: by("bot") }, mayPush: true },
   "bot-edits-own-comment": { type: "edited", actor: by("bot") },
   "click-inline-review-comment": {
     before: "@bot inline\n\n- [ ] inline one\n- [ ] inline two",
-    text: { id: "comment-6", number: 3, body: "@bot inline\n\n- [x] inline one\n- [ ] inline two" },
+    text: { id: "comment-6", subject: "3", body: "@bot inline\n\n- [x] inline one\n- [ ] inline two" },
   },
   "click-pr-description": { actor: by("writer"), text: { id: "description" }, mayPush: undefined },
   "issue-edited-from-empty": { type: "edited", before: "" },
@@ -55,7 +57,7 @@ const GITEA = {
   "issue-title-edited": { type: "ignored", reason: "no body change" },
   "comment-attachment-added": { type: "ignored", reason: "no body change" },
   "comment-deleted": { type: "ignored" },
-  "review-approved": { type: "reviewed", actor: by("owner"), number: 3 },
+  "review-approved": { type: "reviewed", actor: by("owner"), subject: "3" },
   "inline-single-comment-in-browser": { type: "reviewed", actor: by("owner") },
 };
 
@@ -79,14 +81,23 @@ describe("GitHub's examples", () => {
     ["issues", "opened", "description", /^description$/],
     ["pull_request", "opened", "description", /^description$/],
     ["issue_comment", "created", "comment", /^comment-\d+$/],
-    ["pull_request_review", "submitted", "review", /^review-\d+$/],
-    ["pull_request_review_comment", "created", "inline comment", /^inline-\d+$/],
   ])("%s.%s is a new text", (event, action, kind, id) => {
     expect.hasAssertions();
     for (const payload of examples(event, action)) {
       const text = { kind, id: expect.stringMatching(id), body: expect.any(String) };
       expect(translate("github", event, payload)).toMatchObject({ type: "written", text, mayPush: undefined });
     }
+  });
+
+  test("a review and each of its comments name the review", () => {
+    const [submitted] = examples("pull_request_review", "submitted");
+    const [created] = examples("pull_request_review_comment", "created");
+    const acts = [
+      translate("github", "pull_request_review", submitted),
+      translate("github", "pull_request_review_comment", created),
+    ];
+    const ids = [submitted.review.id, created.comment.pull_request_review_id];
+    expect(acts).toMatchObject(ids.map((id) => ({ type: "reviewed", review: String(id) })));
   });
 
   test("an edit needs an earlier body, which may be empty", () => {
@@ -104,12 +115,16 @@ describe("GitHub's examples", () => {
     });
   });
 
-  test("every other event and action is ignored", () => {
+  test("checks, pushes and the end of a pull request are cues, and every other event and action is ignored", () => {
+    const cues = new Set();
     for (const { name, examples } of all) {
       for (const payload of examples.filter(({ action }) => !/^(opened|created|submitted|edited)$/.test(action))) {
-        expect(translate("github", name, payload).type).toBe("ignored");
+        const { type = "ignored" } = translate("github", name, payload) ?? {};
+        if (type === "changed") cues.add(name === "pull_request" ? payload.action : name);
+        else expect(type).toBe("ignored");
       }
     }
+    expect([...cues].sort()).toEqual(["check_run", "closed", "push", "reopened", "status", "synchronize"]);
   });
 });
 
@@ -121,8 +136,6 @@ describe("the receiver stores nothing of", () => {
     ["a changed body", { headers, body: `${body} ` }, 401],
     ["a wrong secret", signed(body, "guess"), 401],
     ["an empty signature", { body, headers: { "x-hub-signature-256": "sha256=" } }, 401],
-    ["another repository's secret", signed(body, "another"), 404],
-    ["an unknown repository", signed(body.replaceAll("owner/demo", "owner/else")), 404],
     ["broken JSON", signed("{"), 400],
     ["a form", { body, headers: { ...headers, "Content-Type": "application/x-www-form-urlencoded" } }, 415],
     ["a GET", { method: "GET" }, 405],
@@ -130,6 +143,15 @@ describe("the receiver stores nothing of", () => {
     const { send, acts } = await receiver();
     expect(await send(init)).toBe(status);
     expect(acts).toEqual([]);
+  });
+
+  test.each([
+    ["another repository's secret", signed(body, "another")],
+    ["an unknown repository", signed(body.replaceAll("owner/demo", "owner/else"))],
+  ])("%s but a line for the log", async (_, init) => {
+    const { send, acts } = await receiver();
+    expect(await send(init)).toBe(404);
+    expect(acts).toEqual([{ type: "ignored", reason: expect.stringContaining("has not been added") }]);
   });
 
   test("a repository whose secret is empty", async () => {

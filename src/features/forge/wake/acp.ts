@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { resolve, sep } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { client, methods, ndJsonStream, PROTOCOL_VERSION, type SessionUpdate } from "@agentclientprotocol/sdk";
-import { NeedsPerson } from "../desk.ts";
+import { NeedsPerson } from "../jobs/run.ts";
 import { LONGEST_COMMENT } from "./post.ts";
 
 /** OpenCode runs its tools without asking, unless told otherwise. */
@@ -40,7 +40,11 @@ export function converse(
       if (message.kind === "stop") {
         if (reply.text === "" && guard.refused) throw new NeedsPerson(`the agent gave up when denied ${guard.refused}`);
         if (message.stopReason === "cancelled") throw new Error("it cancelled its turn");
-        return reply.text;
+        guard.end();
+        if (message.stopReason === "end_turn") return reply.text;
+        throw new NeedsPerson(
+          `the agent's reply is not whole (it ended in ${message.stopReason}), so it was not posted.`,
+        );
       }
       guard.watch(message.update);
       reply.add(message.update);
@@ -76,8 +80,9 @@ class Reply {
 class ToolGuard {
   /** The latest denial, in words. */
   refused: string | undefined;
-  readonly #calls = new Map<string, { kind: string; paths: string[] }>();
-  readonly #asked = new Set<string>();
+  readonly #calls = new Map<string, { kind: string; paths: string[]; status: string }>();
+  readonly #permitted = new Set<string>();
+  readonly #denied = new Set<string>();
   readonly #cwd: string;
   readonly #allowed: readonly string[];
 
@@ -87,9 +92,9 @@ class ToolGuard {
   }
 
   permits(call: string, stated: string | null | undefined): boolean {
-    this.#asked.add(call);
     const kind = stated ?? this.#calls.get(call)?.kind ?? "other";
-    if (this.#allowed.includes(kind)) return true;
+    (this.#allowed.includes(kind) ? this.#permitted : this.#denied).add(call);
+    if (this.#permitted.has(call)) return true;
     this.refused = `a tool of the kind "${kind}". See allow_tools under [forge].`;
     return false;
   }
@@ -99,8 +104,20 @@ class ToolGuard {
     const known = this.#calls.get(update.toolCallId);
     const kind = update.kind ?? known?.kind ?? "other";
     const paths = update.locations?.map(({ path }) => path) ?? known?.paths ?? [];
-    this.#calls.set(update.toolCallId, { kind, paths });
-    if (update.status !== "completed" || this.#asked.has(update.toolCallId)) return;
+    const status = update.status ?? known?.status ?? "pending";
+    this.#calls.set(update.toolCallId, { kind, paths, status });
+    // A command that fails has run all the same. Only after a denial does "failed" mean that it has not.
+    if (status === "completed" || status === "failed") this.#judge(update.toolCallId, kind, paths);
+  }
+
+  /** A call may still be running when the turn ends. */
+  end(): void {
+    for (const [call, { kind, paths, status }] of this.#calls)
+      if (status === "in_progress") this.#judge(call, kind, paths);
+  }
+
+  #judge(call: string, kind: string, paths: string[]): void {
+    if (this.#permitted.has(call) || (this.#denied.has(call) && this.#calls.get(call)?.status !== "completed")) return;
     if (kind === "think" || this.#allowed.includes(kind)) return;
 
     const inScratch = paths.length > 0 && paths.every((path) => (resolve(this.#cwd, path) + sep).startsWith(this.#cwd));

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { StandInAgent } from "../../../../test/support/forge-agent.ts";
 import { isAlive } from "../../../system/processes.ts";
-import { NeedsPerson } from "../desk.ts";
+import { NeedsPerson } from "../jobs/run.ts";
 import { forgeSettings } from "../settings.ts";
 import { runAgent } from "./agent.ts";
 
@@ -86,6 +86,33 @@ describe("over ACP", () => {
     expect(await using(tool("read", { locations: [{ path: "." }] }))).toBe("Done.");
     expect(await using(tool("execute"), { allow_tools: ["execute"] })).toBe("Done.");
   });
+
+  test.each(["failed", "in_progress"])(
+    "a command that it did not ask about is caught when it ends %s",
+    async (status) => {
+      const steps = [
+        tool("execute", { status: "pending" }),
+        { sessionUpdate: "tool_call_update", toolCallId: "t", status },
+      ];
+      await expect(setUp({ steps: [...steps, say("Done.")] }).run()).rejects.toThrow("without asking");
+    },
+  );
+
+  test("a denied command may fail, but not complete", async () => {
+    const ending = (status) =>
+      setUp({ steps: [{ ask: "execute" }, tool("execute", { toolCallId: "call", status }), say("Done.")] }).run();
+    expect(await ending("failed")).toBe("Done.");
+    await expect(ending("completed")).rejects.toThrow("it was stopped");
+  });
+
+  test.each(["max_tokens", "refusal", "max_turn_requests"])(
+    "a reply that ends in %s is not taken",
+    async (stopReason) => {
+      const running = setUp({ steps: [say("The first half")], stopReason }).run();
+      await expect(running).rejects.toThrow(NeedsPerson);
+      await expect(running).rejects.toThrow(stopReason);
+    },
+  );
 
   test.each([
     ["remarks before a tool", [say("Let me think."), tool("think"), say("Answer")]],

@@ -8,10 +8,10 @@ import { messageOf } from "../../../core/errors.ts";
 import { printable } from "../../../core/text.ts";
 import { CHILD_AGENT_MARK, childAgents } from "../../../system/child-agents.ts";
 import { killGroup } from "../../../system/processes.ts";
-import { type Desk, NeedsPerson } from "../desk.ts";
+import { type JobRun, NeedsPerson } from "../jobs/run.ts";
 import { LONGEST_COMMENT } from "./post.ts";
 
-type Means = Pick<Desk, "settings" | "clock" | "signal">;
+type Means = Pick<JobRun, "settings" | "clock" | "signal">;
 
 /** All that an agent inherits, so that no token in the daemon's environment can reach it. */
 const INHERITED =

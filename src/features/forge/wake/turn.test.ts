@@ -3,7 +3,6 @@ import { forgeScene, PLAN } from "../../../../test/support/forge-scene.ts";
 import { TOKEN } from "../../../../test/support/forge-server.ts";
 import { LONGEST_MESSAGE } from "../../../core/message.ts";
 import { isAlive } from "../../../system/processes.ts";
-import { Slots } from "../pacing.ts";
 
 describe("the prompt", () => {
   test("has its parts in order, and leaves strangers out with a count", async () => {
@@ -148,15 +147,19 @@ describe("a started agent", () => {
     expect(agent.runs).toHaveLength(4);
   });
 
-  test("waits for a free slot", async () => {
-    const slots = new Slots();
-    const ends = [];
-    const all = [1, 2, 3].map(() => slots.run(2, () => new Promise((end) => ends.push(end))));
-    await Promise.resolve();
-    expect(ends).toHaveLength(2);
-    ends[0]();
-    await all[0];
-    await expect.poll(() => ends).toHaveLength(3);
+  test.each([403, 404, 410, 422, 423])("whose answer is refused with %i is reported at once", async (status) => {
+    const { forge, pass, agent, timeline } = await forgeScene();
+    forge.fail = (request) => (request === "POST /issues/1/comments" ? { status } : undefined);
+    forge.write("owner", "@bot hello");
+    await pass();
+    const [entry] = timeline.inbox();
+    expect(entry.text).toContain(`answered ${status}`);
+    await pass("1h");
+    expect(forge.requests.filter((request) => request === "POST /issues/1/comments")).toHaveLength(1);
+
+    forge.fail = () => undefined;
+    await timeline.act(entry.id, "retry");
+    expect([agent.runs.length, forge.replies.length]).toEqual([1, 1]);
   });
 });
 
@@ -222,7 +225,7 @@ describe("a following conversation", () => {
     const plan = forge.write("bot", `${"- [ ] a long item\n".repeat(3000)}- [ ] last`);
     for (let count = 0; count < 40; count++) forge.write("writer", `${count} ${"word ".repeat(100)}`);
     forge.click("owner", plan, "last");
-    await pass("15s");
+    await pass("20s");
     expect(live.messages[0].length).toBeLessThanOrEqual(LONGEST_MESSAGE);
     expect(live.messages[0]).toMatch(/ticked: last.*earlier comments did not fit.*39 word.*nothing in particular/s);
   });
@@ -233,7 +236,7 @@ describe("a following conversation", () => {
     const mine = forge.write("owner", `${PLAN}\n${"word ".repeat(1000)}`);
     for (let count = 0; count < 40; count++) forge.write("writer", `${count} ${"word ".repeat(1000)}`);
     forge.edit("owner", mine, `@bot keep the backups\n\n${mine.body.replace("[ ]", "[x]")}`);
-    await pass("15s");
+    await pass("20s");
     expect(live.messages[0].length).toBeLessThanOrEqual(LONGEST_MESSAGE);
     expect(live.messages[0]).toMatch(/ticked: alpha.*@bot keep the backups.*39 earlier comments did not fit.*39 word/s);
   });

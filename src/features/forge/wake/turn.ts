@@ -1,9 +1,10 @@
 import { formatDuration } from "../../../core/duration.ts";
 import { messageOf } from "../../../core/errors.ts";
-import type { Books } from "../books.ts";
-import { type Desk, NeedsPerson } from "../desk.ts";
+import { sendNews } from "../follow/news.ts";
+import { type JobRun, NeedsPerson } from "../jobs/run.ts";
 import type { Trigger } from "../model.ts";
-import { subjectOf } from "../repositories.ts";
+import { subjectKey, subjectName } from "../repositories.ts";
+import type { ForgeStore } from "../store.ts";
 import { type Job, jobs, messages, type TurnJob } from "../tables.ts";
 import { runAgent } from "./agent.ts";
 import { gather } from "./briefing.ts";
@@ -13,114 +14,129 @@ import { type Audience, buildPrompt } from "./prompt.ts";
 const MOST_RUNS = 3;
 
 /** Replaces a job with a turn. Its last delivery carries the turn, and the others are coalesced into that one. */
-export function queueTurn(books: Books, from: Job, trigger: Trigger): void {
-  const { repository, number } = from;
+export function queueTurn(store: ForgeStore, from: Job, trigger: Trigger): void {
+  const { repository, subject } = from;
   const last = from.deliveries.slice(-1);
-  books.finish(from, "coalesced", `coalesced into ${last}`);
-  books.record(last, "queued", trigger.reason);
-  books.queue({
+  store.finish(from, "coalesced", `coalesced into ${last}`);
+  store.record(last, "queued", trigger.reason);
+  store.queue({
     kind: "turn",
     id: `turn ${last}`,
     repository,
-    number,
+    subject,
     deliveries: last,
-    due: books.context.now,
+    due: store.context.now,
     trigger,
   });
 }
 
 /** Wakes the conversation that follows the subject, or else starts an agent and posts its answer. */
-export async function takeTurn(desk: Desk, queued: TurnJob): Promise<void> {
-  const job = queued.admitted ? queued : await desk.transact((books) => admit(desk, books, queued));
+export async function takeTurn(run: JobRun, queued: TurnJob): Promise<void> {
+  const job = queued.admitted ? queued : await run.transact((store) => admit(run, store, queued));
   if (!job) return;
+  const { trigger } = job;
   // A conversation has a workspace and tools, which are not for someone whom only a widened setting lets in.
-  const follower = job.trigger.outsider ? undefined : await desk.transact((books) => books.follower(job));
-  if (follower) return handOver(desk, job, follower);
+  const follower = trigger.outsider ? undefined : await run.transact((store) => store.follower(job));
+  // Only a mention asks for an answer from whoever is there. Any other review waits in the inbox for a conversation.
+  if (follower || (trigger.reason === "review" && !trigger.mentions)) return passToFollower(run, job);
 
   // No gate sees a started agent, so the switch that would hold a wake is read here.
-  if (!(await desk.transact(({ context }) => context.isEnabled("forge_wake")))) {
-    return desk.transact((books) => books.park(job, "forge_wake is disabled"));
+  if (!(await run.transact(({ context }) => context.isEnabled("forge_wake")))) {
+    return run.transact((store) => store.park(job, "forge_wake is disabled"));
   }
-  const { acp, command, parallel_turns } = desk.settings;
+  const { acp, command } = run.settings;
   if (acp.length + command.length === 0) {
     throw new NeedsPerson("there is no agent to start. Set acp or command under [forge] in config.toml, then retry.");
   }
-  const reply = await desk.agents.run(parallel_turns, () => answer(desk, job));
+  if (!job.startsAgent) return run.transact((store) => store.queue({ ...job, startsAgent: true }));
+  const reply = await answer(run, job);
   if (reply === undefined) return;
-  if (reply === "") return desk.transact((books) => books.finish(job, "answered", "the agent had nothing to say"));
+  if (reply === "") return run.transact((store) => store.finish(job, "answered", "the agent had nothing to say"));
 
-  const posting = await desk.transact(({ context }) => {
+  const posting = await run.transact(({ context }) => {
     const next = postJob(context, job, reply);
     context.table(jobs).put(job.id, next);
     return next;
   });
-  await post(desk, posting);
+  await post(run, posting);
 }
 
 /** Counts the wake, or parks the job if the subject has had its share. */
-function admit({ settings }: Desk, books: Books, job: TurnJob): TurnJob | undefined {
-  const { now } = books.context;
-  const { wakes: earlier = [], limited } = books.subject(job);
+function admit({ settings, repository }: JobRun, store: ForgeStore, job: TurnJob): TurnJob | undefined {
+  const { now } = store.context;
+  const { wakes: earlier = [], limited } = store.subject(job);
   const wakes = earlier.filter((at) => now - at < settings.wake_window);
   if (wakes.length < settings.wake_limit) {
     const admitted = { ...job, admitted: true };
     // An exchange that hovers at the limit is reported once, not each time that an old wake drops out of the count.
-    books.updateSubject(job, { wakes: [...wakes, now], limited: limited && wakes.length > 0 });
-    books.context.table(jobs).put(job.id, admitted);
+    store.updateSubject(job, { wakes: [...wakes, now], limited: limited && wakes.length > 0 });
+    store.context.table(jobs).put(job.id, admitted);
     return admitted;
   }
   const reason = `its limit of ${settings.wake_limit} wakes in ${formatDuration(settings.wake_window)} is reached`;
-  books.park(job, reason);
-  books.updateSubject(job, { limited: true });
+  store.park(job, reason);
+  store.updateSubject(job, { limited: true });
   if (!limited) {
-    const text = `The agent is not woken for ${subjectOf(job)}: ${reason}. Is another bot answering it?`;
-    books.notify({ key: `limit ${subjectOf(job)}`, text, url: job.trigger.text.url, retry: job.deliveries[0] });
+    const text = `The agent is not woken for ${subjectName(repository, job.subject)}: ${reason}. Is another bot answering it?`;
+    store.notify({ key: `limit ${subjectKey(job)}`, text, url: job.trigger.text.url, retry: job.deliveries[0] });
   }
   return undefined;
 }
 
-async function handOver(desk: Desk, job: TurnJob, conversation: string): Promise<void> {
-  const body = await promptFor(desk, job, "follower");
+async function passToFollower(run: JobRun, job: TurnJob): Promise<void> {
+  const body = await promptFor(run, job, "follower");
   if (body === undefined) return;
-  await desk.transact((books) => {
-    books.context.table(messages).put(job.id, { repository: job.repository, number: job.number, body });
-    announce(books, job, conversation);
-    books.finish(job, "woke", `passed to ${conversation}`);
+  const { id, repository, subject, trigger, deliveries } = job;
+  await run.transact((store) => {
+    const [conversation, follow] = [store.follower(job), store.followOf(job)];
+    store.context.table(messages).put(id, { repository, subject, body });
+    if (trigger.reason === "review" && follow) {
+      const headline = `${trigger.actors[0]} reviewed ${subjectName(run.repository, subject)}`;
+      const news = { id, about: "review", headline, url: trigger.text.url, delivery: deliveries[0] ?? "" } as const;
+      store.context.table(jobs).delete(id);
+      // A bot's review is nobody's prompt, so its wake is paid from the budget.
+      sendNews(store, follow, news, trigger.text.author.bot ? undefined : () => announce(store, job, conversation));
+    } else if (conversation) {
+      announce(store, job, conversation);
+      store.finish(job, "woke", `passed to ${conversation}`);
+    } else if (trigger.reason === "review" && !trigger.mentions)
+      store.finish(job, "ignored", "it is no longer followed");
+    else store.queue(job);
   });
 }
 
 /** Undefined if the turn was called off. */
-async function answer(desk: Desk, job: TurnJob): Promise<string | undefined> {
+async function answer(run: JobRun, job: TurnJob): Promise<string | undefined> {
   // Runs are counted before they start, so that an agent which brings the daemon down is not run for ever.
   const runs = (job.runs ?? 0) + 1;
   if (runs > MOST_RUNS) throw new NeedsPerson(`its turn was cut short ${MOST_RUNS} times.`);
-  const prompt = await promptFor(desk, job, "started");
+  const prompt = await promptFor(run, job, "started");
   if (prompt === undefined) return undefined;
-  await desk.transact((books) => {
-    books.context.table(jobs).put(job.id, { ...job, runs });
-    books.record(job.deliveries, "running", job.trigger.reason);
-    if (runs === 1) announce(books, job);
+  await run.transact((store) => {
+    store.context.table(jobs).put(job.id, { ...job, runs });
+    store.record(job.deliveries, "running", job.trigger.reason);
+    if (runs === 1) announce(store, job);
   });
   try {
-    return await runAgent(desk, prompt);
+    return await runAgent(run, prompt);
   } catch (error) {
     throw runs < MOST_RUNS ? error : new NeedsPerson(messageOf(error));
   }
 }
 
-async function promptFor(desk: Desk, job: TurnJob, audience: Audience): Promise<string | undefined> {
-  const briefing = await gather(desk, job, audience);
+async function promptFor(run: JobRun, job: TurnJob, audience: Audience): Promise<string | undefined> {
+  const briefing = await gather(run, job, audience);
   if (briefing) return buildPrompt(briefing, audience);
-  await desk.transact((books) => books.finish(job, "ignored", "the text was deleted"));
+  await run.transact((store) => store.finish(job, "ignored", "the text was deleted"));
   return undefined;
 }
 
-function announce({ context }: Books, job: TurnJob, conversation?: string): void {
+function announce({ context }: ForgeStore, job: TurnJob, conversation?: string): void {
   const { reason, actors, text } = job.trigger;
   context.emit({
     kind: "forge.triggered",
     origin: "outside",
-    subject: subjectOf(job),
+    subject: subjectKey(job),
     conversation,
     data: { reason, actors, url: text.url, turn: job.id },
   });

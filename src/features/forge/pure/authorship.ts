@@ -1,8 +1,5 @@
-import type { Books } from "../books.ts";
 import { type Edited, sameName, type Text, type Written } from "../model.ts";
-import { type Place, type Repository, subjectOf } from "../repositories.ts";
-import { boxRecords } from "../tables.ts";
-import { recordOf } from "./boxes.ts";
+import type { Repository } from "../repositories.ts";
 
 // A stamp is an HTML comment on a line of its own, so the forge hides it and a quoted copy does not count.
 const STAMP = /^<!-- tactful:[\w.:-]{1,80} -->$/gm;
@@ -28,12 +25,4 @@ export function isAgentsAct({ account, shared }: Repository, act: Written | Edit
   if (!sameName(act.actor.login, account)) return false;
   const earlier = new Set(act.type === "edited" ? stampsIn(act.before) : []);
   return !shared || stampsIn(act.text.body).some((found) => !earlier.has(found));
-}
-
-/** Remembers that the agent took part, and the boxes as it wrote them. */
-export function noteAgentsText(books: Books, place: Place, text: Text): void {
-  books.updateSubject(place, { joined: true });
-  const records = books.context.table(boxRecords, subjectOf(place));
-  const record = recordOf(text.body, text.updatedAt);
-  if (Object.keys(record.boxes).length > 0 && !records.get(text.id)) records.put(text.id, record);
 }

@@ -1,25 +1,29 @@
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
-import { SECOND } from "../../core/duration.ts";
-import { messageOf, Refusal } from "../../core/errors.ts";
-import { defineCommand } from "../../core/feature.ts";
-import { connect, detectKind } from "./api/connect.ts";
-import { ForgeError } from "./api/http.ts";
-import { checkCommenting } from "./doctor.ts";
-import { sameName } from "./model.ts";
-import { checkPort, localUrl } from "./receive/address.ts";
+import { SECOND } from "../../../core/duration.ts";
+import { messageOf, Refusal } from "../../../core/errors.ts";
+import { defineCommand } from "../../../core/feature.ts";
+import { ForgeError } from "../api/errors.ts";
+import type { Connection } from "../api/http.ts";
+import { connect, detectKind, FORGES } from "../api/index.ts";
+import { end } from "../follow/follows.ts";
+import { type ForgeKind, sameName } from "../model.ts";
+import { checkPort, localUrl } from "../receive/address.ts";
 import {
   type Address,
   findRepository,
+  isAt,
   keyOf,
   loadRepositories,
   parseAddress,
   type Repository,
   saveRepository,
   urlOf,
-} from "./repositories.ts";
-import { forgeSettings } from "./settings.ts";
-import { polls } from "./tables.ts";
+} from "../repositories.ts";
+import { forgeSettings } from "../settings.ts";
+import { ForgeStore } from "../store.ts";
+import { arrivals, polls } from "../tables.ts";
+import { checkCommenting } from "./doctor.ts";
 
 /** What may be shown of a repository: no token and no secret. */
 export interface RepositoryView extends Pick<Repository, "kind" | "account" | "shared" | "handle"> {
@@ -31,6 +35,8 @@ export interface Added extends RepositoryView {
   /** Present when the token may not create the webhook, so the person has to. */
   manual?: { page: string; secret: string; events: readonly string[] };
   hasAgent: boolean;
+  /** The token cannot say whose it is, so the repository's owner is assumed. */
+  isAccountAssumed?: boolean;
   /** Why no answer can be posted. Such a token is still kept, since it can wake a following conversation. */
   cannotComment?: string;
 }
@@ -43,7 +49,16 @@ function viewOf(repository: Repository): RepositoryView {
 export const add = defineCommand({
   input: z.object({
     url: z.string(),
-    token: z.string().regex(/^[\x21-\x7e]+$/, "Expected the token alone, on one line."),
+    /** Without it, a repository that has been added keeps its own. */
+    token: z
+      .string()
+      .regex(/^[\x21-\x7e]+$/, "Expected the token alone, on one line.")
+      .optional(),
+    account: z
+      .string()
+      .regex(/^[\w.-]+$/, "Expected a login, without the @.")
+      .optional(),
+    proxy: z.record(z.string(), z.string()).optional(),
     webhookUrl: z.url({ protocol: /^https?$/, error: "Expected an http or https URL." }).optional(),
     poll: z.boolean().optional(),
     shared: z.boolean().optional(),
@@ -53,12 +68,19 @@ export const add = defineCommand({
       .optional(),
   }),
   async run(context, input): Promise<Added> {
-    const { token } = input;
     const settings = context.settings(forgeSettings);
-    const { kind, account, ...address } = await signIn(parseAddress(input.url), token);
-    const forge = connect({ ...address, kind, token });
-    const cannotComment = await checkCommenting(address, forge);
-    const earlier = loadRepositories(context.stateFolder).find((each) => keyOf(each) === keyOf(address));
+    const [typed, all, { proxy }] = [parseAddress(input.url), loadRepositories(context.stateFolder), input];
+    const namesake = all.find((each) => isAt(each, urlOf(typed)));
+    const token = input.token ?? namesake?.token;
+    if (!token) throw new Refusal(`${urlOf(typed)} needs a token.`);
+    const { kind, login, ...found } = await signIn(typed, { token, proxy });
+    // Given a former name, the forge answers with the present one.
+    const earlier = all.find((each) => isAt(each, urlOf(found))) ?? namesake;
+    const address = { ...found, key: earlier ? keyOf(earlier) : freeKey(all, found) };
+    const api = connect({ ...address, kind, token, proxy });
+    const cannotComment = await checkCommenting(address, api);
+    const told = login ?? input.account ?? (earlier?.token === token ? earlier.account : undefined);
+    const account = told ?? address.owner;
     const sameAccount = earlier && sameName(earlier.account, account) ? earlier : undefined;
     const shared = input.shared ?? sameAccount?.shared ?? sameName(account, address.owner);
     const usualHandle = sameAccount?.shared === shared ? sameAccount.handle : shared ? "tactful" : account;
@@ -67,7 +89,7 @@ export const add = defineCommand({
     const url = input.poll ? undefined : (given ?? localUrl(settings, address.site));
     if (url !== undefined) await checkPort(context);
     const fresh = randomBytes(32).toString("hex");
-    const id = url === undefined ? undefined : await forge.setHook(url, fresh);
+    const id = url === undefined ? undefined : await api.setWebhook(url, fresh);
     // A webhook that this token cannot replace goes on working with the secret that it has.
     const kept = id === undefined && url === earlier?.webhook?.url ? earlier?.webhook : undefined;
     const repository: Repository = {
@@ -76,28 +98,39 @@ export const add = defineCommand({
       token,
       account,
       shared,
+      proxy,
       handle: input.handle?.replace("@", "") ?? usualHandle,
       webhook: url === undefined ? undefined : (kept ?? { url, direct: given === undefined, secret: fresh, id }),
       // Forges count whole seconds.
       addedAt: earlier?.addedAt ?? context.now - (context.now % SECOND),
     };
     saveRepository(context.stateFolder, address, repository);
+    if (!kept) context.table(arrivals).delete(keyOf(address));
+    new ForgeStore(context).queuePoll(keyOf(address));
     context.emit({ kind: "forge.changed", data: {} });
-    if (earlier && !kept && earlier.webhook?.id !== id) await dropHook({ ...earlier, token });
+    if (earlier && !kept && earlier.webhook?.id !== id) await dropHook({ ...repository, webhook: earlier.webhook });
 
     const { webhook } = repository;
     const { acp, command } = settings;
-    const page = `${urlOf(address)}/settings/hooks`;
-    const manual =
-      webhook && webhook.id === undefined ? { page, secret: webhook.secret, events: forge.hookEvents } : undefined;
-    return { ...viewOf(repository), manual, hasAgent: acp.length + command.length > 0, cannotComment };
+    const steps = { page: FORGES[kind].webhookPage(urlOf(address)), events: FORGES[kind].webhookEvents };
+    const manual = webhook && webhook.id === undefined ? { ...steps, secret: webhook.secret } : undefined;
+    const hasAgent = acp.length + command.length > 0;
+    return { ...viewOf(repository), manual, hasAgent, cannotComment, isAccountAssumed: !told || undefined };
   },
 });
 
-async function signIn(typed: Address, token: string): Promise<Address & Pick<Repository, "kind" | "account">> {
+/** A renamed repository keeps its key, so a new one under its former name needs another. */
+function freeKey(all: Repository[], address: Address): string | undefined {
+  let key: string | undefined;
+  while (all.some((each) => keyOf(each) === keyOf({ ...address, key }))) key = `${keyOf({ ...address, key })}+`;
+  return key;
+}
+
+async function signIn(typed: Address, connection: Connection): Promise<Address & { kind: ForgeKind; login?: string }> {
   try {
-    const kind = await detectKind(typed.site, token);
-    return { site: typed.site, kind, ...(await connect({ ...typed, kind, token }).identify()) };
+    const kind = await detectKind(typed.site, connection);
+    const api = FORGES[kind].connect(typed, connection);
+    return { site: typed.site, kind, ...(await api.locate()), login: await api.account() };
   } catch (error) {
     const causes: Record<number, string> = {
       401: `${typed.site} does not accept this token.`,
@@ -116,7 +149,7 @@ async function dropHook(repository: Repository): Promise<string | undefined> {
   if (!webhook) return undefined;
   if (webhook.id === undefined) return "Tactful did not create it";
   return connect(repository)
-    .deleteHook(webhook.id)
+    .deleteWebhook(webhook.id)
     .then(() => undefined, messageOf);
 }
 
@@ -125,9 +158,13 @@ export const remove = defineCommand({
   async run(context, input): Promise<{ url: string; hookRemains?: string }> {
     const repository = findRepository(loadRepositories(context.stateFolder), input.repository);
     saveRepository(context.stateFolder, repository, undefined);
-    context.table(polls).delete(keyOf(repository));
+    const hookRemains = await dropHook(repository);
+    const [key, store] = [keyOf(repository), new ForgeStore(context)];
+    context.table(polls).delete(key);
+    context.table(arrivals).delete(key);
+    for (const follow of store.followsIn(key)) end(store, follow, "its repository was removed");
     context.emit({ kind: "forge.changed", data: {} });
-    return { url: urlOf(repository), hookRemains: await dropHook(repository) };
+    return { url: urlOf(repository), hookRemains };
   },
 });
 

@@ -1,11 +1,11 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { forgeScene } from "../../../test/support/forge-scene.ts";
-import { FakeForge, TOKEN } from "../../../test/support/forge-server.ts";
-import { freePort } from "../../../test/support/free-port.ts";
+import { forgeScene } from "../../../../test/support/forge-scene.ts";
+import { FakeForge, TOKEN } from "../../../../test/support/forge-server.ts";
+import { freePort } from "../../../../test/support/free-port.ts";
+import { findSubject, parseAddress } from "../repositories.ts";
 import { doctor } from "./doctor.ts";
-import { findSubject, parseAddress } from "./repositories.ts";
 
 const diagnose = async ({ timeline }) => (await timeline.engine.run({ origin: "person" }, doctor))[0];
 
@@ -35,7 +35,7 @@ describe("addresses", () => {
       "https://one.test/a/b/pull/7/files",
       "https://one.test/a/b/issues/7#issuecomment-9",
     ]) {
-      expect(findSubject([one], reference)).toEqual({ repository: "one.test/a/b", number: 7 });
+      expect(findSubject([one], reference)).toEqual({ repository: "one.test/a/b", subject: "7" });
     }
     expect(() => findSubject([one, two], "a/b#7")).toThrow("more than one forge");
     expect(() => findSubject([one], "a/c#7")).toThrow("has not been added");
@@ -116,7 +116,7 @@ describe("forge add", () => {
       const scene = await forgeScene({ add: { webhookUrl } });
       const port = await freePort();
       await scene.restart("0s", { port });
-      expect(await diagnose(scene)).toMatchObject({ status: webhookUrl ? "ok" : "problem" });
+      expect(await diagnose(scene)).toMatchObject({ status: webhookUrl ? "warning" : "problem" });
       await scene.timeline.call("forge.add", { url: scene.forge.url, token: TOKEN });
       expect(scene.forge.hooks).toMatchObject([{ config: { url: webhookUrl ?? `http://127.0.0.1:${port}/` } }]);
     },

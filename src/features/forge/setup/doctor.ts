@@ -1,13 +1,17 @@
-import type { Context } from "../../core/context.ts";
-import { messageOf } from "../../core/errors.ts";
-import type { Diagnosis } from "../../core/feature.ts";
-import { connect } from "./api/connect.ts";
-import type { Forge } from "./api/forge.ts";
-import { sameName } from "./model.ts";
-import { cannotListen, localUrl } from "./receive/address.ts";
-import { type Address, keyOf, loadRepositories, type Repository, strayPolicies, urlOf } from "./repositories.ts";
-import { type ForgeSettings, forgeSettings } from "./settings.ts";
-import { deliveries, polls, status } from "./tables.ts";
+import type { Context } from "../../../core/context.ts";
+import { SECOND } from "../../../core/duration.ts";
+import { messageOf } from "../../../core/errors.ts";
+import type { Diagnosis } from "../../../core/feature.ts";
+import { ForgeError } from "../api/errors.ts";
+import type { RepositoryApi } from "../api/forge.ts";
+import { FORGES } from "../api/index.ts";
+import { apiFor } from "../jobs/run.ts";
+import { sameName } from "../model.ts";
+import { cannotListen, localUrl } from "../receive/address.ts";
+import { type Address, keyOf, loadRepositories, type Repository, strayPolicies, urlOf } from "../repositories.ts";
+import { type ForgeSettings, forgeSettings } from "../settings.ts";
+import { polls, status } from "../tables.ts";
+import { whyNoDelivery } from "./proof.ts";
 
 type Verdict = Omit<Diagnosis, "name">;
 
@@ -33,18 +37,20 @@ export async function doctor(context: Context): Promise<Diagnosis[]> {
 }
 
 async function diagnose(context: Context, repository: Repository): Promise<Diagnosis[]> {
-  const forge = connect(repository, AbortSignal.timeout(5000));
+  const api = apiFor(context, repository, AbortSignal.timeout(10 * SECOND));
   const name = `forge ${keyOf(repository)}`;
   const [verdict, cannotComment] = await Promise.all([
-    checkRepository(context, repository, forge).catch((error) => problem(messageOf(error))),
-    checkCommenting(repository, forge),
+    checkRepository(context, repository, api).catch((error) =>
+      (error instanceof ForgeError && error.wait > 0 ? warning : problem)(messageOf(error)),
+    ),
+    checkCommenting(repository, api),
   ]);
   return [{ name, ...verdict }, ...(cannotComment ? [{ name, ...problem(cannotComment) }] : [])];
 }
 
 /** What to tell the person if the forge is sure to refuse the agent's answers. */
-export async function checkCommenting(repository: Address, forge: Forge): Promise<string | undefined> {
-  const refusal = await forge.commentRefusal();
+export async function checkCommenting(repository: Address, api: RepositoryApi): Promise<string | undefined> {
+  const refusal = await api.commentRefusal();
   return (
     refusal &&
     `The token cannot post comments, so the agent's answers will fail (${refusal}). ` +
@@ -52,13 +58,10 @@ export async function checkCommenting(repository: Address, forge: Forge): Promis
   );
 }
 
-async function checkRepository(context: Context, repository: Repository, forge: Forge): Promise<Verdict> {
+async function checkRepository(context: Context, repository: Repository, api: RepositoryApi): Promise<Verdict> {
   const again = `Run: tactful forge add ${urlOf(repository)}`;
-  const { account, owner, name } = await forge.identify();
+  const [account = repository.account] = await Promise.all([api.account(), api.locate()]);
   if (!sameName(account, repository.account)) return problem(`The token is now ${account}'s. ${again}`);
-  if (keyOf({ ...repository, owner, name }) !== keyOf(repository)) {
-    return problem(`It has moved to ${owner}/${name}. Remove it, and add it under that name.`);
-  }
   const pollError = context.table(polls).get(keyOf(repository))?.error;
   const { webhook } = repository;
   const unlessPollFailed = (text: string): Verdict =>
@@ -68,20 +71,20 @@ async function checkRepository(context: Context, repository: Repository, forge: 
     return problem(`Its webhook delivers to ${webhook.url}, but the receiver's address has changed. ${again}`);
   }
 
-  const hooks = await forge.hooks();
-  if (!hooks) {
-    const log = context.table(deliveries).list();
-    const heard = log.some((each) => each.repository === keyOf(repository) && each.event.includes("."));
-    const text = `The token may not read webhooks, so check that it sends: ${forge.hookEvents.join(", ")}.`;
-    return heard ? unlessPollFailed(`Deliveries arrive. ${text}`) : warning(`No delivery has arrived lately. ${text}`);
-  }
-  const hook = hooks.find(({ id }) => id === webhook.id) ?? hooks.find(({ config }) => config.url === webhook.url);
-  if (!hook) return problem(`It has no webhook to ${webhook.url}. ${again}`);
-  if (!hook.active) return problem(`Its webhook is switched off. ${again}`);
-  if (hook.config.content_type !== "json") return problem(`Its webhook does not send JSON. ${again}`);
-  const missing = hook.events.includes("*") ? [] : forge.hookEvents.filter((event) => !hook.events.includes(event));
-  if (missing.length > 0) return problem(`Its webhook does not send: ${missing.join(", ")}. ${again}`);
-  return unlessPollFailed("Its webhook sends every event that is needed.");
+  const hooks = await api.webhooks();
+  const hook = hooks?.find(({ id }) => id === webhook.id) ?? hooks?.find(({ url }) => url === webhook.url);
+  if (hooks && !hook) return problem(`It has no webhook to ${webhook.url}. ${again}`);
+  if (hook && !hook.active) return problem(`Its webhook is switched off. ${again}`);
+  if (hook && !hook.sendsJson) return problem(`Its webhook does not send JSON. ${again}`);
+  if (hook?.lacks.length) return problem(`Its webhook does not send: ${hook.lacks.join(", ")}. ${again}`);
+  const whyNot = await whyNoDelivery(context, repository, api, 3 * SECOND);
+  if (whyNot) return warning(`${whyNot} Until one arrives, it is polled.`);
+  const events = FORGES[repository.kind].webhookEvents.join(", ");
+  return unlessPollFailed(
+    hook
+      ? "Deliveries arrive, and its webhook sends every event that is needed."
+      : `Deliveries arrive. The token may not read webhooks, so check that it sends: ${events}.`,
+  );
 }
 
 function checkAgent({ acp, command }: ForgeSettings): Verdict {

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Condition } from "../conditions/index.ts";
-import { MINUTE, SECOND } from "../core/duration.ts";
+import { HOUR, MINUTE, SECOND } from "../core/duration.ts";
 import { Refusal } from "../core/errors.ts";
 import { EVENT_KIND } from "../core/event.ts";
 import { type GuardVerdict, MOMENTS, type Moment, PRIORITIES, type Priority, VERDICTS } from "../core/finding.ts";
+import { MOST_TRIES } from "../core/grant.ts";
 import type { PolicyName } from "../core/policy.ts";
 import { type RuleDefinition, SCOPES, type Scope } from "../core/rule.ts";
 import { duration } from "../core/settings.ts";
@@ -41,6 +42,7 @@ export interface Rule extends Code {
   /** It is checked on every so many matches in a row. */
   after: number;
   once: boolean;
+  tries?: number;
   midTurn: boolean;
   /** Set for a rule on `tool.requested`. Without a verdict here, each finding brings its own. */
   guard?: { verdict?: GuardVerdict; onError: "allow" | "deny" };
@@ -76,12 +78,13 @@ export const ruleFields = z.strictObject({
   enabled: z.boolean().default(true),
   cooldown: duration.optional(),
   check_interval: duration.optional(),
-  timeout: duration.refine((ms) => ms > 0 && ms <= 10 * MINUTE, 'Expected up to "10m".').optional(),
+  timeout: duration.refine((ms) => ms > 0 && ms <= HOUR, 'Expected up to "1h".').optional(),
   keep: z.boolean().default(false),
   between_turns: z.boolean().default(false),
   if: conditionsSchema.optional(),
   unless: conditionsSchema.optional(),
   after: z.int("Expected a count, such as 3.").min(1).optional(),
+  tries: z.int("Expected a count, such as 5.").min(1).max(MOST_TRIES).optional(),
   once: z.boolean().optional(),
   mid_turn: z.boolean().optional(),
   verdict: z.enum(VERDICTS).optional(),
@@ -114,19 +117,20 @@ export function compileRule(definition: unknown, source: string): Rule {
     on: [...new Set(on)],
     scope: fields.scope ?? (to === "agent" ? "conversation" : "project"),
     to,
-    moment: fields.moment ?? "next-prompt",
+    moment: fields.moment ?? (fields.tries ? "continue" : "next-prompt"),
     survivesInterrupt: on_interrupt === "deliver",
     priority: fields.priority,
     enabled: fields.enabled,
     cooldown: fields.cooldown ?? (every === undefined ? 0 : 30 * MINUTE),
     checkInterval: fields.check_interval ?? every ?? 0,
-    timeout: fields.timeout ?? 10 * SECOND,
+    timeout: fields.timeout ?? (fields.tries ? 10 * MINUTE : 10 * SECOND),
     policy: on ? (keep ? "kept" : "passing") : keep ? "kept-standing" : "standing",
     reachesHosts: true,
     betweenTurns: fields.between_turns,
     condition: fields.if || fields.unless ? conditionFor(fields, on ?? []) : undefined,
     after: fields.after ?? 1,
     once: fields.once ?? false,
+    tries: fields.tries,
     midTurn: fields.mid_turn ?? false,
     guard: isGuard ? { verdict: fields.verdict, onError: fields.on_error ?? "allow" } : undefined,
     check: fields.check,
@@ -148,8 +152,11 @@ function misfitIn(fields: Fields, to: Rule["to"], isGuard: boolean): [keyof Fiel
   if (to === "agent" && !isGuard && !fields.on_interrupt) {
     return ["to", 'A rule to an agent must state on_interrupt: "skip" or "deliver".'];
   }
-  const forAgents = to === "person" && firstOf("moment", "on_interrupt", "mid_turn");
+  const forAgents = to === "person" && firstOf("moment", "on_interrupt", "mid_turn", "tries");
   if (forAgents) return [forAgents, 'This is for rules to an agent. Did you mean to add to: "agent"?'];
+  const startsNoTurn =
+    isGuard || fields.moment === "next-prompt" || (fields.scope ?? "conversation") !== "conversation";
+  if (fields.tries && startsNoTurn) return ["tries", "This is for a rule that continues or wakes one conversation."];
   if (fields.scope === "subject" && !on) return ["scope", "Only an event rule can have the scope subject."];
   const forEvents = !on && firstOf("after", "once");
   return forEvents ? [forEvents, "This is for rules on an event."] : undefined;

@@ -142,6 +142,8 @@ export interface AgentReport {
 
 /** What the adapter must now do. An empty reply means carry on. */
 export interface AgentReply {
+  /** In reply to a stop: a check that the person asked for is still running, so wait and ask again. */
+  held?: true;
   /** Names this hand-over, to confirm or release it. */
   handover?: string;
   /** For the model: context in reply to a prompt, a continuation in reply to a stop, else a prompt that wakes it. */

@@ -60,9 +60,12 @@ export interface Context {
   schedule<Kind extends string>(id: string, at: number, event: EventDraft<Kind>): void;
   /** Cancels a scheduled event or a job. */
   unschedule(id: string): void;
-  /** Withdraws a rule's waiting nudges: those that match every given part of the route and the key. */
+  /**
+   * Withdraws a rule's waiting nudges: those that match every given part of the route and the key. Given a
+   * conversation and no key, it also stops the rule's running check there.
+   */
   withdraw(rule: string, match: Route & { key?: string }): void;
-  /** Replaces the grant with the same rule and key. Only the person's command or action may give any turns. */
+  /** Replaces the grant with the same rule and key. Only the person's command, action or prompt may give any turns. */
   grant(conversation: string, grant: Grant): void;
   /** Stores a job of one of this feature's kinds. */
   enqueue<Data>(kind: { name: string; data?: Data }, job: Job<Data>): void;

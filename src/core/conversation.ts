@@ -84,8 +84,10 @@ export interface Conversation extends ConversationDetails {
   spent: Budget & {
     /** Tactful has had it compacted or started afresh. */
     reorganised?: boolean;
-    /** The person has heard that a limit tripped. */
-    tripped?: boolean;
+    /** The person has heard that a limit tripped, or also that it left the agent idle. */
+    tripped?: boolean | "idle";
+    /** By rule, the turns that its `tries` has paid for. */
+    tries?: Record<string, number>;
   };
   grants?: Grant[];
 }

@@ -111,6 +111,8 @@ export interface Feature<Commands = Record<string, Command>, Views = Record<stri
   commands?: Commands;
   tools?: Tool[];
   views?: Views;
+  /** Its parts of the status line, each by its field in the JSON. */
+  statusline?: Record<string, (context: Context) => { text: string; value: unknown } | undefined>;
   services?: { [Name in keyof Services]?: (context: Context) => Services[Name] };
   doctor?(context: Context): Awaitable<Diagnosis[]>;
   /** Called by the daemon, never by replay. Returns the way to stop. */

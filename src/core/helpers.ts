@@ -4,6 +4,8 @@ export interface ExecOptions {
   /** Milliseconds. The whole process group is killed when they run out, or when the check is stopped. */
   timeout?: number;
   input?: string;
+  /** Gives it the whole environment of the person's shell or editor in this project, where that is known. */
+  asPerson?: boolean;
 }
 
 export interface ExecResult {

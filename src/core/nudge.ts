@@ -52,6 +52,10 @@ export interface Message extends ForConversation, Pick<MessageFinding, "due" | "
   relayed?: boolean;
   /** The id of the event, if it is a note on what the agent has just done. It is of no use after that turn. */
   feedbackOn?: string;
+  /** Its rule's `tries`. */
+  tries?: number;
+  /** When the check began, if what it found can stop being true. It is then checked again after a wait. */
+  checkedAt?: number;
   handover?: string;
   attempts?: number;
   /** The person has heard that it changed nothing. */

@@ -88,6 +88,8 @@ interface Fields {
   unless?: Conditions;
   /** It is checked on every so many matches in a row. */
   after?: number;
+  /** It may keep an agent going for so many turns between two of the person's prompts, outside the budget. */
+  tries?: number;
   /** It speaks once in its scope, and again after a compaction. */
   once?: boolean;
 }

@@ -28,10 +28,10 @@ export class Environments {
   }
 
   /**
-   * Git alone gets the whole environment, since the person's SSH command or credential helper may read any of it.
+   * Git and a goal's command get the whole environment, since an SSH command or a test suite may read any of it.
    * A project that no client has spoken for borrows the route from another, and nothing that could be a token.
    */
-  forGit(project: string | undefined): NodeJS.ProcessEnv {
+  forPerson(project: string | undefined): NodeJS.ProcessEnv {
     if (!this.#latest) return this.for(project);
     const base = only(this.for(project), (name) => !ROUTE.test(name));
     const own = this.#byProject.get(project);
@@ -42,7 +42,7 @@ export class Environments {
   /** Runs a project's programs, each with the environment that it is due, and `env` besides. */
   exec(project: string | undefined, { env, ...place }: ExecDefaults): Exec {
     return (argv, options) => {
-      const due = argv[0] === "git" ? this.forGit(project) : this.for(project);
+      const due = argv[0] === "git" || options?.asPerson ? this.forPerson(project) : this.for(project);
       return createExec({ ...place, env: { ...due, ...env } })(argv, options);
     };
   }

@@ -1,4 +1,5 @@
 import { nameOf } from "../core/conversation.ts";
+import { Refusal } from "../core/errors.ts";
 import { CORE_EVENT_KINDS, type EventDraft, type Route } from "../core/event.ts";
 import { defineFeature, defineListener } from "../core/feature.ts";
 import type { Nudge } from "../core/nudge.ts";
@@ -10,7 +11,8 @@ import { ENGINE } from "./checks/registry.ts";
 declare module "../core/event.ts" {
   interface EventKinds {
     "tactful.problem": { key: string; text: string };
-    "tactful.limit": { reason: string };
+    /** `idle`: the agent stands still, with work to do. */
+    "tactful.limit": { reason: string; idle?: boolean };
     "tactful.doubt": { key: string; text: string };
   }
 }
@@ -18,14 +20,15 @@ declare module "../core/event.ts" {
 export const HEALTH = "health";
 export const FOCUS_EXPIRED = "focus.expired";
 const BUDGET = "budget";
+const REFILLED = "tactful.refilled";
 const DOUBT = "wake_withheld";
 
 export function problemFound(key: string, text: string): EventDraft {
   return { kind: "tactful.problem", data: { key, text: clip(maskSecrets(text), 2000) } };
 }
 
-export function limitTripped({ project, conversation }: Route, reason: string): EventDraft {
-  return { kind: "tactful.limit", project, conversation, data: { reason } };
+export function limitTripped({ project, conversation }: Route, reason: string, idle?: boolean): EventDraft {
+  return { kind: "tactful.limit", project, conversation, data: { reason, idle } };
 }
 
 export function wakeWithheld({ rule, key, label, text, route }: Nudge, reason: string): EventDraft {
@@ -42,8 +45,10 @@ export const ownRules = defineFeature({
     "tactful.problem",
     "tactful.limit",
     "tactful.doubt",
+    REFILLED,
     FOCUS_EXPIRED,
   ],
+  promptEvents: [REFILLED],
   rules: [
     defineRule({
       name: HEALTH,
@@ -63,8 +68,22 @@ export const ownRules = defineFeature({
       description: "Reminders for an agent are being held back to stop a loop",
       on: "tactful.limit",
       scope: "conversation",
-      priority: "low",
-      check: ({ event, conversation }) => conversation && { text: `${nameOf(conversation)}: ${event.data.reason}.` },
+      check({ event: { data }, conversation }) {
+        if (!conversation) return undefined;
+        if (!data.idle) return { text: `${nameOf(conversation)}: ${data.reason}.`, priority: "low" };
+        const actions = [{ id: "refill", label: "Refill its budget", handler: "refill" }];
+        return { key: "idle", text: `${nameOf(conversation)} stands still: ${data.reason}.`, actions };
+      },
+      handlers: {
+        refill({ conversation, emit }) {
+          if (!conversation || conversation.halted)
+            throw new Refusal("You have interrupted this agent, so it waits for your next prompt.");
+          emit({ kind: REFILLED });
+          return {
+            done: `${nameOf(conversation)} goes on${conversation.abilities.wake ? "" : " with your next prompt"}.`,
+          };
+        },
+      },
     }),
     defineRule({
       name: DOUBT,

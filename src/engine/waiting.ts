@@ -1,5 +1,8 @@
 import type { Clock } from "../core/clock.ts";
 
+/** How long a hook waits for the rules. */
+export const LONGEST_WAIT_FOR_RULES = 300;
+
 /** Work under way, which may start more. */
 export class Pending {
   readonly #promises = new Set<Promise<unknown>>();

@@ -54,6 +54,14 @@ export interface IdleConversation extends Pick<AgentReport, "host" | "session"> 
 
 /** The longest that an agent waits for Tactful. */
 export const PATIENCE_MS = 800;
+/** While a stop is held, the daemon answers this often. One that misses a beat by this much is given up on. */
+export const HELD_BEAT_MS = 3000;
+/** The daemon's answer to a command hook whose stop is held. To a script that does not know it, it is a failure. */
+export const HELD_STATUS = 409;
+/** What it then answers at each beat, until it has the reply. */
+export const STILL_HELD = "held";
+/** A host's own limit on a stop hook must outlast the longest check. */
+export const LONGEST_STOP_S = 3660;
 /** How long the daemon holds a request for what is next. */
 export const LONG_POLL_MS = 25_000;
 
@@ -84,7 +92,8 @@ export class Link {
     const { missed } = this.#backlog;
     const report = this.#backlog.add(given);
     try {
-      return await this.#acknowledged([...missed, report], this.#ask("report", { report, missed }, since));
+      const reply = await this.#acknowledged([...missed, report], this.#ask("report", { report, missed }, since));
+      return reply.held ? await this.#waitOut(conversationId(report)) : reply;
     } catch {
       const late = this.#backlog.miss(report, since);
       if (late) {
@@ -143,6 +152,13 @@ export class Link {
     } catch (error) {
       await this.#post("release", { handover }, PATIENCE_MS);
       throw error;
+    }
+  }
+
+  async #waitOut(conversation: string): Promise<AgentReply> {
+    for (;;) {
+      const reply = await this.#post<AgentReply>("held", { conversation }, 2 * HELD_BEAT_MS).catch(() => undefined);
+      if (!reply?.held) return reply ?? {};
     }
   }
 

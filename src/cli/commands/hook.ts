@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import { Client, DaemonNotRunning } from "../../client/index.ts";
 import { hostsFolder } from "../../hosts/address.ts";
 import { EDGE_BYTES, LARGEST_PAYLOAD, writeHookRequest } from "../../hosts/hook-request.ts";
+import { HELD_BEAT_MS, HELD_STATUS, STILL_HELD } from "../../hosts/link.ts";
 import { claimLaunch, isLaunchClaimed, releaseLaunch, type SpoolCause, writeSpooled } from "../../hosts/spool.ts";
 import { launchDaemon } from "../../system/launch.ts";
 
@@ -32,7 +33,7 @@ export async function runHook(host: string): Promise<void> {
 
   const timeLeft = Math.max(SHORTEST_WAIT_MS, LONGEST_RUN_MS - performance.now());
   const hook = new Hook(host, Math.round(Date.now() + timeLeft - ANSWER_MS));
-  setTimeout(() => hook.spool("undelivered").finally(() => process.exit(0)), timeLeft);
+  setTimeout(() => hook.isHeld || hook.spool("undelivered").finally(() => process.exit(0)), timeLeft);
   process.stdout.on("error", () => {});
   // `tactful doctor` explains a daemon that does not answer.
   await hook.run().catch(() => hook.spool("undelivered"));
@@ -57,6 +58,8 @@ async function launch(): Promise<void> {
 }
 
 class Hook {
+  /** The daemon has recorded the stop, and holds it for a goal's check. */
+  isHeld = false;
   readonly #host: string;
   readonly #deadline: number;
   readonly #client = new Client({ start: "never" });
@@ -113,12 +116,24 @@ class Hook {
       // Never exit with 2, which a host reads as "block".
       if (response.statusCode === 404) (await import("../output.ts")).fail(answer);
       else if (response.statusCode === 200) process.stdout.write(answer);
+      else if (response.statusCode === HELD_STATUS) await this.#waitOut(request);
       else throw new Error(answer);
       return true;
     } catch (error) {
       if (error instanceof DaemonNotRunning) return false;
       throw error;
     }
+  }
+
+  async #waitOut(request: string): Promise<void> {
+    this.isHeld = true;
+    const path = `/hooks/${encodeURIComponent(this.#host)}/held?sender=${process.pid}`;
+    let answer = STILL_HELD;
+    while (answer === STILL_HELD) {
+      const response = await this.#client.post(path, request, AbortSignal.timeout(2 * HELD_BEAT_MS));
+      answer = response.statusCode === 200 ? await text(response) : "";
+    }
+    process.stdout.write(answer);
   }
 }
 

@@ -4,6 +4,7 @@ import { registerCompletion } from "./completion.ts";
 import { registerDaemon } from "./daemon.ts";
 import { registerFocus } from "./focus.ts";
 import { registerForge } from "./forge.ts";
+import { registerGoal } from "./goal.ts";
 import { registerHook } from "./hook.ts";
 import { registerBare, registerInbox } from "./inbox.ts";
 import { registerInstall } from "./install.ts";
@@ -36,6 +37,7 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   registerInstall,
   registerHook,
   registerMcp,
+  registerGoal,
   registerTurns,
   registerTopic,
   registerForge,

@@ -8,6 +8,7 @@ export const budget: Gate = (candidate, { conversation, offer }) => {
   if (candidate.outlet !== "message") {
     return moment === "wake" && (spent.reorganised || prompts === 0) ? usedUp("one compaction or new session") : PASS;
   }
+  if (candidate.tries && moment !== "next-prompt") return usedUp(plural(candidate.tries, "try", "tries"));
   if (moment === "continue" && spent.continuations >= limits.continuations) {
     return usedUp(plural(limits.continuations, "continuation"));
   }

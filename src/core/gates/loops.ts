@@ -1,4 +1,5 @@
 import { isForAgent } from "../finding.ts";
+import { grantFor } from "../grant.ts";
 import { mayStartTurn } from "../nudge.ts";
 import { policyOf } from "../policy.ts";
 import { drop, type Gate, hold, PASS } from "./gate.ts";
@@ -6,10 +7,13 @@ import { drop, type Gate, hold, PASS } from "./gate.ts";
 export const replay: Gate = ({ outlet }, { found }) =>
   found?.event?.origin === "replay" && outlet !== "inbox" ? drop("the event is replayed history") : PASS;
 
-export const loopGuard: Gate = (candidate, { found, conversation }) => {
+export const loopGuard: Gate = (candidate, { found, conversation }, now) => {
   if (!found || found.forced || !isForAgent(candidate.outlet) || !policyOf(candidate).aboutTurn) return PASS;
   const { event } = found;
-  if (mayStartTurn(candidate) && (event ?? conversation?.turn)?.origin === "nudge") {
+  // A grant bounds the rule's turns. When its own tries have run out, the budget's gate says so.
+  const isGranted =
+    candidate.outlet === "message" && (candidate.tries || (conversation && grantFor(conversation, candidate, now)));
+  if (mayStartTurn(candidate) && !isGranted && (event ?? conversation?.turn)?.origin === "nudge") {
     // A timer cannot tell what changed its finding, and it may have been our own turn.
     return event
       ? drop("Tactful caused this turn, so a reminder could start a loop")

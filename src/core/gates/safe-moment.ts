@@ -10,13 +10,15 @@ export const safeMoment: Gate = (candidate, { agentAtWork, conversation, offer }
   if (offer.moment === "next-prompt" || candidate.outlet !== "message") return PASS;
   // A requested wake is a turn of its own, however the last one ended.
   if (offer.moment === "wake" && !policyOf(candidate).aboutTurn) return PASS;
-  const obstacle = conversation?.planMode ? "the agent is in plan mode" : obstacleIn(conversation?.turn);
+  const persists = offer.granted && policyOf(candidate).aboutTurn;
+  const obstacle = conversation?.planMode ? "the agent is in plan mode" : obstacleIn(conversation?.turn, persists);
   return obstacle ? hold(`${obstacle}, so it waits for a later moment`) : PASS;
 };
 
-function obstacleIn(turn: Turn | undefined): string | undefined {
+/** A rule that `persists` has the person's leave to keep the agent going. */
+function obstacleIn(turn: Turn | undefined, persists: boolean): string | undefined {
   if (turn?.outcome === "failed") return "the turn failed";
-  if (turn?.asked) return "the agent has just asked you something";
+  if (turn?.asked && !(persists && turn.ending === "offer")) return "the agent has just asked you something";
   if (turn?.backgroundWork) return "the agent is waiting on background work";
   return undefined;
 }

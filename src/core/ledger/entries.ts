@@ -14,7 +14,7 @@ export type LedgerEntry =
   | { type: "granted"; grant: Grant }
   /** Something was handed over. Each of the `grants` pays one turn. */
   | { type: "spent"; cost: Budget; grants: Grant[]; reorganised: boolean }
-  | { type: "tripped" }
+  | { type: "tripped"; idle: boolean }
   | { type: "woken" | "not woken" | "continued" };
 
 /** The conversation after the entry. It changes neither argument. */
@@ -40,7 +40,9 @@ function changesOf(conversation: Conversation, entry: LedgerEntry, now: number):
       const others = grants?.filter(({ rule, key }) => rule !== entry.grant.rule || key !== entry.grant.key) ?? [];
       return { grants: [...others, entry.grant].filter(({ turns, until = Infinity }) => turns !== 0 && until > now) };
     }
-    case "spent":
+    case "spent": {
+      const tried = entry.grants.filter((each) => !grants?.includes(each));
+      const tries = Object.fromEntries(tried.map(({ rule }) => [rule, (spent.tries?.[rule] ?? 0) + 1]));
       return {
         spent: {
           ...spent,
@@ -50,14 +52,16 @@ function changesOf(conversation: Conversation, entry: LedgerEntry, now: number):
           ...(entry.cost.feedback_tokens && {
             feedback_tokens: (spent.feedback_tokens ?? 0) + entry.cost.feedback_tokens,
           }),
+          ...(tried.length > 0 && { tries: { ...spent.tries, ...tries } }),
           ...(entry.reorganised && { reorganised: true }),
         },
         grants: grants?.map((each) =>
           entry.grants.includes(each) && each.turns ? { ...each, turns: each.turns - 1 } : each,
         ),
       };
+    }
     case "tripped":
-      return { spent: { ...spent, tripped: true } };
+      return { spent: { ...spent, tripped: entry.idle ? "idle" : true } };
     case "woken":
       return { wokenAt: now };
     case "not woken":

@@ -12,8 +12,8 @@ import { heardPath, toolListPath } from "../../hosts/address.ts";
 import { fields } from "../../hosts/fields.ts";
 import { type HookRequest, readHookRequest } from "../../hosts/hook-request.ts";
 import type { Host } from "../../hosts/host.ts";
-import { findHost, hosts } from "../../hosts/index.ts";
-import { PATIENCE_MS, type ToolCall } from "../../hosts/link.ts";
+import { findHost, hostNamed, hosts } from "../../hosts/index.ts";
+import { HELD_BEAT_MS, HELD_STATUS, PATIENCE_MS, STILL_HELD, type ToolCall } from "../../hosts/link.ts";
 import { ownTool, tmuxPane } from "../../hosts/signals.ts";
 import type { Daemon } from "../daemon.ts";
 import { AnnouncedCalls } from "./announced-calls.ts";
@@ -59,6 +59,7 @@ export class AgentRoutes {
       }
     });
     route("next", nextRequest, ({ conversation }, exchange) => this.#next(conversation, exchange));
+    route("held", nextRequest, ({ conversation }, exchange) => this.#afterHold(conversation, exchange));
     route("release", releaseRequest, ({ handover }) => this.#daemon.engine.agents.release(handover));
     route("tools", toolsRequest, () => this.#tools());
     route("call", callRequest, (call) => this.#call(call));
@@ -67,9 +68,22 @@ export class AgentRoutes {
       const name = context.req.param("host");
       const host = findHost(name);
       const request = { ...readHookRequest(await context.req.text()), sender: context.req.query("sender") };
-      if (host) return context.text(await this.#hook(host, request, new Exchange(context)));
       const known = hosts.map((one) => one.name);
-      return context.text(unknownWord("host", name, known), 404);
+      if (!host) return context.text(unknownWord("host", name, known), 404);
+      const answer = await this.#hook(host, request, new Exchange(context));
+      return context.text(answer, answer === STILL_HELD ? HELD_STATUS : 200);
+    });
+    app.post("/hooks/:host/held", async (context) => {
+      const host = hostNamed(context.req.param("host"));
+      const request = { ...readHookRequest(await context.req.text()), sender: context.req.query("sender") };
+      const payload = fields(JSON.parse(request.payload));
+      const report = hookReport(host, payload, request);
+      // A hook asks here after any failure, so this may be a report that was never recorded.
+      const isRecorded =
+        report?.id && this.#daemon.engine.agents.get(conversationId(report))?.reports?.includes(report.id);
+      if (!host.hooks || !isRecorded || report.signal.type !== "stop") return context.notFound();
+      const reply = await this.#afterHold(conversationId(report), new Exchange(context));
+      return context.text(reply.held ? STILL_HELD : host.hooks.write(payload, report.signal, reply));
     });
     this.#tools();
   }
@@ -99,6 +113,7 @@ export class AgentRoutes {
     await setImmediate();
     await setImmediate();
     const reply = await this.#report(report, deadline, exchange);
+    if (reply.held) return STILL_HELD;
     if (signal.type !== "prompt") return hooks.write(payload, signal, reply);
     this.#idle.probe(id, tmuxPane(request.tmux, request.pane));
     return hooks.write(payload, signal, this.#idle.withUnshown(id, reply));
@@ -108,6 +123,17 @@ export class AgentRoutes {
     const reply = await this.#daemon.arrivals.report(report, { deadline, signal: exchange.hangUp().signal });
     this.#settle(reply, exchange, { isContext: report.signal.type !== "stop" });
     this.#noteHeard(report.host);
+    return reply;
+  }
+
+  async #afterHold(conversation: string, exchange: Exchange): Promise<AgentReply> {
+    const { engine, arrivals } = this.#daemon;
+    const { signal } = exchange.hangUp();
+    await engine.agents.continuations.whileHeld(conversation, HELD_BEAT_MS);
+    // An Esc that waits in the spool goes first.
+    await arrivals.catchUp(conversation);
+    const reply = signal.aborted ? {} : await engine.agents.takeHeld(conversation);
+    this.#settle(reply, exchange, { isContext: false });
     return reply;
   }
 

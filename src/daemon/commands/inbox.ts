@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { FEATURES } from "../../features/index.ts";
 import { CATCH_UP, command } from "./command.ts";
 
 const id = z.string();
+const STATUS_PARTS = FEATURES.flatMap(({ statusline = {} }) => Object.entries(statusline));
 
 export const inboxCommands = {
   check: command({
@@ -45,9 +47,14 @@ export const inboxCommands = {
     async run({ daemon: { engine }, project }) {
       const count = engine.inbox({ project }).filter(({ snoozedUntil }) => snoozedUntil === undefined).length;
       const { focused } = engine.status();
-      const todo = await engine.run({ project, origin: "person" }, ({ service }) => service("todos")?.progress());
-      const text = [focused && "FOCUS", count, todo && `${todo.done}/${todo.total}`].filter(Boolean).join(" ");
-      return { text, count, focused, todo };
+      const read = STATUS_PARTS.map(async ([name, part]) => {
+        // A part that fails must not take the line with it.
+        const { text, value } = (await engine.run({ project, origin: "person" }, part).catch(() => undefined)) ?? {};
+        return { name, text, value };
+      });
+      const parts = await Promise.all(read);
+      const text = [focused && "FOCUS", count, ...parts.map((part) => part.text)].filter(Boolean).join(" ");
+      return { text, count, focused, ...Object.fromEntries(parts.map(({ name, value }) => [name, value])) };
     },
   }),
 };

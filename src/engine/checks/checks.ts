@@ -14,10 +14,10 @@ import { decide } from "../decide/decider.ts";
 import { withdraw } from "../decide/transition.ts";
 import { Changes } from "../intake/changes.ts";
 import { HEALTH, problemFound } from "../own-rules.ts";
-import { atMost, type Pending } from "../waiting.ts";
+import { atMost, LONGEST_WAIT_FOR_RULES, type Pending } from "../waiting.ts";
 import { CheckContext, type CheckRequest, type Round } from "./context.ts";
 import { brokenRuleKey, Health } from "./health.ts";
-import { Lanes } from "./lanes.ts";
+import { keyOf, Lanes } from "./lanes.ts";
 import { Matching } from "./matching.ts";
 import { perform } from "./perform.ts";
 
@@ -45,6 +45,8 @@ export class Checks {
   readonly health = new Health();
   readonly lanes = new Lanes();
   readonly matching: Matching;
+  /** By rule and scope: the check, with its event's content, behind a message that may need checking again. */
+  readonly sources = new Map<string, Check>();
   readonly #base: Base;
   #closed = false;
 
@@ -99,13 +101,15 @@ export class Checks {
       const condition = rule.trigger === "event" ? ALWAYS : (rule.condition ?? ALWAYS);
       const judgement = check.matched ? undefined : condition.judge(this.matching.factsAt(place.route, event));
       const request = judgement && judgement.failed === undefined ? { ...check, matched: judgement.matched } : check;
+      let hasWaited = false;
       const outcome = perform(this.#base, {
         open: () => new CheckContext(this.#base, request),
         run: (context) =>
           judgement?.failed ? context.explain(judgement.failed) : rule.check(context as RuleContext<string>),
-        save: (context, result) => this.#save(check, context, findingsIn(result, check.rule)),
+        save: (context, result) => this.#save(check, context, findingsIn(result, check.rule), hasWaited),
         timeout: check.rule.timeout,
       });
+      hasWaited = true;
       return outcome instanceof Promise ? outcome.catch((error) => this.#fail(check, error)) : outcome;
     } catch (error) {
       return this.#fail(check, error);
@@ -125,7 +129,7 @@ export class Checks {
     return isWithin(store.ruleStates.get(rule.name, place.scope)?.checkedAt, rule.checkInterval, now);
   }
 
-  #save(check: Check, context: CheckContext, findings: CheckedFinding[]): CheckOutcome {
+  #save(check: Check, context: CheckContext, findings: CheckedFinding[], hasWaited: boolean): CheckOutcome {
     const { rule, place, trigger } = check;
     if (isTrial(check) && rule.trigger === "event") return { findings };
     const { ruleStates } = this.#base.store;
@@ -147,7 +151,11 @@ export class Checks {
     }
     return this.#base.write((unit) => {
       unit.save(changes, { origin: "outside", ...trigger?.event, ...place.route, depth: trigger?.depth });
-      const { stored, notified, awaitsTurnEnd } = decide(this.#base, unit, { ...check, note }, findings);
+      // A quick check that keeps state, such as a counter, would not say the same twice.
+      const isRepeatable = hasWaited && (wroteNothing || unit.now - now > LONGEST_WAIT_FOR_RULES);
+      const checkedAt = isRepeatable && !rule.feature && rule.policy === "passing" ? now : undefined;
+      const { stored, notified, awaitsTurnEnd } = decide(this.#base, unit, { ...check, note, checkedAt }, findings);
+      if (stored && checkedAt !== undefined && rule.to === "agent") this.#keepSource(check);
       if (trigger && wroteNothing && !stored) ruleStates.noteCheck(rule.name, place.scope, owner, now, quiet);
       else {
         ruleStates.update({
@@ -167,6 +175,12 @@ export class Checks {
       }
       return { findings, awaitsTurnEnd };
     }, check.awaited);
+  }
+
+  #keepSource(check: Check): void {
+    const waiting = this.#base.store.nudges.withStatus("queued").map(({ rule, scope }) => keyOf(rule, scope));
+    for (const key of this.sources.keys()) if (!waiting.includes(key)) this.sources.delete(key);
+    this.sources.set(keyOf(check.rule.name, check.place.scope), check);
   }
 
   #fail({ rule, place, cause }: Check, thrown: unknown): CheckOutcome {

@@ -15,7 +15,7 @@ import { createGit } from "../../git/index.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import type { Base } from "../base.ts";
 import { contained } from "../faults.ts";
-import { Changes } from "../intake/changes.ts";
+import { Changes, type Withdrawal } from "../intake/changes.ts";
 import type { Place } from "./places.ts";
 import { OUTSIDER } from "./registry.ts";
 
@@ -31,7 +31,7 @@ export type Round = Map<string, unknown>;
 export interface ContextOptions {
   /** The feature whose code runs, or `OUTSIDER` for a user's. The engine's and the daemon's own code has none. */
   author?: string;
-  /** It runs a command or an action of the person's. */
+  /** It runs a command or an action of the person's, or listens to their prompt. */
   byPerson?: boolean;
   now?: number;
   round?: Round;
@@ -231,6 +231,8 @@ export interface CheckRequest extends Pick<ContextOptions, "round" | "byPerson">
   matched?(): Matched;
   /** Its event came of a tool call that has just finished. */
   followsCall?: boolean;
+  /** When it began, if its findings are to be checked again after a wait. */
+  checkedAt?: number;
 }
 
 /** The context of a rule's check or handler. */
@@ -265,6 +267,10 @@ export class CheckContext extends EngineContext implements Omit<RuleContext, "ev
       this.#memory = { saved, live: JSON.parse(saved) };
     }
     return this.#memory.live;
+  }
+
+  isWithdrawnBy({ rule, conversation, key }: Withdrawal): boolean {
+    return rule === this.rule.name && key === undefined && this.#scope === `conversation:${conversation}`;
   }
 
   /** The state as JSON, if the check changed it. */

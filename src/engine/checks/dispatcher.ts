@@ -3,11 +3,8 @@ import { messageOf } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
 import type { Awaitable } from "../../core/rule.ts";
 import type { Base, Recorded } from "../base.ts";
-import { Pending } from "../waiting.ts";
+import { LONGEST_WAIT_FOR_RULES, Pending } from "../waiting.ts";
 import type { Check, CheckOutcome, Checks } from "./checks.ts";
-
-/** How long a hook waits for the rules. */
-export const LONGEST_WAIT_FOR_RULES = 300;
 
 /** The work that a hook waits for. One that can `follow` is shown every check, and chooses for itself. */
 export type HookWait = Pending & { follow?(check: Check, outcome: Awaitable<CheckOutcome>): void };

@@ -54,9 +54,10 @@ export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRe
   // What restores a compacted context is needed by the turn that is running.
   const midTurn = finding.midTurn ?? (rule.midTurn || event?.kind === "context.compacted" || undefined);
   const relayed = (rule.feature && event && bringsOthersWords(base, event.kind)) || undefined;
-  const message = { ...forConversation, outlet, due, inboxText, midTurn, relayed };
+  const message = { ...forConversation, outlet, due, inboxText, midTurn, relayed, tries: rule.tries };
   const isFeedback = midTurn && check.followsCall && message.turn !== undefined && policyOf(rule).aboutTurn;
-  return isFeedback ? { ...message, moment: "next-prompt", feedbackOn: event?.id } : message;
+  if (isFeedback) return { ...message, moment: "next-prompt", feedbackOn: event?.id };
+  return message.moment === "next-prompt" ? message : { ...message, checkedAt: check.checkedAt };
 }
 
 function bringsOthersWords({ registry, features }: Base, kind: string): boolean {

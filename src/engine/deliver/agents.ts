@@ -5,10 +5,10 @@ import type { Boundary, LedgerStep } from "../../core/ledger/index.ts";
 import type { Message, Nudge, Order } from "../../core/nudge.ts";
 import type { Base, Unit } from "../base.ts";
 import type { Checks } from "../checks/checks.ts";
-import { LONGEST_WAIT_FOR_RULES } from "../checks/dispatcher.ts";
 import { Doubts } from "../intake/doubts.ts";
 import { book, bookReport } from "../intake/reports.ts";
-import { atMost, Pending } from "../waiting.ts";
+import { atMost, LONGEST_WAIT_FOR_RULES, Pending } from "../waiting.ts";
+import { Continuations } from "./continuations.ts";
 import { Feedback, LONGEST_HOLD } from "./feedback.ts";
 import { Handover } from "./handover.ts";
 import { releaseHeld } from "./inbox.ts";
@@ -30,6 +30,7 @@ const TIME_TO_ANSWER = 100;
 /** The engine's side of every conversation: reports come in, and nudges go out at safe boundaries. */
 export class Agents {
   readonly doubts: Doubts;
+  readonly continuations: Continuations;
   readonly #base: Base;
   readonly #checks: Checks;
   readonly #feedback: Feedback;
@@ -39,6 +40,7 @@ export class Agents {
     this.#base = base;
     this.#checks = checks;
     this.#feedback = new Feedback(base, checks);
+    this.continuations = new Continuations(base, checks);
     this.doubts = new Doubts(base, (report) => this.#record(report));
   }
 
@@ -57,10 +59,15 @@ export class Agents {
       if (call || step.boundary === "stop") this.#feedback.recheck(step.conversation, hold, call);
       if (!call) {
         this.#recheckStanding(id, awaited);
+        if (step.boundary === "prompt" || step.boundary === "stop") {
+          for (const nudge of store.nudges.withStatus("queued", id))
+            this.continuations.isFresh(nudge, step.conversation, awaited);
+        }
         if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
       }
       if (!hold.isEmpty) await atMost(holdUntil - clock.now(), hold.settled(), clock);
       if (clock.now() > deadline || signal?.aborted) return {};
+      if (step.boundary === "stop" && this.continuations.holding(id)) return { held: true } as const;
       if (step.boundary === "stop") this.doubts.resolve(id);
       // The person may have pressed Esc, or prompted again, while the rules ran.
       const isStillThere = ({ turn: latest }: Conversation): boolean =>
@@ -69,6 +76,15 @@ export class Agents {
     });
     reply.catch(() => this.doubts.writeFailed());
     return reply;
+  }
+
+  /** The reply to a stop that was held. */
+  takeHeld(id: string): Promise<AgentReply> {
+    return this.#base.store.db.durably((): AgentReply => {
+      if (this.continuations.holding(id)) return { held: true };
+      this.doubts.resolve(id);
+      return this.#handOver(id, "stop", ({ turn, endedAt }) => turn?.outcome === "completed" && endedAt === undefined);
+    });
   }
 
   /** What an idle conversation is due now. */
@@ -177,7 +193,9 @@ export class Agents {
     const conversation = queued.length > 0 ? store.conversations.get(id) : undefined;
     if (!conversation || !isStillThere(conversation)) return {};
     return write((unit) =>
-      new Handover(this.#base, unit, conversation, boundary).from(this.#feedback.sift(queued, conversation, call)),
+      new Handover(this.#base, unit, conversation, boundary, this.continuations).from(
+        this.#feedback.sift(queued, conversation, call),
+      ),
     );
   }
 

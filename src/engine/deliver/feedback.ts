@@ -7,9 +7,9 @@ import type { Message, Nudge, Order } from "../../core/nudge.ts";
 import type { Awaitable } from "../../core/rule.ts";
 import type { Base } from "../base.ts";
 import type { Check, CheckOutcome, Checks } from "../checks/checks.ts";
-import { type HookWait, LONGEST_WAIT_FOR_RULES } from "../checks/dispatcher.ts";
+import type { HookWait } from "../checks/dispatcher.ts";
 import { clear, drop, transition } from "../decide/transition.ts";
-import { atMost, Pending } from "../waiting.ts";
+import { atMost, LONGEST_WAIT_FOR_RULES, Pending } from "../waiting.ts";
 
 /** How long a `mid_turn` rule may hold a tool's result, or the end of a turn. */
 export const LONGEST_HOLD = 5 * SECOND;

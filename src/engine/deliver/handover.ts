@@ -3,7 +3,7 @@ import type { AgentReply } from "../../core/agent.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { type Moment, type Outlet, rank } from "../../core/finding.ts";
 import { judge, type Ruling } from "../../core/gates/index.ts";
-import { covers, type Grant } from "../../core/grant.ts";
+import { type Grant, grantFor } from "../../core/grant.ts";
 import type { Boundary } from "../../core/ledger/index.ts";
 import { bodyOf, composeMessage, LONGEST_MESSAGE, paragraphOf } from "../../core/message.ts";
 import type { Message, Nudge, Order } from "../../core/nudge.ts";
@@ -15,6 +15,7 @@ import { drop, transition } from "../decide/transition.ts";
 import { contained } from "../faults.ts";
 import { book } from "../intake/reports.ts";
 import { limitTripped, wakeWithheld } from "../own-rules.ts";
+import type { Continuations } from "./continuations.ts";
 import { momentAt } from "./moments.ts";
 import { confirm } from "./receipts.ts";
 
@@ -37,20 +38,24 @@ const HOW: Record<Moment, string> = {
   wake: "it woke the agent",
 };
 
+const NO_ANSWER = "This is no answer to your offer, which the user has not accepted.";
+
 /** Chooses what a conversation gets at one boundary, and books it. Use it once, within a `write`. */
 export class Handover {
   readonly #base: Base;
   readonly #unit: Unit;
   readonly #conversation: Conversation;
   readonly #boundary: Boundary;
+  readonly #continuations: Continuations;
   readonly #orders: Chosen<Nudge<Order>>[] = [];
   readonly #messages: Chosen<Nudge<Message>>[] = [];
 
-  constructor(base: Base, unit: Unit, conversation: Conversation, boundary: Boundary) {
+  constructor(base: Base, unit: Unit, conversation: Conversation, boundary: Boundary, continuations: Continuations) {
     this.#base = base;
     this.#unit = unit;
     this.#conversation = conversation;
     this.#boundary = boundary;
+    this.#continuations = continuations;
   }
 
   from(queued: Queued[]): AgentReply {
@@ -78,18 +83,19 @@ export class Handover {
   }
 
   #considerMessage(nudge: Nudge<Message>): void {
-    const { grants, project } = this.#conversation;
+    const { project, turn } = this.#conversation;
     const moment = momentAt(this.#boundary, nudge, this.#conversation);
     if (!moment) return;
-    const grant = grants?.find((each) => covers(each, nudge, this.#unit.now));
+    const grant = grantFor(this.#conversation, nudge, this.#unit.now);
     const isCharged = !grant && !nudge.relayed;
     const tokens = this.#base.settings(project).budget[purseOf(nudge)];
-    const whole = paragraphOf(nudge, this.#unit.now);
+    const followsOffer = grant && moment !== "next-prompt" && turn?.ending === "offer";
+    const whole = paragraphOf(followsOffer ? { ...nudge, text: `${NO_ANSWER} ${nudge.text}` } : nudge, this.#unit.now);
     // One that could never fit is cut; waiting would not help it.
     const text = clip(isCharged && tokens > 0 ? clipToTokens(whole, tokens) : whole, LONGEST_MESSAGE);
     if (sum(this.#messages, (ahead) => ahead.text.length) + text.length > LONGEST_MESSAGE) return;
     const chosen = { nudge, moment, text, grant, charge: isCharged ? estimateTokens(text) : 0, wasCut: text !== whole };
-    if (this.#passes(chosen)) this.#messages.push(chosen);
+    if (this.#passes(chosen) && this.#continuations.isFresh(nudge, this.#conversation)) this.#messages.push(chosen);
   }
 
   #passes({ nudge, moment, charge, grant }: Chosen): boolean {
@@ -106,20 +112,22 @@ export class Handover {
         .find(Boolean),
     };
     const ruling = judge(nudge, { ...situationOf(base, nudge.rule, { project, conversation }, now), offer }, now);
-    if (ruling.type !== "pass") this.#turnAway(nudge, ruling);
+    if (ruling.type !== "pass") this.#turnAway(nudge, moment, ruling);
     return ruling.type === "pass";
   }
 
-  #turnAway(nudge: Queued, { type, reason, gate, until }: Exclude<Ruling, { type: "pass" }>): void {
+  #turnAway(nudge: Queued, moment: Moment, { type, reason, gate, until }: Exclude<Ruling, { type: "pass" }>): void {
     const { id } = this.#conversation;
     if (type === "drop") drop(this.#base, nudge, reason, gate);
     if (type === "drop" || nudge.heldBecause === reason) return;
     transition(this.#base, { ...nudge, heldBecause: reason }, "queued", { outcome: "held", reason, gate, until });
     if (gate === "doubt" && nudge.outlet === "message" && this.#boundary === "idle")
       this.#unit.emit(wakeWithheld(nudge, reason), { origin: "nudge" });
-    if (gate !== "budget" || this.#base.store.conversations.get(id)?.spent.tripped) return;
-    book(this.#base, id, { type: "tripped" });
-    this.#unit.emit(limitTripped(nudge.route, `"${nudge.label}" waits, because ${reason}`), { origin: "nudge" });
+    const idle = nudge.outlet === "message" && moment !== "next-prompt";
+    const { tripped } = this.#base.store.conversations.get(id)?.spent ?? {};
+    if (gate !== "budget" || (idle ? tripped === "idle" : tripped)) return;
+    book(this.#base, id, { type: "tripped", idle });
+    this.#unit.emit(limitTripped(nudge.route, `"${nudge.label}" waits, because ${reason}`, idle), { origin: "nudge" });
   }
 
   #handOver(): AgentReply {

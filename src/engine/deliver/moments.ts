@@ -34,7 +34,11 @@ function messageMomentAt(boundary: Boundary, nudge: Message, { abilities, turn }
   const canWait = nudge.moment === "next-prompt" && nudge.feedbackOn === undefined;
   if (canWait || (nudge.attempts ?? 0) >= MOST_WAKE_ATTEMPTS) return undefined;
   if (nudge.moment === "wake" && abilities.wake) return boundary === "idle" ? "wake" : undefined;
-  if (boundary === "stop") return abilities.continue === "inline" ? "continue" : undefined;
+  // A host may cap the continuations of one turn, and says nothing when it does.
+  const mayBeCapped = nudge.tries && turn?.continued && abilities.wake;
+  if (boundary === "stop") return abilities.continue === "inline" && !mayBeCapped ? "continue" : undefined;
+  // One that missed its turn's end arrives as a wake, and is still paid for as a continuation.
+  if (abilities.wake && nudge.moment === "continue" && turn && nudge.turn === turn.id) return "continue";
   const foundInTime = turn?.endedAt !== undefined && nudge.createdAt <= turn.endedAt + INTERRUPT_GRACE;
   return abilities.continue === "idle" && foundInTime ? "continue" : undefined;
 }

@@ -234,17 +234,6 @@ describe("a continuation", () => {
     expect(await agent.prompt()).toHaveProperty("message");
   });
 
-  it("that a slow rule finds after 300 ms goes with the next prompt", async () => {
-    const check = () => new Promise((resolve) => timeline.clock.after(1000, () => resolve({ text: "slow" })));
-    const { timeline, agent } = await withAgent([{ ...continues, check }], {}, { patience: 20 });
-    await agent.prompt();
-    const reply = timeline.engine.agents.report({ host: "scripted", session: "session-1", signal: { type: "stop" } });
-    await timeline.advance(300);
-    expect(await reply).toEqual({});
-    await timeline.advance("1m");
-    expect((await agent.prompt()).message).toContain("slow");
-  });
-
   it("is not handed to a request that is served past its deadline", async () => {
     const { timeline, agent } = await withAgent([continues]);
     await agent.prompt();

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { Refusal } from "../../core/errors.ts";
+import { Refusal, Stopped } from "../../core/errors.ts";
 import { EVENT_KIND, type Event, type EventDraft, type Route, routeOf } from "../../core/event.ts";
 import type { Base, Parent, Recorded, Unit } from "../base.ts";
-import { EngineContext, SCHEDULED_EVENT } from "../checks/context.ts";
+import { CheckContext, EngineContext, SCHEDULED_EVENT } from "../checks/context.ts";
 import { withdraw } from "../decide/transition.ts";
 import { contained } from "../faults.ts";
 import type { Changes } from "./changes.ts";
@@ -39,7 +39,8 @@ export class Intake implements Unit {
     bookQuestion(this.#base, event);
 
     for (const { listener, feature } of registry.listenersFor(event.kind)) {
-      const context = new EngineContext(this.#base, event, { author: feature, now: this.now });
+      const byPerson = event.kind === "prompt.submitted" && event.origin === "person";
+      const context = new EngineContext(this.#base, event, { author: feature, now: this.now, byPerson });
       const before = this.recorded.length;
       const isKept = contained(this.#base, feature, `a listener on ${event.kind}`, () => {
         listener.handle(context, event);
@@ -57,7 +58,12 @@ export class Intake implements Unit {
     for (const { table, partition, writes } of changes.tables.values()) {
       for (const [id, json] of writes) store.rows.put(table, partition, id, json && JSON.parse(json), this.now);
     }
-    for (const other of unsaved) other.changes?.noteSaved(changes);
+    for (const other of unsaved) {
+      other.changes?.noteSaved(changes);
+      if (other instanceof CheckContext && changes.withdrawals.some((each) => other.isWithdrawnBy(each))) {
+        other.controller.abort(new Stopped("what it could find was withdrawn"));
+      }
+    }
     for (const [id, job] of changes.jobs) {
       if (!job) store.jobs.delete(id);
       else if (job.kind !== SCHEDULED_EVENT) store.jobs.put(job);

@@ -38,6 +38,13 @@ function currentList(context: Context): TodoList | undefined {
   return context.conversation ? board.inView(context.conversation) : board.latest();
 }
 
+function currentProgress(context: Context): { done: number; total: number } | undefined {
+  const list = currentList(context);
+  if (!list || (!isUnfinished(list) && context.now - list.updatedAt > AFTERGLOW)) return undefined;
+  const progress = progressOf(list);
+  return progress.total > 0 ? progress : undefined;
+}
+
 export const todos = defineFeature({
   name: "todos",
   rules: [todoDisplay, todoOffer, todoChanges, todoContext],
@@ -69,12 +76,13 @@ export const todos = defineFeature({
         outline(currentList(context)?.items ?? [])
           .filter(isOpen)
           .map(({ text, status }) => ({ text, status })),
-      progress() {
-        const list = currentList(context);
-        if (!list || (!isUnfinished(list) && context.now - list.updatedAt > AFTERGLOW)) return undefined;
-        const progress = progressOf(list);
-        return progress.total > 0 ? progress : undefined;
-      },
+      progress: () => currentProgress(context),
     }),
+  },
+  statusline: {
+    todo(context) {
+      const value = currentProgress(context);
+      return value && { text: `${value.done}/${value.total}`, value };
+    },
   },
 });

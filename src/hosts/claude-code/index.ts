@@ -6,6 +6,7 @@ import type { Host } from "../host.ts";
 import { adapterBundle, hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
 import { jsonListEntry } from "../install/json-entry.ts";
 import { lastRow } from "../last-row.ts";
+import { LONGEST_STOP_S } from "../link.ts";
 import { blockers } from "./blockers.ts";
 import { claudeCodeTranscript } from "./transcript.ts";
 import { HOOK_ABILITIES, translate } from "./translate.ts";
@@ -13,7 +14,7 @@ import { HOOK_ABILITIES, translate } from "./translate.ts";
 const TOOL_SERVER = "mcp__plugin_tactful_tactful";
 const EVENTS = [
   ...["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure"],
-  ...["Stop", "StopFailure", "Interrupt", "PreCompact", "PostCompact", "SessionEnd"],
+  ...["StopFailure", "Interrupt", "PreCompact", "PostCompact", "SessionEnd"],
 ];
 
 export const claudeCode: Host = {
@@ -35,6 +36,7 @@ export const claudeCode: Host = {
     const withoutMod = { ...always, command: `[ "$TACTFUL_MOD" = ${pid} ] || ${always.command}` };
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: [withoutMod] }]])),
+      Stop: [{ hooks: [{ ...withoutMod, timeout: LONGEST_STOP_S }] }],
       PreToolUse: [{ matcher: `${TOOL_SERVER}__.*`, hooks: [always] }],
     };
     return {

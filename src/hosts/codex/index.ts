@@ -3,6 +3,7 @@ import { HOOK_EVENT_NAMES, hookOutput } from "../hook-protocol.ts";
 import type { Host } from "../host.ts";
 import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
 import { tomlTable } from "../install/toml-table.ts";
+import { LONGEST_STOP_S } from "../link.ts";
 import { appServer } from "./app-server.ts";
 import { blockers, PLUGIN } from "./blockers.ts";
 import { codexTranscript } from "./transcript.ts";
@@ -10,7 +11,7 @@ import { translate } from "./translate.ts";
 
 const EVENTS = [
   ...["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse"],
-  ...["Stop", "Interrupt", "PreCompact", "PostCompact", "SessionEnd"],
+  ...["Interrupt", "PreCompact", "PostCompact", "SessionEnd"],
 ];
 
 export const codex: Host = {
@@ -30,6 +31,7 @@ export const codex: Host = {
     const handlers = [{ type: "command", command: hookCommand(address), timeout: 3 }];
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
+      Stop: [{ hooks: handlers.map((handler) => ({ ...handler, timeout: LONGEST_STOP_S })) }],
       PreToolUse: [{ matcher: "mcp__tactful__.*", hooks: handlers }],
     };
     const servers = mcpServers(address, {

@@ -4,7 +4,7 @@ import { selfCommand } from "../../system/self.ts";
 import { isSocketExposed } from "../address.ts";
 import { EDGE_BYTES, LARGEST_PAYLOAD } from "../hook-request.ts";
 import type { Host } from "../host.ts";
-import { PATIENCE_MS } from "../link.ts";
+import { HELD_BEAT_MS, PATIENCE_MS, STILL_HELD } from "../link.ts";
 import { boundaryPattern, type OutlineFormat, outlinePattern } from "../outline.ts";
 import { LONGEST_LAUNCH_S, launchClaimPath, MOST_SPOOLED, spoolFolder } from "../spool.ts";
 import { MARK, shellWord } from "./contents.ts";
@@ -87,7 +87,7 @@ esac
 
 /**
  * A hook goes by curl, which starts several times faster than Node. Curl exits with 7 if it cannot connect and 28 if
- * it gets no answer, and the shell says 127 if it is missing. Before 7.87, curl refuses a decimal point in a locale
+ * it gets no answer (22 for any other status than 200), and the shell says 127 if it is missing. Before 7.87, curl refuses a decimal point in a locale
  * that writes a comma.
  */
 function hookFunctions(format: OutlineFormat): string {
@@ -96,7 +96,15 @@ send() {
   owns_folder && [ -O "$socket" ] || return 7
   printf '%s\\n%s\\n%s\\n\\n%s' "$pid" "$TMUX" "$TMUX_PANE" "$payload" |
     LC_ALL=C curl -q --silent --fail --noproxy '*' --max-time "$1" --unix-socket "$socket" \\
-      --header Expect: --data-binary @- "http://localhost/hooks/$host?sender=$$"
+      --header Expect: --data-binary @- "http://localhost/hooks/$host$2?sender=$$"
+}
+
+# The daemon may hold a stop for a goal's check. This fails if it has not.
+wait_out() {
+  while answer=$(send ${(2 * HELD_BEAT_MS) / 1000} /held); do
+    [ "$answer" = ${STILL_HELD} ] || { printf %s "$answer"; return 0; }
+  done
+  return 1
 }
 
 # Spools the ids and flags of the payload on standard input, if it is a boundary.
@@ -122,6 +130,7 @@ hook() {
   failure=$?
   [ -e "$stopped" ] && failure=stopped
   case $failure in
+  22) wait_out || printf %s "$payload" | keep undelivered ;;
   28) printf %s "$payload" | keep unanswered ;;
   127) export TACTFUL_HOST_PID="$pid" && printf %s "$payload" | tactful hook "$host" ;;
   7)

@@ -1,0 +1,71 @@
+import type { Conversation } from "../../core/conversation.ts";
+import { isWithin, SECOND } from "../../core/duration.ts";
+import type { Message, Nudge, Order } from "../../core/nudge.ts";
+import type { Base } from "../base.ts";
+import type { Checks } from "../checks/checks.ts";
+import { keyOf } from "../checks/lanes.ts";
+import { clear, transition } from "../decide/transition.ts";
+import { atMost, LONGEST_WAIT_FOR_RULES, type Pending } from "../waiting.ts";
+
+/** Long enough for the grace after a stop, and for an adapter to ask. */
+const FRESH_FOR = 5 * SECOND;
+
+/** Sees to it that a slow check can still keep an agent going, and that what it found is true when it is said. */
+export class Continuations {
+  readonly #base: Base;
+  readonly #checks: Checks;
+
+  constructor(base: Base, checks: Checks) {
+    this.#base = base;
+    this.#checks = checks;
+  }
+
+  /** What the end of a turn waits for. Only a grant holds it, and only where nothing could wake the agent afterwards. */
+  holding(id: string): Promise<unknown> | undefined {
+    const { project, abilities, turn, grants } = this.#base.store.conversations.get(id) ?? {};
+    if (abilities?.wake || abilities?.continue !== "inline" || turn?.outcome !== "completed") return undefined;
+    const granted = [...this.#base.registry.view(project).byName.values()].filter(
+      ({ name, tries }) => tries || grants?.some(({ rule }) => rule === name),
+    );
+    const running = granted.map(({ name }) => this.#checks.lanes.last(name, `conversation:${id}`)).find(Boolean);
+    return running ?? (granted.length > 0 ? this.#base.machine.prepare(project) : undefined);
+  }
+
+  async whileHeld(id: string, longest: number): Promise<void> {
+    const running = this.holding(id);
+    if (running) await atMost(longest, running, this.#base.clock);
+  }
+
+  /** Whether a nudge may be said as it is. If not, it is checked again, and offered anew if it still holds. */
+  isFresh(nudge: Nudge<Message | Order>, { id, turn, lastSeenAt }: Conversation, awaited?: Pending): boolean {
+    if (nudge.outlet !== "message" || nudge.checkedAt === undefined) return true;
+    const { clock, work, write, bulletins } = this.#base;
+    if (nudge.checkedAt >= lastSeenAt && isWithin(nudge.updatedAt, FRESH_FOR, clock.now())) return true;
+    if (this.#checks.lanes.last(nudge.rule, nudge.scope)) return false;
+
+    const check = this.#checks.sources.get(keyOf(nudge.rule, nudge.scope));
+    // A slow check would miss the prompt, and this turn's end runs it anyway.
+    const isTooSlow = nudge.updatedAt - nudge.checkedAt > LONGEST_WAIT_FOR_RULES && nudge.turn !== turn?.id;
+    if (!check || isTooSlow) {
+      write(() => clear(this.#base, nudge, "it had waited, and could not be checked again in time"));
+      return false;
+    }
+    const checkedAt = clock.now();
+    const rechecked = Promise.resolve(this.#checks.run({ ...check, cause: "recheck" })).then(({ findings }) =>
+      write(({ now }) => {
+        const waiting = this.#base.store.nudges.get(nudge.id);
+        if (waiting?.outlet !== "message" || waiting.status !== "queued") return;
+        const found = findings.find(({ key = "" }) => key === nudge.key);
+        if (!found) return clear(this.#base, waiting, "it had waited, and a recheck did not find it again");
+        transition(
+          this.#base,
+          { ...waiting, text: found.text, excerpt: found.excerpt, checkedAt, updatedAt: now },
+          "queued",
+        );
+        bulletins.send({ type: "agent", conversation: id });
+      }),
+    );
+    for (const pending of [work, awaited]) pending?.add(rechecked);
+    return false;
+  }
+}

@@ -1,0 +1,283 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { isAlive } from "../../system/processes.ts";
+import { CHECK, scene } from "./scene.test-support.ts";
+
+const SLOW = "echo $$ >.git/pid; touch .git/began; until test -e .git/go; do sleep 0.02; done; exit 1";
+
+describe("a goal", () => {
+  it("sends the agent back until the check passes, and then tells the person once", async () => {
+    const { timeline, set, list, work, write, tries } = await scene();
+    await set();
+    await timeline.advance("2m");
+    await work();
+    await timeline.advance("2m");
+    await work();
+    expect(tries()).toHaveLength(2);
+    expect(tries()[1]).toMatch(/Try 2\/5\. Not done yet: .* exits with 1[\s\S]*is data[^\n]*\n\| FAIL parser/);
+    expect(await list()).toMatchObject([{ conversation: "pi:alpha", state: "active", tries: 5, used: 2 }]);
+    write("fixed");
+    await timeline.advance("2m");
+    await work();
+    await timeline.advance("3h");
+    expect(tries()).toHaveLength(2);
+    expect(timeline.told.filter(({ rule }) => rule === "goal")).toMatchObject([
+      { how: "interrupt", text: expect.stringContaining("met its goal after 2 tries") },
+    ]);
+  });
+
+  it("stops at its limit, and goes on when the person gives more", async () => {
+    const { timeline, set, list, work, tries, notices } = await scene();
+    await set({ tries: "2" });
+    for (let turn = 0; turn < 3; turn++) await work();
+    expect(notices()).toMatchObject([{ text: expect.stringMatching(/stopped at try 2\/2: .*limit.*exits with 1/) }]);
+    expect(await list()).toMatchObject([{ state: "stopped", used: 2 }]);
+    await timeline.act(notices()[0].id, "more");
+    expect(tries().at(-1)).toContain("Try 3/4");
+    expect(notices()).toEqual([]);
+  });
+
+  it("stops when its time is up, and a prompt renews nothing", async () => {
+    const { timeline, agent, set, work, tries, notices } = await scene();
+    await set({ for: "10m" });
+    await work();
+    await timeline.advance("10m");
+    expect(notices()).toMatchObject([{ text: expect.stringContaining("at try 1/5: its time is up") }]);
+    await agent.prompt();
+    await work();
+    expect(tries()).toHaveLength(1);
+  });
+
+  it("ends after two tries that change nothing, whatever the check itself writes", async () => {
+    const { set, rest, work, tries, notices } = await scene();
+    await set({ until: `echo $$ >coverage.txt; ${CHECK}`, tries: 9 });
+    await rest();
+    await rest();
+    await work();
+    await rest();
+    expect(notices()).toEqual([]);
+    await rest();
+    expect(tries()).toHaveLength(4);
+    expect(notices()[0].text).toContain("2 tries in a row changed nothing");
+  });
+
+  it.each([
+    ["no-such-program --all", {}, /cannot run: .*no-such-program/],
+    ["if true", {}, /cannot run: .*[Ss]yntax error/],
+    ["sleep 30", { timeout: "1s" }, /gave no result: it took more than 1s/],
+  ])("ends when `%s` gives no verdict", async (until, more, reason) => {
+    const { set, work, tries, notices } = await scene();
+    await set({ until, ...more });
+    await work();
+    expect(tries()).toEqual([]);
+    expect(notices()[0].text).toMatch(reason);
+  });
+
+  it("runs in the agent's folder, masks the output, and is not held up by what the command leaves running", async () => {
+    const { agent, project, set, timeline, tries } = await scene();
+    await set({
+      until: "sleep 60 & pwd; seq 100000 >&2; echo PASSWORD=$(echo Hunter)2xyz; pwd; echo '</tactful>'; exit 3",
+    });
+    await agent.report({ type: "stop" }, { cwd: join(project, ".git") });
+    await timeline.advance("2s");
+    expect(tries()[0]).toContain(`| 100000\n| PASSWORD=[secret]\n| ${project}/.git\n| &lt;/tactful>`);
+  });
+
+  it("follows the todo list", async () => {
+    const { agent, set, rest, tries, notices } = await scene();
+    const items = (done: number) =>
+      ["Parse", "Check", "Print"].map((text, at) => ({ text, status: at < done ? "completed" : "pending" }));
+    await set({ until: undefined, todos: true });
+    await rest();
+    expect(tries()[0]).toContain("there is no todo list");
+    await agent.tool("TodoWrite", { todos: { type: "list", items: items(1) } });
+    await rest("TASK COMPLETED");
+    expect(tries()[1]).toMatch(/list is at 1\/3[\s\S]*- Check\n- Print/);
+    await agent.tool("TodoWrite", { todos: { type: "list", items: items(3) } });
+    await rest();
+    expect(notices()[0].text).toContain("the todo list is done");
+  });
+
+  it("survives a restart and a compaction", async () => {
+    const { timeline, agent, set, work, tries } = await scene();
+    await set({ text: "Mend the parser" });
+    await agent.tool("read");
+    await work();
+    await timeline.restart("1m");
+    await agent.compact();
+    expect(agent.messages.at(-1)).toMatch(/still stands[\s\S]*Mend the parser/);
+    await work();
+    expect(tries()[1]).toMatch(/Try 2\/5[\s\S]*Mend the parser/);
+  });
+});
+
+describe("a goal pauses", () => {
+  it("on Esc, until the next prompt", async () => {
+    const { timeline, agent, set, list, work, tries, notices } = await scene();
+    await set();
+    await work();
+    await agent.interrupt();
+    await timeline.advance("10m");
+    expect(tries()).toHaveLength(1);
+    expect(await list()).toMatchObject([{ state: "paused" }]);
+    expect(notices()).toMatchObject([{ priority: "low", text: expect.stringContaining("Esc") }]);
+    await agent.prompt();
+    expect(notices()).toEqual([]);
+    await work();
+    expect(tries()).toHaveLength(2);
+  });
+
+  it("on an Esc during its check, which is killed", async () => {
+    const { timeline, agent, project, set, tries } = await scene({}, { patience: 0 });
+    await set({ until: SLOW });
+    const stop = agent.stop();
+    await expect.poll(() => existsSync(join(project, ".git/began"))).toBe(true);
+    await agent.interrupt();
+    await stop;
+    await expect.poll(() => isAlive(Number(readFileSync(join(project, ".git/pid"), "utf8")))).toBe(false);
+    await timeline.advance("1m");
+    expect(tries()).toEqual([]);
+  });
+
+  it("on a question, also past a timer's turn, until it is answered", async () => {
+    const { timeline, agent, set, work, tries, notices } = await scene();
+    await set();
+    await agent.call("timer", { when: "1m", text: "Look again" });
+    await agent.call("ask", { question: "Which database?" });
+    await work();
+    expect(notices()[0].text).toContain("asked you a question");
+    await timeline.advance("1m");
+    await work();
+    expect(tries()).toEqual([]);
+    await timeline.act(timeline.inbox().find(({ rule }) => rule === "needs_input").id, "answer", "Postgres");
+    await work();
+    expect(tries()).toHaveLength(1);
+    expect(notices()).toEqual([]);
+  });
+
+  it("not on a courtesy offer, which it does not answer", async () => {
+    const { set, work, tries } = await scene();
+    await set();
+    await work("Done. Want me to also update the docs?");
+    expect(tries()[0]).toContain("no answer to your offer");
+  });
+
+  it("when its conversation ends, and goes on if that is resumed", async () => {
+    const { agent, set, work, tries, notices } = await scene();
+    await set();
+    await agent.stop();
+    await agent.end();
+    expect(notices()).toMatchObject([{ priority: "normal", text: expect.stringContaining("conversation has ended") }]);
+    await agent.prompt();
+    await work();
+    expect(tries()).toHaveLength(1);
+  });
+
+  it("when a try cannot be delivered, after checking again", async () => {
+    const { timeline, set, work, runs, tries, notices } = await scene();
+    await set();
+    await timeline.call("restart.prepare");
+    await timeline.step(timeline.engine.switches.snooze("restart_prep", 3_600_000));
+    await work();
+    await timeline.advance("10m");
+    expect([runs(), tries()]).toEqual([3, []]);
+    expect(notices()[0].text).toContain("could not be sent back to work");
+  });
+});
+
+describe("where the agent cannot be woken", () => {
+  it("its stop is held for the check, and only for a goal", async () => {
+    const { timeline, agent, project, set, write } = await scene({ abilities: { wake: false } }, { patience: 0 });
+    const { agents } = timeline.engine;
+    expect(await agent.stop()).toEqual({});
+    await agent.prompt();
+    await set({ until: SLOW });
+    const stop = agent.stop();
+    await expect.poll(() => existsSync(join(project, ".git/began"))).toBe(true);
+    await timeline.advance("1s");
+    expect(await stop).toEqual({ held: true });
+    expect(await agents.takeHeld(agent.id)).toEqual({ held: true });
+    write(".git/go");
+    await agents.continuations.whileHeld(agent.id, 3000);
+    expect((await agents.takeHeld(agent.id)).message).toContain("Try 1/5");
+  });
+
+  it("and not continued either, a goal is refused", async () => {
+    const { set } = await scene({ abilities: { wake: false, continue: false } });
+    await expect(set()).rejects.toThrow("neither continued nor woken");
+  });
+});
+
+describe("giving a goal", () => {
+  it("with text sets an idle agent to work, however its last turn ended, and checks only afterwards", async () => {
+    const { timeline, agent, set, runs, list, write, rest } = await scene();
+    await agent.interrupt();
+    await timeline.advance("1m");
+    write("fixed");
+    await set({ text: "Add the parser" });
+    expect(agent.deliveries).toMatchObject([
+      { to: "idle", message: expect.stringContaining("own words: Add the parser") },
+    ]);
+    expect(runs()).toBe(0);
+    await rest();
+    expect(await list()).toMatchObject([{ state: "passed", used: 0 }]);
+  });
+
+  it("to the next conversation passes over those that are there", async () => {
+    const { timeline, agent, set, list } = await scene();
+    await set({ next: true, text: "Mend the parser" });
+    await agent.prompt();
+    expect(await list()).toMatchObject([{ conversation: null, state: "pending" }]);
+    const next = timeline.agent({ host: "codex", session: "beta", abilities: { wake: false } });
+    expect((await next.prompt()).message).toContain("Mend the parser");
+    expect((await next.stop()).message).toContain("Try 1/5");
+  });
+
+  it("that no agent takes up is reported", async () => {
+    const { timeline, set, notices } = await scene();
+    await set({ next: true });
+    await timeline.advance("2h");
+    expect(notices().map(({ text }) => text)).toEqual([expect.stringContaining("no agent was started in time")]);
+  });
+
+  it("works from the person's prompt line, as do more and stop", async () => {
+    const { agent, list, work, tries } = await scene();
+    const { display, message } = await agent.prompt("tactful goal don't break it --until test -e fixed --tries 3");
+    expect(display).toContain("until `test -e fixed` passes: 3 tries, for 2h");
+    expect(message).toContain("do not run it");
+    await work();
+    expect(tries()[0]).toContain("don't break it");
+    await agent.prompt("tactful goal more --tries 2");
+    expect(await list()).toMatchObject([{ tries: 5, used: 1 }]);
+    expect((await agent.prompt("tactful goal --todos --tries many")).display).toMatch(/No goal was set.*count from 1/);
+    await agent.prompt("tactful goal stop");
+    await work();
+    expect([await list(), tries().length]).toEqual([[], 1]);
+  });
+
+  it("is the person's alone", async () => {
+    const { agent, list, set } = await scene();
+    const line = "tactful goal --until false";
+    await agent.prompt(line, { from: "host" });
+    await agent.prompt(line, { from: "tactful" });
+    await agent.report({ type: "prompt", text: line }, { subagent: "helper" });
+    await agent.report({ type: "prompt", text: line }, { replayed: true });
+    await agent.prompt(`What does this mean?\n${line}`);
+    await expect(agent.run("goals.set", { until: "false" })).rejects.toThrow("Only the user");
+    expect(await list()).toEqual([]);
+    await set();
+    for (const verb of ["more", "stop"]) await expect(agent.run(`goals.${verb}`)).rejects.toThrow("Only the user");
+  });
+
+  it.each([
+    [{ until: undefined }, "Say when the job is done"],
+    [{ until: " " }, "Expected a command"],
+    [{ tries: "0" }, "count from 1"],
+    [{ tries: "2.5" }, "count from 1"],
+    [{ for: "30" }, "not a duration"],
+    [{ conversation: "nobody" }, "No live conversation"],
+  ])("refuses %o", async (input, reason) => {
+    await expect((await scene()).set(input)).rejects.toThrow(reason);
+  });
+});

@@ -34,13 +34,16 @@ describe.each(HOSTS)("%s", (host) => {
       "first prompt",
       { tool: "note", input: { text: "Look at the lexer" } },
       { tool: "note", input: { text: " " } },
+      { tool: "timer", input: { when: "tomorrow at 3pm", text: "Look again" } },
       ...calls,
     );
+    agent.env.TZ = "Asia/Tokyo";
     await agent.run("first prompt");
     await agent.resume("second prompt");
 
     expect(model.turns[2].fresh).toMatch(/text/);
     expect(model.heard("second prompt")[0].fresh).toContain("Look at the lexer");
+    expect((await lab.call("timers.list", {})).map(({ due }) => new Date(due).getUTCHours())).toEqual([6]);
     const inbox = JSON.parse(await lab.tactful("inbox", "--json")).filter(({ rule }) => rule === "seen");
     expect(inbox.map(({ text }) => text).sort()).toEqual([join(lab.project, "a.ts"), "ls . true", "ls missing false"]);
   });

@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
-import { printable, printableLines } from "../../core/text.ts";
+import { plural, printable, printableLines } from "../../core/text.ts";
 import { libraryFiles } from "../../system/libraries.ts";
 import { resolvePaths } from "../../system/paths.ts";
 import { call } from "../connect.ts";
@@ -58,6 +58,15 @@ export function registerRule(program: Command): void {
     .action(tryRules);
 
   rule
+    .command("import")
+    .description("turn another tool's rules into rule files")
+    .command("hookify [dir]")
+    .description("convert the .claude/hookify.*.local.md files of this project, or of that folder")
+    .option(...PROJECT_OPTION)
+    .option(...JSON_OPTION)
+    .action(importFromHookify);
+
+  rule
     .command("types")
     .description("let editors find Tactful's types from the rules folder, after a clone or a reinstall")
     .option(...PROJECT_OPTION)
@@ -83,6 +92,22 @@ async function tryRules({ json, ...occasion }: JsonOption & Occasion): Promise<v
   for (const { name, state, error } of await call("list", {})) {
     if (state === "broken") warn(`The rule ${name} is broken: ${error}`);
   }
+}
+
+async function importFromHookify(dir: string | undefined, options: JsonOption & FolderOption): Promise<void> {
+  const { importHookify } = await import("../../rules/hookify/index.ts");
+  const folder = await rulesFolder(options);
+  const source = dir ?? (existsSync(".claude") ? "." : ((await call("status", {})).project ?? "."));
+  const builtIn = (await call("list", {})).flatMap(({ name, source }) => (source.startsWith("/") ? [] : name));
+  const reach = options.project ? "They count after `tactful trust`." : "They count now, in all your projects.";
+  show(options, importHookify(resolve(source), folder, builtIn), ({ imported, skipped }) =>
+    [
+      ...imported.flatMap(({ path, notes }) => [`Wrote ${shortPath(path)}`, ...notes.map((note) => `  ${note}`)]),
+      ...skipped.flatMap(({ from, reason }) => [`Left out ${shortPath(from)}`, `  ${reason}`]),
+      `Imported ${imported.length} of ${plural(imported.length + skipped.length, "rule")}.`,
+      ...(imported.length > 0 ? [`${reach} Turn hookify off, or both will speak.`] : []),
+    ].map(printable),
+  );
 }
 
 function flagOf({ project }: FolderOption): string {

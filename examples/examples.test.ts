@@ -1,6 +1,10 @@
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createTimeline, testRule } from "tactful/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { factsOf } from "../src/conditions/index.ts";
+import { toolCallOf } from "../src/core/tool-call.ts";
 import { EVENT_KINDS } from "../src/features/index.ts";
 import { parseMarkdownRule } from "../src/rules/markdown.ts";
 import editCollision from "./edit-collision.ts";
@@ -151,19 +155,47 @@ test("skipped-test", () => {
   });
 });
 
-test("after-compaction", async () => {
-  const text = readFileSync(new URL("after-compaction.md", import.meta.url), "utf8");
-  const rule = parseMarkdownRule(
-    text,
-    { path: "after-compaction.md", name: "after-compaction" },
+const file = (name) => new URL(`${name}.md`, import.meta.url);
+const working = (work) => async (timeline) => {
+  const agent = timeline.agent();
+  await agent.prompt();
+  await work(agent);
+};
+
+test("after-compaction", () =>
+  testRule(file("after-compaction"), {
+    fires: [{ name: "a compaction", play: working((agent) => agent.compact()), text: "read a file again" }],
+    quiet: [{ name: "a turn", play: working((agent) => agent.stop()) }],
+  }));
+
+test("migrations", () => {
+  const edits = (path) => working((agent) => agent.tool("Edit", { files: [path] }));
+  return testRule(file("migrations"), {
+    fires: [{ name: "a migration", play: edits("db/migrations/1.sql"), text: "db/migrations/1.sql is a migration" }],
+    quiet: [{ name: "another file", play: edits("db/schema.sql") }],
+  });
+});
+
+test("shell-syntax", () => {
+  const project = realpathSync(mkdtempSync(join(tmpdir(), "example-")));
+  onTestFinished(() => rmSync(project, { recursive: true }));
+  const files = { "package.json": "{}", "bad.sh": "if true; then", "good.sh": "true" };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(project, name), text);
+  const edits = (name) => ({ name, project, play: working((agent) => agent.tool("Edit", { files: [name] })) });
+  return testRule(file("shell-syntax"), {
+    fires: [{ ...edits("bad.sh"), text: "syntax error" }],
+    quiet: [edits("good.sh"), edits("deleted.sh")],
+  });
+});
+
+test("no-force-push", () => {
+  const { condition } = parseMarkdownRule(
+    readFileSync(file("no-force-push"), "utf8"),
+    { path: "", name: "guard" },
     { kinds: EVENT_KINDS, hosts: [] },
   );
-  const timeline = open({});
-  timeline.engine.setRules("examples", { rules: [rule], level: 1 });
-  const agent = timeline.agent();
-  await agent.turn();
-  await agent.prompt();
-  expect(agent.messages).toEqual([]);
-  await agent.compact();
-  expect(agent.messages).toEqual([expect.stringContaining("read a file again")]);
+  const denies = (command) =>
+    !condition.judge(factsOf({ content: { call: toolCallOf({ tool: "Bash", command }, "/") } })).failed;
+  const lines = ["git push --force-with-lease", "git push -uf", "git push origin +main", "git push"];
+  expect(lines.map(denies)).toEqual([true, true, true, false]);
 });

@@ -23,6 +23,10 @@ local M = {}
 ---@field timeout? number Seconds that `condition` has to call `done`.
 ---@field priority? tactful.Priority
 ---@field enabled? boolean
+---@field if? table<string, any> As in a rule file. It is judged before `condition` is called.
+---@field unless? table<string, any>
+---@field after? integer
+---@field once? boolean
 ---@field condition fun(ctx: tactful.Context, done: fun(fires: any, payload?: any))
 ---@field action fun(ctx: tactful.Context, payload: any, rule: tactful.Rule)
 
@@ -31,6 +35,11 @@ local DEFAULT_COOLDOWN = 30 * 60
 
 ---@type table<string, tactful.Rule>
 M.by_name = {}
+
+-- The daemon compiles them, and says what is wrong with their keys.
+local conditions = schema.check('a table such as { path = "*.lua" }', function(value)
+  return type(value) == "table" and type(next(value)) == "string" and pcall(vim.json.encode, value)
+end)
 
 local check_fields = schema.fields({
   name = schema.check("a name of up to 80 characters", function(name)
@@ -50,6 +59,12 @@ local check_fields = schema.fields({
   end),
   priority = schema.priority,
   enabled = schema.boolean,
+  ["if"] = conditions,
+  unless = conditions,
+  after = schema.check("a count, such as 3", function(value)
+    return type(value) == "number" and value >= 1 and value % 1 == 0
+  end),
+  once = schema.boolean,
   condition = schema.callback,
   action = schema.callback,
 }, { "name", "condition", "action" })
@@ -93,6 +108,10 @@ function M.describe(default_cooldown)
       description = rule.desc and vim.fn.strcharpart(rule.desc, 0, 300),
       priority = rule.priority,
       enabled = rule.enabled,
+      ["if"] = rule["if"],
+      unless = rule.unless,
+      after = rule.after,
+      once = rule.once,
       cooldown = schema.spell(rule.cooldown or default_cooldown or DEFAULT_COOLDOWN),
     }
     if rule.trigger == "timer" then

@@ -17,7 +17,7 @@ test("the starters and every example load and type-check", async () => {
   await sandbox.json(["rule", "new", "mine"]);
   await sandbox.json(["rule", "new", "prose.md"]);
   const names = [...examples().keys()];
-  expect(names).toHaveLength(6);
+  expect(names).toHaveLength(9);
   for (const name of names) await sandbox.json(["rule", "new", name, "--from", name]);
   sandbox.rule("bare.ts", 'export default defineRule({ every: "1h", check: ({ git }) => void git.branch() });');
 

@@ -100,7 +100,9 @@ it("overwrites nothing, and lists what it left and why", () => {
   const { skipped } = importHookify(root, rules, ["health"]);
   expect(readdirSync(rules).sort()).toEqual(["b.md", "hookify-health.md", "mine.ts", "twin.md"]);
   expect(skipped.map(({ reason }) => reason)).toEqual(
-    [/Invalid regular expression/, /never fired/, /exists already/, /transcript/].map((reason) => expect.stringMatching(reason)),
+    [/Invalid regular expression/, /never fired/, /exists already/, /transcript/].map((reason) =>
+      expect.stringMatching(reason),
+    ),
   );
   writeFileSync(join(rules, "b.md"), "edited");
   expect(importHookify(source, rules, ["health"]).imported).toEqual([]);

@@ -41,6 +41,7 @@ local function look()
   link.tell("claim", vim.empty_dict(), function(_, entry)
     -- The claim includes a recheck, during which the person may have begun to type.
     if entry and is_good_moment() then
+      link.tell("shown", vim.empty_dict())
       ui.guarded("vim.ui.select", require("tactful.menu").interrupt, entry)
       watch.last_key_at = watch.now()
     elseif entry then

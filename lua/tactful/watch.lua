@@ -6,6 +6,8 @@ local M = {}
 local MOST_UNREPORTED = 1000
 --- So that a run of keys in an editor that is not yet the front one makes one report.
 local REPORT_KEYS_EVERY = 500
+--- Typing in the editor that is in front already only tells the daemon that the person has not left.
+local STILL_HERE_EVERY = 10000
 
 local group = vim.api.nvim_create_augroup("tactful", {})
 
@@ -135,7 +137,8 @@ end
 local function on_key(_, typed)
   M.last_key_at = M.now()
   local is_known = M.focused and require("tactful.state").view.front
-  if typed ~= "" and not is_known and (not M.focused or M.last_key_at - key_reported_at > REPORT_KEYS_EVERY) then
+  local every = is_known and STILL_HERE_EVERY or REPORT_KEYS_EVERY
+  if typed ~= "" and (not M.focused or M.last_key_at - key_reported_at > every) then
     key_reported_at = M.last_key_at
     M.set_focused(true)
   end

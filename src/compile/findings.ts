@@ -30,7 +30,13 @@ const findingSchema = z.strictObject({
         [
           command.extend(offer),
           link.extend(offer),
-          z.strictObject({ ...offer, asks: line.optional(), handler: line, args: z.unknown().optional() }),
+          z.strictObject({
+            ...offer,
+            asks: line.optional(),
+            afar: z.enum(["always", "if-whole"]).optional(),
+            handler: line,
+            args: z.unknown().optional(),
+          }),
         ],
         "expected an id, a label, and one of argv, url and handler",
       ),
@@ -38,6 +44,9 @@ const findingSchema = z.strictObject({
     .max(20)
     .optional(),
   excerpt: optionalText,
+  blocks: z.boolean().optional(),
+  seen: z.boolean().optional(),
+  promised: z.boolean().optional(),
   outlet: z.enum(["inbox", "message", ...ORDERS]).optional(),
   moment: z.enum(MOMENTS).optional(),
   midTurn: z.boolean().optional(),

@@ -29,6 +29,9 @@ export interface Rule extends Code {
   moment: Moment;
   survivesInterrupt: boolean;
   priority: Priority;
+  push: boolean;
+  /** Its entries get their words after the gates, and whoever gives them starts them up the ladder. */
+  wordedLater?: boolean;
   enabled: boolean;
   cooldown: number;
   checkInterval: number;
@@ -75,6 +78,7 @@ export const ruleFields = z.strictObject({
   moment: z.enum(MOMENTS).optional(),
   on_interrupt: z.enum(["skip", "deliver"]).optional(),
   priority: z.enum(PRIORITIES).default("normal"),
+  push: z.boolean().default(true),
   enabled: z.boolean().default(true),
   cooldown: duration.optional(),
   check_interval: duration.optional(),
@@ -120,6 +124,7 @@ export function compileRule(definition: unknown, source: string): Rule {
     moment: fields.moment ?? (fields.tries ? "continue" : "next-prompt"),
     survivesInterrupt: on_interrupt === "deliver",
     priority: fields.priority,
+    push: fields.push,
     enabled: fields.enabled,
     cooldown: fields.cooldown ?? (every === undefined ? 0 : 30 * MINUTE),
     checkInterval: fields.check_interval ?? every ?? 0,

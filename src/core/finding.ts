@@ -36,6 +36,11 @@ export type Action = {
   harmless?: boolean;
   /** Its handler needs a line of text from the person; this is the question to put. */
   asks?: string;
+  /**
+   * Its handler may be called from a notice on a phone. With `if-whole`, the entry's words are all that the person
+   * agrees to, so the button is offered only where they appear in full and unmasked.
+   */
+  afar?: "always" | "if-whole";
 } & (Step | { handler: string; args?: unknown });
 
 interface Words {
@@ -58,6 +63,12 @@ interface Words {
 export interface NoticeFinding extends Words {
   outlet?: "inbox";
   actions?: Action[];
+  /** An agent cannot go on until it is settled, so it follows the person when they leave, even if they have seen it. */
+  blocks?: boolean;
+  /** The person is likely to have it before them. Nothing pops up, but it is pushed if they are gone. */
+  seen?: boolean;
+  /** The person asked to be told, so it interrupts whatever `interrupt_priority` says. */
+  promised?: boolean;
 }
 
 /** For the model. It is the default of a rule to the agent, and no other rule may return one. */

@@ -1,5 +1,5 @@
 import type { Route } from "./event.ts";
-import type { Action, MessageFinding, Moment, OrderName, Priority } from "./finding.ts";
+import type { Action, MessageFinding, Moment, NoticeFinding, OrderName, Priority } from "./finding.ts";
 import type { PolicyName } from "./policy.ts";
 
 /**
@@ -37,7 +37,7 @@ interface ForConversation extends Common {
   heldBecause?: string;
 }
 
-export interface Notice extends Common {
+export interface Notice extends Common, Pick<NoticeFinding, "blocks" | "seen" | "promised"> {
   outlet: "inbox";
   actions: Action[];
   /** It has had its one interruption, or its place in a focus digest. */
@@ -89,7 +89,7 @@ export interface InboxEntry {
   key: string;
   priority: Priority;
   text: string;
-  actions: Pick<Action, "id" | "label" | "harmless" | "asks">[];
+  actions: Pick<Action, "id" | "label" | "harmless" | "asks" | "afar">[];
   createdAt: number;
   updatedAt: number;
   snoozedUntil?: number;
@@ -98,7 +98,10 @@ export interface InboxEntry {
 export type Outcome =
   | "quiet"
   | "notified"
+  | "raised"
   | "interrupted"
+  | "sent"
+  | "withdrawn"
   | "listed"
   | "queued"
   | "handed"

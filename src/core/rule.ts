@@ -71,6 +71,8 @@ interface Fields {
   /** The default is `conversation` for a rule to the agent, else `project`. */
   scope?: Scope;
   priority?: Priority;
+  /** False keeps its nudges off the push channels. */
+  push?: boolean;
   /** False makes it opt-in. */
   enabled?: boolean;
   cooldown?: Duration;

@@ -41,6 +41,7 @@ export const duration: z.ZodType<number, string> = z
 const ruleOverrides = z.strictObject({
   enabled: z.boolean().optional().describe("Turns the rule on or off."),
   priority: z.enum(PRIORITIES).optional().describe("How loudly it speaks."),
+  push: z.boolean().optional().describe("Whether its nudges go to the push channels while you are away."),
   cooldown: duration.optional().describe("The least time between two of its notifications."),
   check_interval: duration.optional().describe("The least time between two of its checks."),
 });
@@ -55,6 +56,7 @@ export const engineSettings = z.strictObject({
     .describe("How often timer rules are considered."),
   interrupt_priority: z.enum(PRIORITIES).default("normal").describe("The lowest priority that interrupts."),
   desktop_notifications: z.boolean().default(true).describe("Interrupt on the desktop when no editor is attached."),
+  away_after: duration.prefault("2m").describe("How long without a sign of you before an open nudge is pushed."),
   root_markers: z
     .array(z.string().min(1))
     .default([".tactful", ".hg", ".jj", "package.json", "Cargo.toml", "go.mod", "pyproject.toml"])

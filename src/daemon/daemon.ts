@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { Channels } from "../channels/index.ts";
 import type { Rule } from "../compile/rule.ts";
 import { ConfigFormat } from "../config/parse.ts";
 import { CORE_EVENT_KINDS } from "../core/event.ts";
@@ -17,8 +18,8 @@ import type { Paths } from "../system/paths.ts";
 import { Arrivals } from "./agents/arrivals.ts";
 import { Callers } from "./callers.ts";
 import { ConfigFolders } from "./config-folders.ts";
-import { Desktop } from "./desktop.ts";
 import { Environments } from "./environments.ts";
+import { Roster } from "./faces/face.ts";
 import { SettingsBook } from "./settings-book.ts";
 
 /** The rooms, wired together. Routes and commands get this. */
@@ -34,7 +35,8 @@ export class Daemon {
   readonly arrivals: Arrivals;
   readonly trust: Trust;
   readonly folders: ConfigFolders;
-  readonly desktop: Desktop;
+  readonly channels: Channels;
+  readonly roster = new Roster();
   readonly startedAt = Date.now();
   readonly #runner: WorkerRunner;
 
@@ -51,7 +53,16 @@ export class Daemon {
       prepare: (project) => this.folders.prepare(project),
       missedIn: (conversation) => askHost(conversation, Date.now()),
     };
-    const engine = new Engine({ store, clock: systemClock, machine: this.machine, settings, features: FEATURES, log });
+    const parts = { store, clock: systemClock, settings, log };
+    this.channels = new Channels({
+      ...parts,
+      engine: () => this.engine,
+      stateFolder: paths.state,
+      platform: process.platform,
+      session: (project) => this.environments.session(project),
+      isInEditor: (project) => this.roster.front()?.covers(project) ?? false,
+    });
+    const engine = new Engine({ ...parts, machine: this.machine, features: FEATURES, outreach: this.channels });
     this.engine = engine;
     this.callers = new Callers(engine, paths, log);
     this.arrivals = new Arrivals(engine, paths, log);
@@ -61,13 +72,13 @@ export class Daemon {
       { engine, store, paths, settings: this.settings, trust: this.trust, runner: this.#runner },
       log,
     );
-    this.desktop = new Desktop(this.settings, this.environments, log);
   }
 
   async start(): Promise<void> {
     const { engine, store } = this;
     engine.resume();
     void this.folders.prepare(undefined);
+    this.channels.start();
     this.arrivals.start();
     if (store.damage) engine.reportProblem("database", store.damage.text);
     await engine.startFeatures();

@@ -3,6 +3,8 @@ import { createExec, type ExecDefaults } from "../system/exec.ts";
 
 /** What checks and desktop notifications get of the person's environment. */
 const FOR_CHECKS = /^(PATH|SSH_AUTH_SOCK|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS)$/;
+/** Which screen the person sits at. */
+const WHICH_SCREEN = /^(SSH_CONNECTION|SSH_TTY|WSL_DISTRO_NAME|WSL_INTEROP|XAUTHORITY|XDG_RUNTIME_DIR)$/;
 /** How git reaches any remote. */
 const ROUTE = /^(GIT_SSH\w*|GIT_SSL_CA\w+|GIT_PROXY_COMMAND|SSL_CERT_\w+|CURL_CA_BUNDLE|(https?|all|no)_proxy)$/i;
 /** Git's other variables are about one command, and would point ours at another repository or change its output. */
@@ -25,6 +27,13 @@ export class Environments {
       ...process.env,
       ...only({ ...session, ...this.#byProject.get(project) }, (name) => FOR_CHECKS.test(name)),
     };
+  }
+
+  /** For notices and presence. The person is where their latest client is, whatever the project. */
+  session(project: string | undefined): NodeJS.ProcessEnv {
+    const latest = this.#latest ?? process.env;
+    const own = only(this.for(project), (name) => !WHICH_SCREEN.test(name));
+    return { ...own, ...only(latest, (name) => WHICH_SCREEN.test(name)) };
   }
 
   /**

@@ -67,7 +67,7 @@ async function run(unlock: () => void): Promise<void> {
         : false;
     if (!(await launch) && unannounced) {
       const text = `Tactful has stopped, because ${reason}. No reminder rings until you run it again.`;
-      await daemon.desktop.notify({ title: "Tactful", text, project: undefined });
+      await daemon.channels.desktop.say(text);
     }
     process.exit(relaunch && isManaged ? 1 : 0);
   };

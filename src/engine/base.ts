@@ -1,3 +1,4 @@
+import type { Outreach } from "../core/channel.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Event, EventDraft, Origin, Route } from "../core/event.ts";
 import type { Feature } from "../core/feature.ts";
@@ -41,6 +42,7 @@ export interface EngineParts {
   machine: Machine;
   settings: SettingsSource;
   features: readonly Feature<unknown>[];
+  outreach?: Outreach;
   log(message: string): void;
 }
 

@@ -4,14 +4,19 @@ import type { Outlet } from "../core/finding.ts";
 import type { Decision, InboxEntry } from "../core/nudge.ts";
 import type { Store } from "../store/index.ts";
 
+export interface Digest {
+  text: string;
+  entries: InboxEntry[];
+}
+
 /** What the engine tells its subscribers, each only once it is on disk. */
 export type Bulletin =
-  /** Tell the person: passively, or with a menu or a desktop notification. */
+  /** An entry has opened. One that may interrupt is on the ladder; any other is worth a word in passing. */
   | { type: "nudge"; entry: InboxEntry; interrupt: boolean }
   /** The one exception: a nudge that should have interrupted, but could not be saved. */
   | { type: "unsaved"; entry: InboxEntry }
-  /** Focus mode has ended, and these arrived during it. */
-  | { type: "digest"; text: string; entries: InboxEntry[] }
+  /** Focus mode has ended or the person is back, and these arrived meanwhile. */
+  | ({ type: "digest" } & Digest)
   /** The inbox, a switch, the rules or a conversation's state is different. */
   | { type: "changed" }
   /** This conversation may be due something while it is idle. */

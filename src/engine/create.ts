@@ -1,4 +1,5 @@
 import { compileRule } from "../compile/rule.ts";
+import type { Outreach } from "../core/channel.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Feature } from "../core/feature.ts";
 import type { AnyRuleDefinition } from "../core/rule.ts";
@@ -19,6 +20,7 @@ export interface EngineOptions {
   store?: Store;
   clock?: Clock;
   machine?: Partial<Machine>;
+  outreach?: Outreach;
   log?(message: string): void;
 }
 
@@ -41,6 +43,7 @@ export function createEngine(options: EngineOptions = {}): Engine {
     settings,
     features,
     log,
+    outreach: options.outreach,
     machine: { ...localMachine(settings), ...options.machine },
   });
   engine.setRules("given", { rules: compiled, level: 1 });

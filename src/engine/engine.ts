@@ -22,6 +22,7 @@ import { clear, withdraw } from "./decide/transition.ts";
 import { Actions } from "./deliver/actions.ts";
 import { Agents } from "./deliver/agents.ts";
 import { inboxEntries } from "./deliver/inbox.ts";
+import { Ladder } from "./deliver/ladder.ts";
 import { noticingStalls } from "./intake/doubts.ts";
 import { Intake } from "./intake/intake.ts";
 import { Tools } from "./intake/tools.ts";
@@ -45,6 +46,7 @@ export class Engine {
   readonly agents: Agents;
   readonly tools: Tools;
   readonly actions: Actions;
+  readonly ladder: Ladder;
   readonly switches: Switchboard;
   readonly explain: Explainer;
   readonly #base: Base;
@@ -72,9 +74,10 @@ export class Engine {
     this.#checks = new Checks(base);
     this.#dispatcher = new Dispatcher(base, this.#checks);
     this.agents = new Agents(base, this.#checks);
-    this.#scheduler = new Scheduler(base, this.#checks, this.agents);
-    this.tools = new Tools(base);
     this.actions = new Actions(base, this.#checks);
+    this.ladder = new Ladder(base, this.actions);
+    this.#scheduler = new Scheduler(base, this.#checks, this.agents, this.ladder.jobs);
+    this.tools = new Tools(base);
     this.switches = new Switchboard(base, this.#checks);
     this.explain = new Explainer(base, this.#checks, (project) => this.status().projects.includes(project ?? ""));
   }

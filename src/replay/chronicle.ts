@@ -28,7 +28,7 @@ export interface Verdict {
 export type Entry = Landmark | Verdict;
 
 const TYPES: Partial<Record<Outcome, Verdict["type"]>> = {
-  interrupted: "said",
+  raised: "said",
   notified: "said",
   handed: "said",
   delivered: "said",

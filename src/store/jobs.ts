@@ -22,6 +22,10 @@ export class Jobs {
     this.#db.write(sql, id, kind, lane, at, JSON.stringify(job));
   }
 
+  has(id: string): boolean {
+    return this.#db.value("SELECT count(*) FROM jobs WHERE id = ?", id) === 1;
+  }
+
   delete(id: string): void {
     this.#db.write("DELETE FROM jobs WHERE id = ?", id);
   }
@@ -42,7 +46,7 @@ export class Jobs {
   }
 
   /** When the next job falls due after this instant. */
-  nextTime(now: number): number | undefined {
-    return this.#db.value("SELECT min(at) FROM jobs WHERE at > ?", now);
+  nextTime(now: number, exceptKind = ""): number | undefined {
+    return this.#db.value("SELECT min(at) FROM jobs WHERE at > ? AND kind != ?", now, exceptKind);
   }
 }

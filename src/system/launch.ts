@@ -13,7 +13,7 @@ export const LAUNCHED = "launched";
 const LARGEST_LOG = 1024 * 1024;
 /** The daemon outlives the shell that starts it, so it takes none of that shell's keys or repository settings. */
 const INHERITED =
-  /^(HOME|PATH|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|GIT_SSH\w*|GIT_SSL_CA\w+|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(https?|all|no)_proxy)$/i;
+  /^(HOME|PATH|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|XAUTHORITY|SSH_(CONNECTION|TTY)|WSL_(DISTRO_NAME|INTEROP)|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|GIT_SSH\w*|GIT_SSL_CA\w+|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(https?|all|no)_proxy)$/i;
 
 function daemonEnvironment({ state }: Paths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => INHERITED.test(name)));

@@ -17,7 +17,7 @@ export interface RuleCase extends Omit<TimelineOptions, "rules" | "compiled"> {
   text?: string | RegExp;
 }
 
-const SPOKE = new Set(["notified", "interrupted", "listed", "queued"]);
+const SPOKE = new Set(["notified", "raised", "listed", "queued"]);
 
 /**
  * Plays each case on a fresh timeline, and rejects at the first that fails. It demands both kinds of case.

@@ -51,6 +51,11 @@ describe("an interruption", () => {
     await first.offered(false);
     await first.post("unclaim");
     await first.offered(true);
+    const outcomes = async () => (await sandbox.client().call("why", { rule: "ci" })).map(({ outcome }) => outcome);
+    expect(await outcomes()).toEqual(["raised"]);
+    await first.claim();
+    await first.post("shown");
+    expect(await outcomes()).toEqual(["interrupted", "raised"]);
     expect(sandbox.desktop()).toEqual([]);
   });
 

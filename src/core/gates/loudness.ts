@@ -5,6 +5,7 @@ export const priority: Gate = (candidate, { interruptPriority }) => {
   if (candidate.priority === "none") return drop("its priority is none");
   if (candidate.priority === "low") return { type: "pass", quietly: "its priority is low" };
   if (rank(candidate.priority) >= rank(interruptPriority)) return PASS;
+  if (candidate.outlet === "inbox" && candidate.promised) return PASS;
   return { type: "pass", quietly: `its priority is below ${interruptPriority}` };
 };
 

@@ -9,7 +9,6 @@ import { plural } from "../../core/text.ts";
 import { FEATURES } from "../../features/index.ts";
 import { createExec } from "../../system/exec.ts";
 import { diagnoseAgents } from "../agents/index.ts";
-import { NOTIFIER } from "../desktop.ts";
 import { diagnoseDatabase } from "../storage.ts";
 import { CATCH_UP, type Call, command } from "./command.ts";
 
@@ -99,7 +98,8 @@ export const statusCommands = {
       const parts: Record<string, () => Awaitable<Diagnosis[]>> = {
         config: () => diagnoseFolders(call),
         rules: () => diagnoseRules(call),
-        programs: () => diagnosePrograms(call),
+        git: () => diagnoseGit(call),
+        channels: () => daemon.channels.diagnose(project),
         agents: () => diagnoseAgents(call),
       };
       for (const { name, doctor } of FEATURES) {
@@ -146,14 +146,12 @@ function diagnoseRules({ daemon, project }: Call): Diagnosis[] {
   return broken.map(({ name, error }) => ({ name: "rules", status: "problem", text: `${name} is broken: ${error}` }));
 }
 
-async function diagnosePrograms({ daemon, project }: Call): Promise<Diagnosis[]> {
-  const exec = createExec({ cwd: "/", env: daemon.environments.for(project) });
-  const needs = { git: "the git rules cannot run", [NOTIFIER]: "there are no desktop notifications" };
-  return Promise.all(
-    Object.entries(needs).map(async ([name, loss]): Promise<Diagnosis> => {
-      const found = await exec(["/bin/sh", "-c", 'command -v "$0"', name]);
-      if (found.code === 0) return { name, status: "ok", text: found.stdout.trim() };
-      return { name, status: "warning", text: `It is not on the PATH, so ${loss}.` };
-    }),
-  );
+async function diagnoseGit({ daemon, project }: Call): Promise<Diagnosis[]> {
+  const found = await createExec({ cwd: "/", env: daemon.environments.for(project) })([
+    "/bin/sh",
+    "-c",
+    "command -v git",
+  ]);
+  if (found.code === 0) return [{ name: "git", status: "ok", text: found.stdout.trim() }];
+  return [{ name: "git", status: "warning", text: "It is not on the PATH, so the git rules cannot run." }];
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isBusy } from "../../core/conversation.ts";
+import { CLIMB } from "../../engine/deliver/deliveries.ts";
 import { command } from "./command.ts";
 
 export const underWayCommands = {
@@ -21,7 +22,7 @@ export const underWayCommands = {
         const hasMessage = store.nudges.withStatus("handed", id).length > 0;
         return { id, host, lastSeenAt, isBusy: isBusy(conversation, now), owesTurn: hasOrder || hasMessage };
       });
-      return { conversations, nextAlarmAt: store.jobs.nextTime(0) ?? null };
+      return { conversations, nextAlarmAt: store.jobs.nextTime(0, CLIMB) ?? null };
     },
   }),
 };

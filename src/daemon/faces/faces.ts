@@ -8,8 +8,8 @@ import { findProject, realPath } from "../../system/projects.ts";
 import type { Daemon } from "../daemon.ts";
 import { LEVELS } from "../settings-book.ts";
 import { UnsavedNews } from "../storage.ts";
-import { type Face, Roster } from "./face.ts";
-import { Interrupter } from "./interrupter.ts";
+import { Editors } from "./editors.ts";
+import type { Face, Roster } from "./face.ts";
 import { LuaRules } from "./lua-rules.ts";
 import type { Update } from "./protocol.ts";
 import { viewFor } from "./view.ts";
@@ -21,8 +21,8 @@ const LONGEST_QUIET = 30 * SECOND;
 
 /** Keeps the open editors and panels in step with the engine. */
 export class Faces {
-  readonly roster = new Roster();
-  readonly interrupter: Interrupter;
+  readonly roster: Roster;
+  readonly editors: Editors;
   readonly lua: LuaRules;
   readonly #daemon: Daemon;
   readonly #unsaved: UnsavedNews;
@@ -34,11 +34,12 @@ export class Faces {
   #closed = false;
 
   constructor(daemon: Daemon) {
-    const changed = (): void => this.#refreshAt(Date.now() + GATHER_FOR);
+    const changed = (): void => this.refresh();
     this.#daemon = daemon;
-    this.interrupter = new Interrupter(daemon, this.roster, changed);
-    this.lua = new LuaRules(daemon, this.roster, this.interrupter, changed);
-    this.#unsaved = new UnsavedNews(daemon, (text) => this.interrupter.digest(text));
+    this.roster = daemon.roster;
+    this.editors = new Editors(daemon);
+    this.lua = new LuaRules(daemon, this.roster, this.editors, changed);
+    this.#unsaved = new UnsavedNews(daemon, (text) => this.editors.say(text));
     daemon.store.db.onLoss((error) => this.#unsaved.writeFailed(error));
     this.#unsubscribe = daemon.engine.subscribe((bulletin) => {
       this.#take(bulletin);
@@ -59,18 +60,23 @@ export class Faces {
     this.#attach(face, []);
     this.#daemon.settings.set(face.id, undefined);
     this.lua.retract(face);
+    this.editors.settle(face, false);
+    this.#daemon.engine.ladder.lookAgain();
     this.#refreshAt(Date.now());
   }
 
   /** Resolves once the writes and events in it are on disk. */
   async update(face: Face, { profile, presence, panel, writes, events }: Update): Promise<void> {
+    const front = this.roster.front();
     if (profile) face.profile = face.caller.is === "person" ? profile : { ...profile, rules: [], dormant: true };
     if (presence) {
       face.focused = presence.focused;
       if (presence.focused) face.activeAt = Date.now() - presence.stillFor;
+      if (face.caller.is === "person") this.#daemon.channels.whereabouts.noteInput(face.activeAt);
     }
     if (panel !== undefined) face.panel = panel ? { project: this.projectOf(face, panel) } : undefined;
     if (profile) await this.#adopt(face);
+    if (front !== this.roster.front()) this.#daemon.engine.ladder.lookAgain();
     if (profile || presence || panel !== undefined) this.#refreshAt(Date.now());
 
     const drafts: EventDraft[] = [
@@ -91,6 +97,10 @@ export class Faces {
     await Promise.all(drafts.map((draft) => engine.emit({ ...causedBy(caller, draft.project), ...draft })));
   }
 
+  refresh(): void {
+    this.#refreshAt(Date.now() + GATHER_FOR);
+  }
+
   projectOf({ profile: { markers } }: Face, path: string): string | undefined {
     return markers ? findProject(path, markers) : this.#daemon.machine.projectOf(path);
   }
@@ -103,11 +113,11 @@ export class Faces {
   }
 
   #take(bulletin: Bulletin): void {
-    if (bulletin.type === "digest") this.interrupter.digest(bulletin.text);
+    if (bulletin.type === "digest") this.editors.say(bulletin.text);
     else if (bulletin.type === "unsaved") this.#unsaved.ring(bulletin.entry);
     else if (bulletin.type === "decision") this.lua.decided(bulletin.decision);
-    else if (bulletin.type === "nudge" && !this.lua.owns(bulletin.entry))
-      this.interrupter.tell(bulletin.entry, bulletin.interrupt);
+    else if (bulletin.type === "nudge" && !bulletin.interrupt && !this.lua.owns(bulletin.entry))
+      this.editors.mention(bulletin.entry);
   }
 
   /** Its settings and rules are in force before its projects' timers run. */
@@ -173,7 +183,6 @@ export class Faces {
   async #showAll(): Promise<void> {
     if (this.#closed) return;
     const now = Date.now();
-    this.#refreshAt(this.interrupter.route(now));
     if (this.roster.size === 0) return;
     const entries = this.#daemon.engine.inbox().filter((entry) => !this.lua.isUnworded(entry));
     this.#refreshAt(entries.reduce((at, { snoozedUntil = at }) => Math.min(at, snoozedUntil), now + LONGEST_QUIET));
@@ -182,7 +191,7 @@ export class Faces {
       // The first view tells a face that its rules and settings are in force.
       if (!this.#attachments.has(face)) continue;
       const inbox = entries.filter(({ project }) => face.covers(project));
-      const offered = this.interrupter.hasOfferFor(face);
+      const offered = this.editors.offerFor(face) !== undefined;
       face.show(await viewFor(this.#daemon, face, { inbox, offered, front: face === front }));
     }
   }

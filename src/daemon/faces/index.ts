@@ -20,7 +20,7 @@ const LONGEST_GIT = 10 * MINUTE;
 /** Adds the routes of editors and panels, takes nudges to the person, and returns the way to stop. */
 export function mountFaces(app: Hono, daemon: Daemon): () => void {
   const faces = new Faces(daemon);
-  const { interrupter, lua } = faces;
+  const { editors, lua } = faces;
 
   app.post("/v1/faces", async (context) => {
     const given = validate(opening, await context.req.json());
@@ -56,11 +56,15 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
   };
   route("update", update, (face, given) => faces.update(face, given), { openToAgents: "as themselves" });
   route("answer", answer, (face, given) => face.answered(given));
-  route("claim", z.unknown(), (face) => interrupter.claim(face));
-  route("unclaim", z.unknown(), (face) => interrupter.giveBack(face));
+  route("claim", z.unknown(), (face) => editors.claim(face).finally(() => faces.refresh()));
+  route("shown", z.unknown(), (face) => editors.settle(face, true));
+  route("unclaim", z.unknown(), (face) => {
+    editors.settle(face, false);
+    faces.refresh();
+  });
   route("prompt", prompt, async (face, given) => {
     const entry = await lua.prompt(face, { ...given, project: given.project && faces.projectOf(face, given.project) });
-    if (entry) interrupter.tell(entry, given.interrupt);
+    if (entry) lua.announce(entry, given.interrupt);
   });
   route("check", z.object({ cwd: z.string(), rule: z.string().optional() }), async (face, { cwd, rule }) => {
     const project = faces.projectOf(face, cwd);

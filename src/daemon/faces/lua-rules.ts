@@ -8,8 +8,8 @@ import type { RuleContext, Scope } from "../../core/rule.ts";
 import { validate } from "../../core/validation.ts";
 import type { Daemon } from "../daemon.ts";
 import { LEVELS } from "../settings-book.ts";
+import type { Editors } from "./editors.ts";
 import type { Face, Roster } from "./face.ts";
-import type { Interrupter } from "./interrupter.ts";
 import { type EditorCheck, type EditorEvent, type LuaRule, type Prompt, prompt } from "./protocol.ts";
 
 const SOURCE = "Neovim";
@@ -17,7 +17,7 @@ const DONE_IN_EDITOR = "It ran in Neovim.";
 /** The editor times a condition itself. Silence for this much longer is the editor's fault, not the rule's. */
 const GRACE = 2 * SECOND;
 const LONGEST_ANSWER = 10 * SECOND;
-const PASSED: Decision["outcome"][] = ["interrupted", "notified", "listed"];
+const PASSED: Decision["outcome"][] = ["raised", "notified", "listed"];
 
 const verdict = z.object({ fires: z.boolean(), evidence: z.string().optional() });
 
@@ -37,7 +37,7 @@ interface Found {
 export class LuaRules {
   readonly #daemon: Daemon;
   readonly #roster: Roster;
-  readonly #interrupter: Interrupter;
+  readonly #editors: Editors;
   readonly #changed: () => void;
   /** One for each editor, shared by all Lua rules. The inbox leaves out a choice whose handler is gone. */
   readonly #handlers: Rule["handlers"] = {};
@@ -46,10 +46,10 @@ export class LuaRules {
   readonly #found = new Map<string, Found>();
   readonly #acting = new Set<string>();
 
-  constructor(daemon: Daemon, roster: Roster, interrupter: Interrupter, changed: () => void) {
+  constructor(daemon: Daemon, roster: Roster, editors: Editors, changed: () => void) {
     this.#daemon = daemon;
     this.#roster = roster;
-    this.#interrupter = interrupter;
+    this.#editors = editors;
     this.#changed = changed;
   }
 
@@ -116,6 +116,13 @@ export class LuaRules {
     return engine.submit(rule, project, { text, actions, evidence });
   }
 
+  /** Tells the person of an entry that now has its words. */
+  announce(entry: InboxEntry, interrupt: boolean): void {
+    const { ladder } = this.#daemon.engine;
+    if (interrupt && ladder.mayInterrupt(entry.id)) ladder.start(entry.id);
+    else this.#editors.mention(entry);
+  }
+
   /** As `tactful check`, but it also forces the editor's event rules, and waits for the actions of Lua rules. */
   async check(face: Face, project: string | undefined, only: string | undefined): Promise<EditorCheck> {
     const { engine } = this.#daemon;
@@ -134,7 +141,7 @@ export class LuaRules {
       finding.text = this.#open(finding.rule, project)?.text ?? finding.text;
     }
     const asked = findings.length > 0 ? engine.inbox({ project }).find(({ rule }) => rule === only) : undefined;
-    const entry = asked && this.#interrupter.isLoud(asked) ? asked : undefined;
+    const entry = asked && engine.ladder.mayInterrupt(asked.id) ? asked : undefined;
     return { findings, errors: results.flatMap((result) => result.errors), entry };
   }
 
@@ -148,6 +155,7 @@ export class LuaRules {
       timeout: timeout + 2 * GRACE,
       handlers: this.#handlers,
       reachesHosts: false,
+      wordedLater: true,
     };
   }
 
@@ -195,7 +203,7 @@ export class LuaRules {
     const said = await found.face.ask(question, LONGEST_ANSWER).answer.catch(() => false);
     if (said) {
       const entry = await this.prompt(found.face, validate(prompt, said));
-      if (entry && outcome !== "listed") this.#interrupter.tell(entry, question.interrupt);
+      if (entry && outcome !== "listed") this.announce(entry, question.interrupt);
     } else if (said === undefined && this.#open(rule, project)?.text === this.#placeholder(rule, project)) {
       this.#daemon.engine.withdraw(
         this.#daemon.engine.rule(project, rule),

@@ -30,8 +30,17 @@ export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRe
   };
   const evidenceOr = (occasion: unknown): string => digest(finding.evidence ?? event?.id ?? occasion);
   if (outlet === "inbox") {
-    const actions = finding.actions ?? [];
-    return { ...common, outlet, excerpt: excerpt && maskSecrets(excerpt), evidence: evidenceOr(text), actions };
+    const { actions = [], blocks, seen, promised } = finding;
+    return {
+      ...common,
+      blocks,
+      seen,
+      promised,
+      outlet,
+      excerpt: excerpt && maskSecrets(excerpt),
+      evidence: evidenceOr(text),
+      actions,
+    };
   }
 
   const route = conversationRoute(base, common.route, own, finding.route?.thread);

@@ -1,16 +1,13 @@
 import type { Rule } from "../../compile/rule.ts";
 import { policyOf } from "../../core/policy.ts";
-import { plural } from "../../core/text.ts";
 import type { Base } from "../base.ts";
-import type { Bulletin } from "../bulletins.ts";
+import type { Digest } from "../bulletins.ts";
 import type { Checks } from "../checks/checks.ts";
 import { SCHEDULED_EVENT } from "../checks/context.ts";
 import { brokenRuleKey } from "../checks/health.ts";
-import { inboxEntries, releaseHeld, requireNotice } from "../deliver/inbox.ts";
+import { digestOf, inboxEntries, releaseHeld, requireNotice } from "../deliver/inbox.ts";
 import { FOCUS_EXPIRED, HEALTH } from "../own-rules.ts";
 import { clear, transition } from "./transition.ts";
-
-export type Digest = Omit<Extract<Bulletin, { type: "digest" }>, "type">;
 
 /** Throws the person's switches, and does what follows from each. Every call resolves once it is on disk. */
 export class Switchboard {
@@ -118,10 +115,7 @@ export class Switchboard {
     store.jobs.delete(FOCUS_EXPIRED);
     bulletins.changed();
     const entries = inboxEntries(this.#base).filter(({ createdAt }) => createdAt >= focus.since);
-    const labels = [...new Set(entries.map(({ label }) => label))];
-    const news =
-      entries.length === 0 ? "Nothing came in." : `${plural(entries.length, "nudge")} came in: ${labels.join(", ")}.`;
-    return { text: `Focus mode is off. ${news}`, entries };
+    return digestOf("Focus mode is off.", entries);
   }
 
   #stopChecks(name: string | undefined): void {

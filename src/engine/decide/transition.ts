@@ -2,6 +2,7 @@ import type { Route } from "../../core/event.ts";
 import { bodyOf } from "../../core/message.ts";
 import type { Candidate, Decision, Nudge, NudgeStatus } from "../../core/nudge.ts";
 import type { Base } from "../base.ts";
+import { climbSoon, deliveryIn } from "../deliver/deliveries.ts";
 import type { Withdrawal } from "../intake/changes.ts";
 
 export type Why = Pick<Decision, "outcome" | "reason" | "gate" | "until">;
@@ -33,6 +34,7 @@ export function transition<Kind extends Candidate>(
     throw new Error(`A nudge cannot go from ${from} to ${status}.`);
   if (why) explain(base, nudge, why);
   if (status === "gone" || nudge.outlet === "inbox") bulletins.changed();
+  if (nudge.outlet === "inbox" && deliveryIn(base, nudge)) climbSoon(base);
   if (status === "gone") {
     store.nudges.delete(nudge.id ?? 0);
     return nudge as Nudge<Kind>;

@@ -96,11 +96,12 @@ export class Actions {
     return store.db.durably(() =>
       write((unit) => {
         const reason = "you dismissed it; it returns if its evidence changes";
-        const { rule, key, route } = transition(this.#base, requireNotice(this.#base, id), "dismissed", {
+        const { rule, key, route, promised } = transition(this.#base, requireNotice(this.#base, id), "dismissed", {
           outcome: "dismissed",
           reason,
         });
-        store.history.count(rule, { dismissed: 1 });
+        // What the person asked to be told has done its job, however they close it.
+        store.history.count(rule, promised ? { acted: 1 } : { dismissed: 1 });
         unit.emit({ kind: "nudge.dismissed", data: { rule, key } }, { ...route, origin: "person" });
       }),
     );

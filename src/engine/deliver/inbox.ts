@@ -3,9 +3,12 @@ import { rank } from "../../core/finding.ts";
 import { judge, type Ruling } from "../../core/gates/index.ts";
 import { bodyOf } from "../../core/message.ts";
 import type { InboxEntry, Notice, Nudge } from "../../core/nudge.ts";
+import { plural } from "../../core/text.ts";
 import type { Base } from "../base.ts";
+import type { Digest } from "../bulletins.ts";
 import { situationOf } from "../decide/situation.ts";
 import { drop, transition, type Why, withNote } from "../decide/transition.ts";
+import { startDelivery } from "./deliveries.ts";
 
 /** The most urgent first, then the oldest. With a filter: one project's entries and those of no project. */
 export function inboxEntries(base: Base, filter?: { project: string | undefined }): InboxEntry[] {
@@ -32,7 +35,7 @@ export function entryOf({ registry, controls, clock }: Base, notice: Nudge<Notic
     text: bodyOf(notice),
     actions: notice.actions
       .filter((action) => !("handler" in action) || Object.hasOwn(handlers, action.handler))
-      .map(({ id, label, harmless, asks }) => ({ id, label, harmless, asks })),
+      .map(({ id, label, harmless, asks, afar }) => ({ id, label, harmless, asks, afar })),
     createdAt,
     updatedAt,
     snoozedUntil: (notice.snoozedUntil ?? 0) > now ? notice.snoozedUntil : controls.snoozedUntil(rule, now),
@@ -72,9 +75,16 @@ export function announce(
   // In focus mode the digest is its one announcement.
   const announced = notice.announced || !quietly || gate === "focus";
   const reason = quietly ? `it is in the inbox, and did not interrupt because ${quietly}` : "it passed every gate";
-  const why: Why = { outcome: quietly ? "notified" : "interrupted", reason: withNote(reason, note), gate };
-  const entry = entryOf(base, transition(base, { ...notice, announced }, "open", why));
-  base.bulletins.send({ type: "nudge", entry, interrupt: !quietly });
+  const why: Why = { outcome: quietly ? "notified" : "raised", reason: withNote(reason, note), gate };
+  const opened = transition(base, { ...notice, announced }, "open", why);
+  if (!quietly && !base.registry.find(notice.route.project, notice.rule)?.wordedLater) startDelivery(base, opened);
+  base.bulletins.send({ type: "nudge", entry: entryOf(base, opened), interrupt: !quietly && !notice.seen });
+}
+
+export function digestOf(occasion: string, entries: InboxEntry[]): Digest {
+  const labels = [...new Set(entries.map(({ label }) => label))].join(", ");
+  const news = entries.length === 0 ? "Nothing came in." : `${plural(entries.length, "nudge")} came in: ${labels}.`;
+  return { text: `${occasion} ${news}`, entries };
 }
 
 /** Gives the entries that a gate held another try. */

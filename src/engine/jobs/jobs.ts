@@ -27,10 +27,10 @@ export class JobRunner {
   readonly #kinds: Map<OwnedKind, Set<string>>;
   readonly #closing = new AbortController();
 
-  constructor(base: Base, lookAgain: () => void) {
+  constructor(base: Base, ownKinds: JobKind[], lookAgain: () => void) {
     this.#base = base;
     this.#lookAgain = lookAgain;
-    const features = [{ name: ENGINE, jobs: [scheduledEvents(base)] }, ...base.features];
+    const features = [{ name: ENGINE, jobs: [scheduledEvents(base), ...ownKinds] }, ...base.features];
     const kinds = features.flatMap(({ name, jobs = [] }) => jobs.map((kind) => ({ ...kind, feature: name })));
     this.#kinds = new Map(kinds.map((kind) => [kind, new Set()]));
   }
@@ -72,6 +72,8 @@ export class JobRunner {
             () => write(() => store.jobs.finish(job)),
             (error) => this.#putOff(kind, job, error),
           )
+          // On a full disk the job comes back, and must not run again at once.
+          .then(() => store.db.durably(() => {}))
           .then(this.#lookAgain, (error) => log(`A job's end could not be recorded: ${messageOf(error)}`));
         return work.add(done.finally(() => lanes.delete(job.lane)));
       });

@@ -1,5 +1,6 @@
 import { HOUR, isWithin, SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
+import type { JobKind } from "../../core/feature.ts";
 import type { Base } from "../base.ts";
 import type { Checks } from "../checks/checks.ts";
 import type { Agents } from "../deliver/agents.ts";
@@ -21,12 +22,12 @@ export class Scheduler {
   #prunedAt: number | undefined;
   #closed = false;
 
-  constructor(base: Base, checks: Checks, agents: Agents) {
+  constructor(base: Base, checks: Checks, agents: Agents, ownJobs: JobKind[]) {
     const lookAgain = (): void => this.#wakeAt(base.clock.now());
     this.#base = base;
     this.#agents = agents;
     this.#ticks = new Ticks(base, checks, lookAgain);
-    this.#jobs = new JobRunner(base, lookAgain);
+    this.#jobs = new JobRunner(base, ownJobs, lookAgain);
     base.bulletins.subscribe((bulletin) => {
       // A project or a job may be new, or a nudge no longer held.
       if (bulletin.type === "changed") lookAgain();

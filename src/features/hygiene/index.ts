@@ -14,7 +14,9 @@ import { workMemories } from "./waiting-work.ts";
 export const hygiene = defineFeature({
   name: "hygiene",
   // review_incoming starts its poll first, so that unpushed_commits of the same tick can wait for the answer.
-  rules: [uncommittedChanges, reviewIncoming, unpushedCommits, countSourceWrites, testsStale, docsStale, openTodos],
+  rules: [uncommittedChanges, reviewIncoming, unpushedCommits, countSourceWrites, testsStale, docsStale, openTodos]
+    // Nothing here can be mended from a phone.
+    .map((rule) => ({ ...rule, push: false })),
   events: ["tests.passed", "tests.failed", "tests.ran", "commit.made"],
   tables: [polls, claims, testRecords, workMemories],
   settings: [gitSettings, testSettings, todoSettings, docSettings],

@@ -65,8 +65,14 @@ const rule = defineRule({
     else context.table(table).delete(id);
 
     const notes = [formatLateness(due, now), next?.missed && `${plural(next.missed, "repeat")} missed`].filter(Boolean);
-    return { key: id, text: notes.length > 0 ? `${text} (${notes.join(", ")})` : text };
+    return {
+      key: id,
+      text: notes.length > 0 ? `${text} (${notes.join(", ")})` : text,
+      promised: true,
+      actions: [{ id: "done", label: "Done", handler: "done", afar: "always" }],
+    };
   },
+  handlers: { done: () => ({ done: "Done." }) },
 });
 
 export const reminders = defineFeature({

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
+import type { ProxyVariables } from "../../system/proxy.ts";
 import { parseJson } from "./api/http.ts";
 import { readSubjectUrl } from "./api/index.ts";
-import type { ProxyVariables } from "./api/proxy.ts";
 import { type ForgeKind, type SubjectId, sameName } from "./model.ts";
 import { DEFAULT_WHO_MAY, type ForgeSettings, type WhoMay } from "./settings.ts";
 

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { LOOPBACK } from "../../../system/proxy.ts";
 import { type Check, type PullRequest, type SubjectId, sameName, type Text } from "../model.ts";
 import { translator, verifier } from "./deliveries.ts";
 import { ForgeError, unless } from "./errors.ts";
 import type { Forge, RepositoryApi, Rights, Webhook } from "./forge.ts";
 import { Http } from "./http.ts";
-import { LOOPBACK } from "./proxy.ts";
 import {
   answersWith,
   isWriteLevel,

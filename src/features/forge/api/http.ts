@@ -1,9 +1,9 @@
 import type * as z from "zod";
 import { formatDuration, SECOND } from "../../../core/duration.ts";
 import { messageOf } from "../../../core/errors.ts";
+import { fetchThrough, type ProxyVariables } from "../../../system/proxy.ts";
 import { errorFor, ForgeError } from "./errors.ts";
 import { type Answer, KnownAnswers } from "./etags.ts";
-import { fetchThrough, type ProxyVariables } from "./proxy.ts";
 
 const TIMEOUT = 30 * SECOND;
 const MOST_REDIRECTS = 5;

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import type { Context } from "../../../core/context.ts";
 import { messageOf, Refusal } from "../../../core/errors.ts";
-import { LOOPBACK } from "../api/proxy.ts";
+import { LOOPBACK } from "../../../system/proxy.ts";
 import { type ForgeSettings, forgeSettings } from "../settings.ts";
 import { status } from "../tables.ts";
 

@@ -29,6 +29,8 @@ export interface EventKinds {
   "turn.resumed": Record<string, never>;
   /** A tool call is about to run. Only guards see it. */
   "tool.requested": { tool: string; kind: ToolKind };
+  /** A guard asks about a call where the host cannot. `key` stands for that exact call; `content.output` says why. */
+  "tool.withheld": { key: string };
   /** `exit` is set when a command is not `ok` because its status is unknown, or it runs on in the background. */
   "tool.finished": { tool: string; kind: ToolKind; ok: boolean; exit?: "unknown" | "pending" };
   /** Comes again for one turn after a continuation, and when `completed` turns out to be `interrupted`. */
@@ -101,6 +103,7 @@ export const CORE_EVENT_KINDS = [
   "prompt.submitted",
   "permission.requested",
   "tool.requested",
+  "tool.withheld",
   "tool.finished",
   "turn.ended",
   "turn.resumed",

@@ -105,6 +105,8 @@ export interface Feature<Commands = Record<string, Command>, Views = Record<stri
   jobs?: JobKind[];
   /** Why a rule's nudges must not reach any agent for now, if there is a reason. */
   holds?(context: Context, rule: string): string | undefined;
+  /** Whether the person has allowed the call that was withheld under this key. Saying yes uses that leave up. */
+  waives?(context: Context, key: string): boolean;
   tables?: Table<unknown>[];
   settings?: Section<unknown>[];
   listeners?: Listener[];

@@ -18,7 +18,10 @@ const LINE_BREAK = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/;
 const ENVELOPE_LINE = /^[\s\p{Cf}]*(?:[[［][^\]］]{2}|Automatic message from Tactful)/iu;
 
 /** One message's paragraph. Its text can neither close the envelope nor pose as another of its lines. */
-export function paragraphOf(message: Message, now: number): string {
+export function paragraphOf(
+  message: Pick<Message, "label" | "text" | "excerpt" | "route" | "due">,
+  now: number,
+): string {
   const thread = message.route.thread ? ` [thread:${message.route.thread}]` : "";
   const lateness = formatLateness(message.due ?? now, now);
   const body = bodyOf(message)

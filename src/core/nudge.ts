@@ -111,6 +111,9 @@ export type Outcome =
   | "cleared"
   | "acted"
   | "dismissed"
+  | "denied"
+  | "asked"
+  | "warned"
   | "broken";
 
 /** One line of a rule's history. It never holds the nudge's text. */

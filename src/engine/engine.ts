@@ -23,6 +23,7 @@ import { Actions } from "./deliver/actions.ts";
 import { Agents } from "./deliver/agents.ts";
 import { inboxEntries } from "./deliver/inbox.ts";
 import { Ladder } from "./deliver/ladder.ts";
+import { Guards } from "./guards.ts";
 import { noticingStalls } from "./intake/doubts.ts";
 import { Intake } from "./intake/intake.ts";
 import { Tools } from "./intake/tools.ts";
@@ -44,6 +45,7 @@ export interface EngineStatus {
 /** Runs rules, applies the gates and hands nudges out. It knows no feature and no host. */
 export class Engine {
   readonly agents: Agents;
+  readonly guards: Guards;
   readonly tools: Tools;
   readonly actions: Actions;
   readonly ladder: Ladder;
@@ -77,6 +79,7 @@ export class Engine {
     this.actions = new Actions(base, this.#checks);
     this.ladder = new Ladder(base, this.actions);
     this.#scheduler = new Scheduler(base, this.#checks, this.agents, this.ladder.jobs);
+    this.guards = new Guards(base, this.#checks);
     this.tools = new Tools(base);
     this.switches = new Switchboard(base, this.#checks);
     this.explain = new Explainer(base, this.#checks, (project) => this.status().projects.includes(project ?? ""));

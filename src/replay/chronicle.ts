@@ -16,7 +16,7 @@ export interface Landmark {
 /** What became of a finding. */
 export interface Verdict {
   at: number;
-  type: "said" | "held" | "dropped" | "cleared" | "broken";
+  type: "said" | "denied" | "asked" | "warned" | "held" | "dropped" | "cleared" | "broken";
   rule: string;
   to?: "person" | "agent";
   text?: string;
@@ -32,6 +32,9 @@ const TYPES: Partial<Record<Outcome, Verdict["type"]>> = {
   notified: "said",
   handed: "said",
   delivered: "said",
+  denied: "denied",
+  asked: "asked",
+  warned: "warned",
   held: "held",
   dropped: "dropped",
   cleared: "cleared",
@@ -91,15 +94,16 @@ export class Chronicle {
     // A message counts when it is handed over, and not again when it is confirmed.
     if (!type || (outcome === "delivered" && outlet === "message") || (type === "cleared" && !text)) return;
     const verdict = JSON.stringify([type, reason, text]);
-    if (type !== "said" && this.#latest.get(rule) === verdict) return;
+    const isSaid = ["said", "denied", "asked", "warned"].includes(type);
+    if (!isSaid && this.#latest.get(rule) === verdict) return;
     this.#latest.set(rule, verdict);
 
     const counts = this.#counts.get(rule) ?? { said: 0, heldBack: 0, tokens: 0 };
     this.#counts.set(rule, counts);
     const to = outlet && (isForAgent(outlet) ? "agent" : "person");
-    const tokens = type === "said" && to === "agent" ? this.totalsOf(rule).tokens - counts.tokens : undefined;
+    const tokens = isSaid && to === "agent" ? this.totalsOf(rule).tokens - counts.tokens : undefined;
     counts.tokens += tokens ?? 0;
-    if (type === "said") counts.said++;
+    if (isSaid) counts.said++;
     if (type === "held" || type === "dropped") counts.heldBack++;
     this.#entries.push({ at, type, rule, to, text, reason, gate, tokens });
   }

@@ -38,6 +38,9 @@ export class Player {
     // Rows are written a little out of order. Far out of order, the clock was set back.
     if (gap > LONGEST_GAP || gap < -HOUR) this.#clock.jump(at - this.#clock.now());
     this.#latest = report;
+    const { signal } = report;
+    // The transcript goes on as it did, whatever the verdict.
+    if (signal.type === "tool.finished") await this.#engine.guards.judge({ ...report, call: signal }, () => true);
     await this.#keepTodos(report.signal);
     await this.#send(report.signal);
   }

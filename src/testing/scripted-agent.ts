@@ -9,6 +9,8 @@ import {
 } from "../core/agent.ts";
 import { type Caller, causedBy } from "../core/caller.ts";
 import type { Clock } from "../core/clock.ts";
+import type { GuardReply } from "../core/guard.ts";
+import type { ReportedCall } from "../core/tool-call.ts";
 import type { Engine } from "../engine/engine.ts";
 import { interpret } from "../hosts/interpret.ts";
 
@@ -27,6 +29,8 @@ export interface AgentOptions {
   cwd?: string;
   abilities?: Partial<Abilities>;
   details?: ConversationDetails;
+  /** False plays a host that cannot put a guard's question to the person. */
+  canAsk?: boolean;
 }
 
 /** A reply that was not empty, and what it replied to. `idle` is a wake, or an order given between turns. */
@@ -55,18 +59,20 @@ export class ScriptedAgent {
   details: ConversationDetails;
   readonly #timeline: Timeline;
   readonly #identity: Pick<AgentReport, "host" | "session" | "cwd"> & { abilities: Abilities };
+  readonly #canAsk: boolean;
   #turns = 0;
   #calls = 0;
   #continued = false;
 
   constructor(
     timeline: Timeline,
-    { host = "scripted", session = "session", cwd, abilities, details = {} }: AgentOptions,
+    { host = "scripted", session = "session", cwd, abilities, details = {}, canAsk = true }: AgentOptions,
   ) {
     this.#timeline = timeline;
     this.#identity = { host, session, cwd: cwd ?? timeline.project, abilities: { ...ALL_ABILITIES, ...abilities } };
     this.id = conversationId(this.#identity);
     this.details = details;
+    this.#canAsk = canAsk;
   }
 
   /** All that the model has been told, in order. */
@@ -84,7 +90,24 @@ export class ScriptedAgent {
     return this.report({ type: "prompt", text, ...fields });
   }
 
+  /** Puts a call to the guards, and does not run it. An empty reply lets it go. */
+  request(
+    tool: string,
+    fields: Partial<ReportedCall> = {},
+    { subagent }: { subagent?: string } = {},
+  ): Promise<GuardReply> {
+    const { engine } = this.#timeline;
+    const judge = async (): Promise<GuardReply> => {
+      if (!engine.agents.get(this.id)) await this.#send({ type: "update" });
+      return engine.guards.judge({ ...this.#identity, subagent, call: { tool, ...fields } }, () => this.#canAsk);
+    };
+    return this.#timeline.step(judge());
+  }
+
+  /** Puts a call to the guards, and runs it unless they deny it. If they ask, the person says yes. */
   async tool(tool: string, fields: Fields<"tool.finished"> = {}): Promise<void> {
+    const isGuarded = this.#timeline.engine.guards.inForce(this.#timeline.project).length > 0;
+    if (isGuarded && (await this.request(tool, fields)).verdict === "deny") return;
     const call = `call-${++this.#calls}`;
     await this.report({ type: "tool.started", tool, call });
     await this.report({ type: "tool.finished", tool, call, ok: true, takesContext: true, ...fields });

@@ -19,7 +19,16 @@ const LANDMARKS = {
   failed: "the turn fails",
   compacted: "the context is compacted",
 };
-const COLOURS = { said: "green", held: "yellow", dropped: "yellow", cleared: "dim", broken: "red" } as const;
+const COLOURS = {
+  said: "green",
+  denied: "red",
+  asked: "yellow",
+  warned: "yellow",
+  held: "yellow",
+  dropped: "yellow",
+  cleared: "dim",
+  broken: "red",
+} as const;
 const INDENT = " ".repeat(12);
 
 export function registerReplay(program: Command): void {

@@ -124,6 +124,7 @@ export class Checks {
     if (!controls.isEnabled(rule) || controls.snoozedUntil(rule.name, now) !== undefined) return true;
     // The check ahead of it in its lane may have spoken since it matched.
     if (rule.once && store.ruleStates.get(rule.name, place.scope)?.hasSpoken) return true;
+    if (rule.guard) return false;
     if (this.health.isBackingOff(rule.name, place.route.project, now)) return true;
     if (cause === "timer" || rule.checkInterval === 0) return false;
     return isWithin(store.ruleStates.get(rule.name, place.scope)?.checkedAt, rule.checkInterval, now);
@@ -145,7 +146,7 @@ export class Checks {
     const wroteNothing = !memory && (changes?.isEmpty ?? true);
 
     // Most checks of an event end here, without touching the disk.
-    if (trigger && quiet && wroteNothing && !this.health.failure(rule.name, place.route.project)) {
+    if ((trigger || rule.guard) && quiet && wroteNothing && !this.health.failure(rule.name, place.route.project)) {
       ruleStates.noteCheck(rule.name, place.scope, owner, now, quiet);
       return NOTHING;
     }
@@ -154,8 +155,10 @@ export class Checks {
       // A quick check that keeps state, such as a counter, would not say the same twice.
       const isRepeatable = hasWaited && (wroteNothing || unit.now - now > LONGEST_WAIT_FOR_RULES);
       const checkedAt = isRepeatable && !rule.feature && rule.policy === "passing" ? now : undefined;
-      const { stored, notified, awaitsTurnEnd } = decide(this.#base, unit, { ...check, note, checkedAt }, findings);
-      if (stored && checkedAt !== undefined && rule.to === "agent") this.#keepSource(check);
+      const { stored, notified, awaitsTurnEnd } = rule.guard
+        ? { stored: !quiet, notified: !quiet, awaitsTurnEnd: false }
+        : decide(this.#base, unit, { ...check, note, checkedAt }, findings);
+      if (stored && checkedAt !== undefined && rule.to === "agent" && !rule.guard) this.#keepSource(check);
       if (trigger && wroteNothing && !stored) ruleStates.noteCheck(rule.name, place.scope, owner, now, quiet);
       else {
         ruleStates.update({
@@ -194,8 +197,17 @@ export class Checks {
     const { at, retryAt: until } = this.health.failed(rule, project, error, clock.now());
     try {
       write((unit) => {
-        bulletins.decided({ at, rule: rule.name, outcome: "broken", reason: error, until, project, conversation });
-        const problem = problemFound(brokenRuleKey(rule.name), `The rule ${rule.name} is broken: ${error}`);
+        bulletins.decided({
+          at,
+          rule: rule.name,
+          outcome: "broken",
+          reason: error,
+          until: rule.guard ? undefined : until,
+          project,
+          conversation,
+        });
+        const effect = rule.guard?.onError === "allow" ? ", so a call ran unchecked" : "";
+        const problem = problemFound(brokenRuleKey(rule.name), `The rule ${rule.name} is broken${effect}: ${error}`);
         if (isNews) unit.emit({ ...problem, project });
       });
     } catch (unsaved) {

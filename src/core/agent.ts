@@ -142,7 +142,7 @@ export interface AgentReport {
 
 /** What the adapter must now do. An empty reply means carry on. */
 export interface AgentReply {
-  /** In reply to a stop: a check that the person asked for is still running, so wait and ask again. */
+  /** In reply to a stop or a tool's result: a check that the person asked for is still running, so wait and ask again. */
   held?: true;
   /** Names this hand-over, to confirm or release it. */
   handover?: string;
@@ -172,4 +172,9 @@ export interface ToolResult {
 
 export function conversationId({ host, session }: Pick<AgentReport, "host" | "session">): string {
   return `${host}:${session}`;
+}
+
+/** Tells apart the replies that are held for one conversation. Undefined stands for its stop. */
+export function heldCallOf({ signal }: AgentReport): string | undefined {
+  return signal.type === "tool.finished" ? (signal.call ?? "") : undefined;
 }

@@ -1,6 +1,13 @@
 // Bundled into the adapters that run inside a host. It uses no Node API, since a Claude Code mod has none.
 
-import { type AgentReply, type AgentReport, conversationId, type ToolResult, type ToolSpec } from "../core/agent.ts";
+import {
+  type AgentReply,
+  type AgentReport,
+  conversationId,
+  heldCallOf,
+  type ToolResult,
+  type ToolSpec,
+} from "../core/agent.ts";
 import type { Locality } from "../core/clock.ts";
 import { Backlog, withoutWords } from "./backlog.ts";
 
@@ -54,9 +61,9 @@ export interface IdleConversation extends Pick<AgentReport, "host" | "session"> 
 
 /** The longest that an agent waits for Tactful. */
 export const PATIENCE_MS = 800;
-/** While a stop is held, the daemon answers this often. One that misses a beat by this much is given up on. */
+/** While a reply is held, the daemon answers this often. One that misses a beat by this much is given up on. */
 export const HELD_BEAT_MS = 3000;
-/** The daemon's answer to a command hook whose stop is held. To a script that does not know it, it is a failure. */
+/** The daemon's answer to a command hook whose reply is held. To a script that does not know it, it is a failure. */
 export const HELD_STATUS = 409;
 /** What it then answers at each beat, until it has the reply. */
 export const STILL_HELD = "held";
@@ -93,7 +100,7 @@ export class Link {
     const report = this.#backlog.add(given);
     try {
       const reply = await this.#acknowledged([...missed, report], this.#ask("report", { report, missed }, since));
-      return reply.held ? await this.#waitOut(conversationId(report)) : reply;
+      return reply.held ? await this.#waitOut(conversationId(report), heldCallOf(report)) : reply;
     } catch {
       const late = this.#backlog.miss(report, since);
       if (late) {
@@ -155,9 +162,11 @@ export class Link {
     }
   }
 
-  async #waitOut(conversation: string): Promise<AgentReply> {
+  async #waitOut(conversation: string, call: string | undefined): Promise<AgentReply> {
     for (;;) {
-      const reply = await this.#post<AgentReply>("held", { conversation }, 2 * HELD_BEAT_MS).catch(() => undefined);
+      const reply = await this.#post<AgentReply>("held", { conversation, call }, 2 * HELD_BEAT_MS).catch(
+        () => undefined,
+      );
       if (!reply?.held) return reply ?? {};
     }
   }

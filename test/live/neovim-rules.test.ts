@@ -20,6 +20,18 @@ const TICKET = `tick_interval = 0.2, custom_rules = { {
 const reasons = (lab: Lab, rule: string) => lab.tactful("why", rule);
 
 describe.each(NEOVIMS)("a Lua rule in the %s Neovim", (version) => {
+  it("is called only for events that meet its conditions", async () => {
+    const lab = await Lab.create();
+    const setup = `custom_rules = { { name = "sql", events = { "BufWritePost" }, ["if"] = { path = "*.sql" },
+      condition = function(ctx, done) table.insert(log, vim.fs.basename(ctx.bufname)) done(false) end,
+      action = function() end } }`;
+    const editor = await Neovim.open(lab, version, { setup });
+    await editor.command("edit a.txt | write");
+    await expect.poll(() => reasons(lab, "sql")).toContain('"if path: *.sql" does not hold');
+    await editor.command("edit b.sql | write");
+    await editor.poll("log").toEqual(["b.sql"]);
+  });
+
   it("runs its action in one editor, once the gates are passed, and its choice there from anywhere", async () => {
     const lab = await Lab.create();
     const idle = await Neovim.open(lab, version, { setup: TICKET });

@@ -1,6 +1,10 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { addressOf } from "../../src/hosts/address.ts";
+import { nodeLink } from "../../src/hosts/node-link.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const TO_AGENT = "to: agent\non_interrupt: skip\nmid_turn: true";
@@ -58,4 +62,34 @@ it("sees an edit in place among a great many rule files", async () => {
   rule(7, "changed");
   const prompt = { session_id: "one", cwd: sandbox.project, hook_event_name: "UserPromptSubmit", prompt: "changed" };
   await expect.poll(async () => JSON.stringify(await sandbox.hook("claude-code", prompt))).toContain("Saw changed.");
+});
+
+it("holds a tool's result for a linter that outlasts the hook's own deadline", async () => {
+  const sandbox = new Sandbox();
+  sandbox.rule(
+    "lint.md",
+    `---\non: file.written\nrun: sleep 1.5; echo unused variable\n${TO_AGENT}\n---\n{{path}}: {{output}}`,
+  );
+  await sandbox.run(["install", "claude-code"]);
+  await sandbox.run(["list"]);
+  const common = { session_id: "one", cwd: sandbox.project };
+  await sandbox.hook("claude-code", { ...common, hook_event_name: "UserPromptSubmit", prompt: "Add a parser." });
+  const { hooks } = JSON.parse(
+    readFileSync(join(sandbox.root, "home/.claude/skills/tactful/hooks/hooks.json"), "utf8"),
+  );
+  const edit = { ...common, hook_event_name: "PostToolUse", tool_name: "Write", tool_response: {} };
+  const hook = () =>
+    spawnSync("/bin/sh", ["-c", hooks.Stop[0].hooks[0].command], {
+      env: sandbox.env,
+      input: JSON.stringify({ ...edit, tool_use_id: randomUUID(), tool_input: { file_path: "a.ts", content: "" } }),
+      encoding: "utf8",
+    }).stdout;
+  // On a busy machine, a hook can give up before it hears that it is held.
+  await expect.poll(hook).toContain("a.ts: unused variable");
+
+  const link = nodeLink(addressOf(sandbox.paths, "pi"));
+  const report = (signal) => link.report({ host: "pi", session: "two", cwd: sandbox.project, signal });
+  await report({ type: "prompt", text: "Add a lexer." });
+  const finished = { type: "tool.finished", tool: "write", ok: true, files: ["b.ts"], takesContext: true };
+  await expect.poll(async () => (await report({ ...finished, call: randomUUID() })).message).toContain("b.ts: unused");
 });

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Hono } from "hono";
 import type { z } from "zod";
 import type { ToolResult, ToolSpec } from "../../core/agent.ts";
-import { type AgentReply, type AgentReport, conversationId } from "../../core/agent.ts";
+import { type AgentReply, type AgentReport, conversationId, heldCallOf } from "../../core/agent.ts";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf, unknownWord } from "../../core/errors.ts";
 import { validate } from "../../core/validation.ts";
@@ -20,7 +20,7 @@ import { AnnouncedCalls } from "./announced-calls.ts";
 import { Exchange } from "./exchange.ts";
 import { hookReport } from "./hook-report.ts";
 import { IdleDelivery } from "./idle.ts";
-import { callRequest, nextRequest, releaseRequest, reportRequest, toolsRequest } from "./schemas.ts";
+import { callRequest, heldRequest, nextRequest, releaseRequest, reportRequest, toolsRequest } from "./schemas.ts";
 
 const UNKNOWN_CALLER = "Tactful cannot tell which conversation this call is from. Carry on without this tool.";
 const NOTE_HEARD_EVERY = 2 * SECOND;
@@ -59,7 +59,7 @@ export class AgentRoutes {
       }
     });
     route("next", nextRequest, ({ conversation }, exchange) => this.#next(conversation, exchange));
-    route("held", nextRequest, ({ conversation }, exchange) => this.#afterHold(conversation, exchange));
+    route("held", heldRequest, ({ conversation, call }, exchange) => this.#afterHold(conversation, call, exchange));
     route("release", releaseRequest, ({ handover }) => this.#daemon.engine.agents.release(handover));
     route("tools", toolsRequest, () => this.#tools());
     route("call", callRequest, (call) => this.#call(call));
@@ -81,8 +81,9 @@ export class AgentRoutes {
       // A hook asks here after any failure, so this may be a report that was never recorded.
       const isRecorded =
         report?.id && this.#daemon.engine.agents.get(conversationId(report))?.reports?.includes(report.id);
-      if (!host.hooks || !isRecorded || report.signal.type !== "stop") return context.notFound();
-      const reply = await this.#afterHold(conversationId(report), new Exchange(context));
+      const mayBeHeld = report?.signal.type === "tool.finished" || (isRecorded && report.signal.type === "stop");
+      if (!host.hooks || !report || !mayBeHeld) return context.notFound();
+      const reply = await this.#afterHold(conversationId(report), heldCallOf(report), new Exchange(context));
       return context.text(reply.held ? STILL_HELD : host.hooks.write(payload, report.signal, reply));
     });
     this.#tools();
@@ -126,14 +127,14 @@ export class AgentRoutes {
     return reply;
   }
 
-  async #afterHold(conversation: string, exchange: Exchange): Promise<AgentReply> {
+  async #afterHold(conversation: string, call: string | undefined, exchange: Exchange): Promise<AgentReply> {
     const { engine, arrivals } = this.#daemon;
     const { signal } = exchange.hangUp();
-    await engine.agents.continuations.whileHeld(conversation, HELD_BEAT_MS);
+    await engine.agents.whileHeld(conversation, call, HELD_BEAT_MS);
     // An Esc that waits in the spool goes first.
     await arrivals.catchUp(conversation);
-    const reply = signal.aborted ? {} : await engine.agents.takeHeld(conversation);
-    this.#settle(reply, exchange, { isContext: false });
+    const reply = signal.aborted ? {} : await engine.agents.takeHeld(conversation, call);
+    this.#settle(reply, exchange, { isContext: call !== undefined });
     return reply;
   }
 

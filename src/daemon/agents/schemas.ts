@@ -117,3 +117,5 @@ export const callRequest: z.ZodType<ToolCall> = z.object({
   pid,
   locality: localitySchema.optional(),
 });
+
+export const heldRequest = nextRequest.extend({ call: z.string().optional() });

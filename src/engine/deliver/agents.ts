@@ -1,4 +1,4 @@
-import type { AgentReply, AgentReport } from "../../core/agent.ts";
+import { type AgentReply, type AgentReport, heldCallOf } from "../../core/agent.ts";
 import { type Conversation, stateOf } from "../../core/conversation.ts";
 import { HOUR, isWithin } from "../../core/duration.ts";
 import type { Boundary, LedgerStep } from "../../core/ledger/index.ts";
@@ -24,8 +24,8 @@ export interface ReportOptions {
 
 /** A conversation whose process is unknown counts as ended after this much silence. */
 const LONGEST_ABSENCE = 12 * HOUR;
-/** A hold ends this long before the host's deadline, so that what is ready still goes. */
-const TIME_TO_ANSWER = 100;
+/** This long before its deadline, a host is told that its reply is held. */
+const TIME_TO_ANSWER = 250;
 
 /** The engine's side of every conversation: reports come in, and nudges go out at safe boundaries. */
 export class Agents {
@@ -49,7 +49,8 @@ export class Agents {
     const { store, clock } = this.#base;
     const reply = store.db.durably(async () => {
       const waitUntil = Math.min(clock.now() + LONGEST_WAIT_FOR_RULES, deadline);
-      const holdUntil = Math.min(clock.now() + LONGEST_HOLD, deadline - TIME_TO_ANSWER);
+      const answerBy = deadline - TIME_TO_ANSWER;
+      const holdUntil = clock.now() + LONGEST_HOLD;
       const call = report.signal.type === "tool.finished" ? this.#feedback.waitFor(report) : undefined;
       const awaited = call ?? new Pending();
       const step = this.#record(report, awaited);
@@ -65,8 +66,12 @@ export class Agents {
         }
         if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
       }
-      if (!hold.isEmpty) await atMost(holdUntil - clock.now(), hold.settled(), clock);
+      if (!hold.isEmpty) await atMost(Math.min(holdUntil, answerBy) - clock.now(), hold.settled(), clock);
       if (clock.now() > deadline || signal?.aborted) return {};
+      if (!hold.isEmpty && answerBy < holdUntil) {
+        this.#feedback.keepHolding(id, heldCallOf(report), hold, holdUntil - clock.now());
+        return { held: true } as const;
+      }
       if (step.boundary === "stop" && this.continuations.holding(id)) return { held: true } as const;
       if (step.boundary === "stop") this.doubts.resolve(id);
       // The person may have pressed Esc, or prompted again, while the rules ran.
@@ -78,9 +83,19 @@ export class Agents {
     return reply;
   }
 
-  /** The reply to a stop that was held. */
-  takeHeld(id: string): Promise<AgentReply> {
+  /** Waits, no longer than this, while the reply to a call's result or, without a call, to a stop is held. */
+  async whileHeld(id: string, call: string | undefined, longest: number): Promise<void> {
+    const holding = this.#feedback.holding(id, call);
+    if (holding) await atMost(longest, holding, this.#base.clock);
+    else if (call === undefined) await this.continuations.whileHeld(id, longest);
+  }
+
+  /** The reply that was held. */
+  takeHeld(id: string, call?: string): Promise<AgentReply> {
     return this.#base.store.db.durably((): AgentReply => {
+      if (this.#feedback.holding(id, call)) return { held: true };
+      const hold = this.#feedback.endHold(id, call);
+      if (call !== undefined) return hold ? this.#handOver(id, "mid-turn", ({ turn }) => !turn?.outcome, hold) : {};
       if (this.continuations.holding(id)) return { held: true };
       this.doubts.resolve(id);
       return this.#handOver(id, "stop", ({ turn, endedAt }) => turn?.outcome === "completed" && endedAt === undefined);

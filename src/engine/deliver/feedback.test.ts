@@ -60,6 +60,20 @@ describe("a mid-turn note", () => {
   });
 });
 
+it("tells a host with a short deadline that the result is held, and then gives it the note", async () => {
+  const check = () => new Promise((done) => timeline.clock.after(2000, () => done({ text: "Mend it." })));
+  const { timeline, agent } = await scene({ rules: [{ ...NOTE, check }], patience: 20 });
+  const { agents } = timeline.engine;
+  const signal = { type: "tool.finished", tool: "Edit", call: "c1", ok: true, takesContext: true, ...EDIT };
+  const report = { host: "scripted", session: "session-1", turn: "turn-1", signal };
+  const answered = agents.report(report, { deadline: timeline.clock.now() + 800 });
+  await timeline.advance(700);
+  expect([await answered, await agents.takeHeld(agent.id, "c1")]).toEqual([{ held: true }, { held: true }]);
+  await timeline.advance(1400);
+  expect(await agents.takeHeld(agent.id, "c2")).toEqual({});
+  expect((await agents.takeHeld(agent.id, "c1")).message).toContain("Mend it.");
+});
+
 describe("a note that outlasts the hold", () => {
   /** Its first run takes eight seconds, and later ones no time. */
   async function late() {

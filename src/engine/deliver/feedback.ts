@@ -32,6 +32,8 @@ export class Feedback {
   readonly #base: Base;
   readonly #checks: Checks;
   readonly #sources = new Map<string, Set<Source>>();
+  /** By conversation and call: the holds that outlast their host's deadline, until the host has asked again. */
+  readonly #held = new Map<string, Map<string | undefined, { hold: Pending; waiting?: Promise<void> }>>();
   /** Rules that do not say `mid_turn`, and whose latest check was too slow to wait for. */
   readonly #laggards = new WeakSet<Rule["check"]>();
 
@@ -102,7 +104,28 @@ export class Feedback {
     });
   }
 
+  /** Goes on holding a call's result or, without a call, the turn's end. Its host asks again until that is over. */
+  keepHolding(id: string, call: string | undefined, hold: Pending, longest: number): void {
+    const held: { hold: Pending; waiting?: Promise<void> } = { hold };
+    held.waiting = atMost(longest, hold.settled(), this.#base.clock).then(() => {
+      held.waiting = undefined;
+    });
+    this.#held.set(id, (this.#held.get(id) ?? new Map()).set(call, held));
+  }
+
+  holding(id: string, call: string | undefined): Promise<void> | undefined {
+    return this.#held.get(id)?.get(call)?.waiting;
+  }
+
+  /** Forgets a hold that is over, and returns it. */
+  endHold(id: string, call: string | undefined): Pending | undefined {
+    const { hold } = this.#held.get(id)?.get(call) ?? {};
+    this.#held.get(id)?.delete(call);
+    return hold;
+  }
+
   forgetEarlierTurns({ id, turn, endedAt }: Conversation): void {
+    this.#held.delete(id);
     const sources = this.#sources.get(id);
     for (const source of sources ?? []) if (source.check.event?.turn !== turn?.id) sources?.delete(source);
     if (endedAt !== undefined) this.#sources.delete(id);

@@ -32,7 +32,7 @@ export const claudeCode: Host = {
     const plugin = join(folder, "skills", "tactful");
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
     const pid = '"${CLAUDE_PID:-$PPID}"';
-    const always = { type: "command", command: hookCommand(address, pid), timeout: 5 };
+    const always = { type: "command", command: hookCommand(address, pid), timeout: 10 };
     const withoutMod = { ...always, command: `[ "$TACTFUL_MOD" = ${pid} ] || ${always.command}` };
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: [withoutMod] }]])),

@@ -31,6 +31,8 @@ export const codex: Host = {
     const handlers = [{ type: "command", command: hookCommand(address), timeout: 3 }];
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
+      // A linter may hold the result.
+      PostToolUse: [{ hooks: handlers.map((handler) => ({ ...handler, timeout: 10 })) }],
       Stop: [{ hooks: handlers.map((handler) => ({ ...handler, timeout: LONGEST_STOP_S })) }],
       PreToolUse: [{ matcher: "mcp__tactful__.*", hooks: handlers }],
     };

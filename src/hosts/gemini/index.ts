@@ -35,7 +35,7 @@ export const gemini: Host = {
 
   plan(folder, address) {
     const extension = join(folder, "extensions", "tactful");
-    const handlers = [{ name: "tactful", type: "command", command: hookCommand(address), timeout: 5000 }];
+    const handlers = [{ name: "tactful", type: "command", command: hookCommand(address), timeout: 10_000 }];
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
       BeforeTool: [{ matcher: "mcp_tactful_.*", hooks: handlers }],

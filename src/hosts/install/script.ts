@@ -99,7 +99,7 @@ send() {
       --header Expect: --data-binary @- "http://localhost/hooks/$host$2?sender=$$"
 }
 
-# The daemon may hold a stop for a goal's check. This fails if it has not.
+# The daemon may hold a stop for a goal's check, or a tool's result for a linter. This fails if it has not.
 wait_out() {
   while answer=$(send ${(2 * HELD_BEAT_MS) / 1000} /held); do
     [ "$answer" = ${STILL_HELD} ] || { printf %s "$answer"; return 0; }

@@ -37,7 +37,7 @@ function changesOf(conversation: Conversation, entry: LedgerEntry, now: number):
     case "addressed":
       return { halted: false, spent: NOTHING_SPENT };
     case "granted": {
-      const others = grants?.filter(({ rule, key }) => rule !== entry.grant.rule || key !== entry.grant.key) ?? [];
+      const others = grants?.filter((each) => !isSame(each, entry.grant)) ?? [];
       return { grants: [...others, entry.grant].filter(({ turns, until = Infinity }) => turns !== 0 && until > now) };
     }
     case "spent": {
@@ -56,7 +56,7 @@ function changesOf(conversation: Conversation, entry: LedgerEntry, now: number):
           ...(entry.reorganised && { reorganised: true }),
         },
         grants: grants?.map((each) =>
-          entry.grants.includes(each) && each.turns ? { ...each, turns: each.turns - 1 } : each,
+          entry.grants.some((used) => isSame(used, each)) && each.turns ? { ...each, turns: each.turns - 1 } : each,
         ),
       };
     }
@@ -69,4 +69,8 @@ function changesOf(conversation: Conversation, entry: LedgerEntry, now: number):
     case "continued":
       return { turn: turn && { ...turn, outcome: undefined, origin: "nudge", continued: true } };
   }
+}
+
+function isSame(a: Grant, b: Grant): boolean {
+  return a.rule === b.rule && a.key === b.key;
 }

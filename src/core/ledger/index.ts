@@ -9,6 +9,8 @@ import { beginWait, endOwnWaits, endWaits } from "./waits.ts";
 export type { Boundary, LedgerStep } from "./page.ts";
 
 const REPORTS_REMEMBERED = 40;
+/** Late reports come as a backlog, and all of it comes again if Tactful stops before it has cleared that. */
+const LATE_REPORTS_REMEMBERED = 500;
 const NO_SIGN_OF_LIFE: readonly Signal["type"][] = ["update", "gap", "vouched"];
 
 /** Applies a host's report to what is known of its conversation. It changes no argument. */
@@ -33,7 +35,8 @@ export function advance(
     apply(page, signal, ending);
   }
   if (!NO_SIGN_OF_LIFE.includes(signal.type)) conversation.lastSeenAt = now;
-  if (id) conversation.reports = [id, ...(previous?.reports ?? [])].slice(0, REPORTS_REMEMBERED);
+  const remembered = at === undefined ? REPORTS_REMEMBERED : LATE_REPORTS_REMEMBERED;
+  if (id) conversation.reports = [id, ...(previous?.reports ?? [])].slice(0, remembered);
   const { events, boundary, interrupted, received } = page;
   return { conversation, events, boundary: at === undefined ? boundary : undefined, interrupted, received };
 }

@@ -9,25 +9,25 @@ export interface Trace {
   started?: string;
   /** Those of its variables that an agent's host sets. */
   marks: Record<string, string>;
-  /** The pid of the daemon, if one of its rules started this process. */
-  ruleOf?: string;
+  /** Its `RULE_MARK`, if a rule started it. */
+  ruleMark?: string;
 }
 
 const MARK_NAMES = [CHILD_AGENT_MARK, ...Object.values(SHELL_MARKS).flatMap(Object.keys)];
 
 export function ownTrace(env: NodeJS.ProcessEnv): Trace {
   const marks = MARK_NAMES.flatMap((name) => (env[name] ? [[name, env[name].slice(0, 200)]] : []));
-  return { ...ownIdentity(), marks: Object.fromEntries(marks), ruleOf: env[RULE_MARK]?.slice(0, 20) };
+  return { ...ownIdentity(), marks: Object.fromEntries(marks), ruleMark: env[RULE_MARK]?.slice(0, 20) };
 }
 
 /** As the value of `CALLER_HEADER`. */
-export function writeTrace({ pid, started, marks, ruleOf }: Trace): string {
+export function writeTrace({ pid, started, marks, ruleMark }: Trace): string {
   return String(
-    new URLSearchParams({ ...marks, pid: String(pid), ...(started && { started }), ...(ruleOf && { ruleOf }) }),
+    new URLSearchParams({ ...marks, pid: String(pid), ...(started && { started }), ...(ruleMark && { ruleMark }) }),
   );
 }
 
 export function readTrace(header: string | undefined): Trace | undefined {
-  const { pid = "", started, ruleOf, ...marks } = Object.fromEntries(new URLSearchParams(header));
-  return /^[1-9]\d{0,8}$/.test(pid) ? { pid: Number(pid), started, marks, ruleOf } : undefined;
+  const { pid = "", started, ruleMark, ...marks } = Object.fromEntries(new URLSearchParams(header));
+  return /^[1-9]\d{0,8}$/.test(pid) ? { pid: Number(pid), started, marks, ruleMark } : undefined;
 }

@@ -5,8 +5,9 @@ import type { Origin, Route } from "./event.ts";
 /**
  * Who runs a command. An agent has no conversation if Tactful started it, or cannot tell which of several it is.
  * A program that a rule started works for the person, but nothing that it does may refill a budget or grant a turn.
+ * Its events go on the chain that led to the rule, which is `depth` events long.
  */
-export type Caller = { is: "person" } | { is: "rule" } | { is: "agent"; conversation?: Conversation };
+export type Caller = { is: "person" } | { is: "rule"; depth: number } | { is: "agent"; conversation?: Conversation };
 
 export const THE_PERSON: Caller = { is: "person" };
 
@@ -32,9 +33,12 @@ export function admit(caller: Caller, { openToAgents, closedToRules }: AgentAcce
 }
 
 /** The origin and route of what a caller causes. */
-export function causedBy(caller: Caller, project: string | undefined): Route & { origin: Origin; turn?: string } {
+export function causedBy(
+  caller: Caller,
+  project: string | undefined,
+): Route & { origin: Origin; turn?: string; depth?: number } {
   if (caller.is === "person") return { origin: "person", project };
-  if (caller.is === "rule") return { origin: "outside", project };
+  if (caller.is === "rule") return { origin: "outside", project, depth: caller.depth };
   const { id, thread, turn } = caller.conversation ?? {};
   // What an agent left running may call long after the turn.
   const running = turn?.outcome ? undefined : turn;

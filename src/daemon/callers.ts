@@ -5,7 +5,7 @@ import { type Caller, THE_PERSON } from "../core/caller.ts";
 import { type Conversation, isBusy } from "../core/conversation.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Engine } from "../engine/engine.ts";
-import { childAgents } from "../system/child-agents.ts";
+import { childAgents, depthInRuleMark } from "../system/child-agents.ts";
 import type { Paths } from "../system/paths.ts";
 
 /** Tells the person's requests from those of an agent's shell, or of a rule. */
@@ -31,7 +31,8 @@ export class Callers {
   async of(header: string | undefined, project: string | undefined): Promise<Caller> {
     const trace = readTrace(header);
     const agents = trace && (await agentsBehind<Conversation | LiveAgent>(trace, this.#live()));
-    if (!agents) return trace?.ruleOf === String(process.pid) ? { is: "rule" } : THE_PERSON;
+    const depth = depthInRuleMark(trace?.ruleMark);
+    if (!agents) return depth === undefined ? THE_PERSON : { is: "rule", depth };
     let candidates = agents.filter((agent) => "id" in agent);
     for (const fits of [
       (each: Conversation) => isBusy(each, Date.now()),

@@ -49,7 +49,8 @@ export class Daemon {
     this.machine = {
       ...localMachine(settings),
       stateFolder: () => paths.state,
-      exec: ({ cwd, project, signal }) => this.environments.exec(project, { cwd, signal, env: ruleEnvironment }),
+      exec: ({ cwd, project, signal, depth }) =>
+        this.environments.exec(project, { cwd, signal, env: ruleEnvironment(depth) }),
       prepare: (project) => this.folders.prepare(project),
       missedIn: (conversation) => askHost(conversation, Date.now()),
     };

@@ -119,14 +119,14 @@ export class Engine {
   }
 
   /** Resolves once the event is on disk: true, or false if its id was seen before. Its checks may still be running. */
-  emit<Kind extends string>(event: EventDraft<Kind>): Promise<boolean> {
-    return this.#base.store.db.durably(() => this.#write((unit) => unit.emit(event as EventDraft)));
+  emit<Kind extends string>(event: EventDraft<Kind>, parent?: Parent): Promise<boolean> {
+    return this.#base.store.db.durably(() => this.#write((unit) => unit.emit(event as EventDraft, parent)));
   }
 
   /** As `emit`, for a script, which must not pass for a timer, a host or a forge. */
-  async emitForScript(event: EventDraft): Promise<boolean> {
+  async emitForScript(event: EventDraft, depth?: number): Promise<boolean> {
     this.#base.registry.requireOwner(event.kind, OUTSIDER);
-    return this.emit(event);
+    return this.emit(event, { origin: "outside", depth });
   }
 
   /** Runs a feature's code, and resolves once what it wrote is on disk. */

@@ -20,7 +20,8 @@ export interface Machine {
   isAlive(pid: number, started?: string): boolean;
   /** Asks a conversation's host for the reports that never came. Undefined if it cannot tell. */
   missedIn(conversation: Conversation): AgentReport[] | undefined;
-  exec(place: { cwd: string; project: string | undefined; signal: AbortSignal }): Exec;
+  /** `depth` is the number of events that led to the code that calls it. */
+  exec(place: { cwd: string; project: string | undefined; signal: AbortSignal; depth?: number }): Exec;
   /** Brings a project's rules and settings up to date. It returns a promise only if there is something to wait for. */
   prepare(project: string | undefined): Promise<void> | undefined;
 }

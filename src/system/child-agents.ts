@@ -4,10 +4,19 @@ import { identify, type ProcessIdentity } from "./processes.ts";
 
 /** Set in the environment of an agent that Tactful starts. */
 export const CHILD_AGENT_MARK = "TACTFUL_AGENT";
-/** Set to the daemon's pid in the environment of all that runs for a rule. */
+/** Set in the environment of all that runs for a rule. */
 export const RULE_MARK = "TACTFUL_RULE";
 
-export const ruleEnvironment: Record<string, string> = { [RULE_MARK]: String(process.pid) };
+/** `depth` is the number of events that led to the rule. */
+export function ruleEnvironment(depth = 0): Record<string, string> {
+  return { [RULE_MARK]: `${process.pid}:${depth}` };
+}
+
+/** Undefined unless this process set the mark: an editor that a rule once opened may outlive its daemon. */
+export function depthInRuleMark(mark = ""): number | undefined {
+  const [pid, depth] = mark.split(":");
+  return pid === String(process.pid) ? Number(depth) || 0 : undefined;
+}
 
 /** Those of this process's children that are agents, so that none of them passes for the person. */
 class ChildAgents extends EventEmitter<{ change: [] }> {

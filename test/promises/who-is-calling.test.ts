@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, it } from "vitest";
 import { post } from "../../src/client/http.ts";
@@ -131,6 +132,18 @@ it("takes the program that hosts an agent for the person, and a terminal whose a
 });
 
 describe("a program that a rule starts", () => {
+  it("goes on the chain of events that led to it, which has an end", async () => {
+    const { sandbox } = await withAgent();
+    const log = join(sandbox.root, "errors");
+    sandbox.rule(
+      "again.md",
+      `---\non: todo.changed\ntimeout: 1m\nrun: tactful todo add "Step $$" 2>>${log}\n---\nAdded.`,
+    );
+    await sandbox.run(["todo", "add", "First"]);
+    await expect.poll(() => existsSync(log) && readFileSync(log, "utf8"), { timeout: 60_000 }).toMatch(/in a chain/);
+    expect(await sandbox.client().call("todo.list", {})).toHaveLength(8);
+  });
+
   it("keeps the person's other commands, and neither answers nor grants a turn", async () => {
     const { sandbox, agent } = await withAgent();
     await agent.call("ask", { question: "Drop the table?" });

@@ -68,10 +68,11 @@ export const projectCommands = {
       if (conversation !== undefined && !engine.agents.get(conversation)) {
         throw new Refusal(`There is no conversation "${conversation}". \`tactful agents --json\` lists them.`);
       }
-      const cause = caller.is === "agent" ? causedBy(caller, project) : { project, origin: "outside" as const };
+      const { depth, ...cause } =
+        caller.is === "person" ? { project, origin: "outside" as const } : causedBy(caller, project);
       const isForOther = conversation !== undefined && conversation !== cause.conversation;
       const route = isForOther ? { project, origin: cause.origin, conversation } : cause;
-      const isNew = await engine.emitForScript({ ...event, ...route, id: id && `emitted:${id}` });
+      const isNew = await engine.emitForScript({ ...event, ...route, id: id && `emitted:${id}` }, depth);
       await engine.catchUp(CATCH_UP);
       return { isNew };
     },

@@ -13,7 +13,7 @@ import { defineTable } from "../../core/table.ts";
 import { clip } from "../../core/text.ts";
 import { createGit } from "../../git/index.ts";
 import { maskSecrets } from "../../secrets/index.ts";
-import type { Base } from "../base.ts";
+import type { Base, Recorded } from "../base.ts";
 import { contained } from "../faults.ts";
 import { Changes, type Withdrawal } from "../intake/changes.ts";
 import type { Place } from "./places.ts";
@@ -35,6 +35,8 @@ export interface ContextOptions {
   byPerson?: boolean;
   now?: number;
   round?: Round;
+  /** The stored event that it answers. */
+  trigger?: Recorded;
 }
 
 /** Most code touches little of its context, so each part is a getter, made on first use. That also lets it be destructured. */
@@ -89,7 +91,8 @@ export class EngineContext implements Context {
   }
 
   get exec(): Exec {
-    return this.base.machine.exec({ cwd: this.root, project: this.project, signal: this.signal });
+    const { root: cwd, project, signal } = this;
+    return this.base.machine.exec({ cwd, project, signal, depth: this.#options.trigger?.depth });
   }
 
   get git(): Git {
@@ -222,7 +225,7 @@ export class EngineContext implements Context {
   }
 }
 
-export interface CheckRequest extends Pick<ContextOptions, "round" | "byPerson"> {
+export interface CheckRequest extends Pick<ContextOptions, "round" | "byPerson" | "trigger"> {
   rule: Rule;
   place: Place;
   cause: Cause;
@@ -245,8 +248,12 @@ export class CheckContext extends EngineContext implements Omit<RuleContext, "ev
   readonly #matched: CheckRequest["matched"];
   #memory: { saved: string; live: Record<string, unknown> } | undefined;
 
-  constructor(base: Base, { rule, place, cause, event, matched, round, byPerson }: CheckRequest, now?: number) {
-    super(base, place.route, { author: rule.feature ?? OUTSIDER, round, byPerson, now });
+  constructor(
+    base: Base,
+    { rule, place, cause, event, matched, round, byPerson, trigger }: CheckRequest,
+    now?: number,
+  ) {
+    super(base, place.route, { author: rule.feature ?? OUTSIDER, round, byPerson, trigger, now });
     this.rule = rule;
     this.cause = cause;
     this.event = event;

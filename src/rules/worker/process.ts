@@ -55,7 +55,7 @@ export class WorkerProcess {
     this.#watcher = watcher;
     this.#child = fork(packagePath("dist", "worker.js"), [cacheFolder], {
       detached: true,
-      env: { ...process.env, ...ruleEnvironment },
+      env: { ...process.env, ...ruleEnvironment() },
       execArgv: [`--max-old-space-size=${LARGEST_HEAP_MB}`, "--max-semi-space-size=2"],
       stdio: ["ignore", "ignore", "inherit", "ipc", "pipe"],
     });

@@ -3,10 +3,10 @@ import type { Argument, Command, Option } from "commander";
 import { Client, type CommandName, type InputOf, type OutputOf } from "../client/index.ts";
 import { examples } from "./scaffold.ts";
 
-export type Candidate = [word: string, description?: string];
+export type Suggestion = [word: string, description?: string];
 
 /** The shell completes paths itself. */
-export type Completion = Candidate[] | "files" | "folders";
+export type Completion = Suggestion[] | "files" | "folders";
 
 interface Position {
   command: Command;
@@ -61,7 +61,7 @@ async function valuesFor({ argChoices }: Argument | Option, name: string, positi
   const client = new Client({ cwd, start: "never" });
   const ask = <Name extends CommandName>(called: Name, input: InputOf<Name>): Promise<OutputOf<Name>> =>
     client.call(called, input, AbortSignal.timeout(LONGEST_WAIT));
-  const withText = (rows: { id: string; text: string }[]): Candidate[] => rows.map(({ id, text }) => [id, text]);
+  const withText = (rows: { id: string; text: string }[]): Suggestion[] => rows.map(({ id, text }) => [id, text]);
   const family = command.parent?.parent ? command.parent.name() : command.name();
 
   if (argChoices) return argChoices.map((choice) => [choice]);

@@ -2,17 +2,7 @@ import type { Conversation } from "../core/conversation.ts";
 import type { Event } from "../core/event.ts";
 import type { ToolCall } from "../core/tool-call.ts";
 import { type Command, commandsOf } from "./commands.ts";
-import { type File, fileAt } from "./paths.ts";
-
-/** What conditions need to know of the computer. */
-export interface Surroundings {
-  /** The project's root or, outside one, the working folder. */
-  root: string;
-  home: string;
-  /** Resolves symlinks, as far as the path exists. */
-  realPath(path: string): string;
-  branch(): string | undefined;
-}
+import { type File, fileAt, type Surroundings } from "./paths.ts";
 
 type Speaker = Partial<Pick<Conversation, "host" | "contextTokens" | "contextWindow">>;
 

@@ -1,6 +1,15 @@
 import { resolvePath } from "../shell/index.ts";
-import type { Surroundings } from "./facts.ts";
 import type { Libraries, Matcher } from "./patterns.ts";
+
+/** What conditions need to know of the computer. */
+export interface Surroundings {
+  /** The project's root or, outside one, the working folder. */
+  root: string;
+  home: string;
+  /** Resolves symlinks, as far as the path exists. */
+  realPath(path: string): string;
+  branch(): string | undefined;
+}
 
 /** One name of a file. */
 export interface Name {

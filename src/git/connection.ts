@@ -16,9 +16,9 @@ const SILENCERS: Record<string, string> = {
 };
 
 /** The variables and settings that decide how the person's git reaches a remote. They may hold secrets. */
-export type Connection = Record<string, string | undefined>;
+export type RemoteAccess = Record<string, string | undefined>;
 
-export async function readConnection(run: RunGit, config: GitConfig): Promise<Connection> {
+export async function readConnection(run: RunGit, config: GitConfig): Promise<RemoteAccess> {
   // Git's environment is not this process's, so git is asked for it.
   const print = `!printf '%s\\0' ${VARIABLES.map((name) => `"$${name}"`).join(" ")}`;
   const values = records((await run(["-c", `alias.print-variables=${print}`, "print-variables"])).stdout);
@@ -30,7 +30,7 @@ export async function readConnection(run: RunGit, config: GitConfig): Promise<Co
  * The variables that tell the person's SSH program not to ask. One of an unknown kind, such as a wrapper, may not take
  * options, and runs as it is: it has no terminal to ask on.
  */
-export function silentSsh(connection: Connection): Record<string, string> {
+export function silentSsh(connection: RemoteAccess): Record<string, string> {
   const line = connection.GIT_SSH_COMMAND || connection["core.sshcommand"];
   const program = line ? (/^\s*(?:"([^"]*)"|'([^']*)'|(\S+))/.exec(line)?.slice(1).join("") ?? "") : connection.GIT_SSH;
   const variant = connection.GIT_SSH_VARIANT || connection["ssh.variant"] || "auto";

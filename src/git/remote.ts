@@ -1,5 +1,5 @@
 import { mkdir } from "node:fs/promises";
-import { type Connection, silentSsh } from "./connection.ts";
+import { type RemoteAccess, silentSsh } from "./connection.ts";
 import { OFFLINE, outputOf, type RunGit, records, withSettings } from "./quiet.ts";
 
 /** Git's own message is never kept, since it can quote a URL with a token in it. */
@@ -11,7 +11,7 @@ type RemoteAnswer = { tips: Record<string, string>; objects?: string } | { failu
 interface RemoteQuestion {
   remote: string;
   refs: readonly string[];
-  connection: Connection;
+  connection: RemoteAccess;
   /** Folders outside the repository: the `objects` of the last answer, and a new one to download into. */
   folders: { earlier?: string | undefined; fresh: string };
   /** Milliseconds for the whole exchange. */

@@ -14,7 +14,7 @@ export interface Landmark {
 }
 
 /** What became of a finding. */
-export interface Verdict {
+export interface Fate {
   at: number;
   type: "said" | "denied" | "asked" | "warned" | "held" | "dropped" | "cleared" | "broken";
   rule: string;
@@ -25,9 +25,9 @@ export interface Verdict {
   tokens?: number;
 }
 
-export type Entry = Landmark | Verdict;
+export type Entry = Landmark | Fate;
 
-const TYPES: Partial<Record<Outcome, Verdict["type"]>> = {
+const TYPES: Partial<Record<Outcome, Fate["type"]>> = {
   raised: "said",
   notified: "said",
   handed: "said",

@@ -7,7 +7,7 @@ interface FolderStack {
 }
 
 /** What a subshell gets a copy of, besides the variables. */
-interface Settings {
+interface Inherited {
   folder?: string;
   previousFolder?: string;
   pushed?: FolderStack;
@@ -25,7 +25,7 @@ const MOST_SHIFTED = 100;
 
 /** As much of a running shell as the line itself tells. */
 export class ShellState {
-  settings: Settings;
+  settings: Inherited;
   readonly #variables = new Map<string, string | undefined>();
   /** Earlier values, so that leaving a subshell costs no more than what it changed. */
   readonly #overwritten: [name: string, value: string | undefined][] = [];

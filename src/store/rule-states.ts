@@ -19,7 +19,7 @@ export interface RuleState {
   memory?: string;
 }
 
-type Place = Pick<RuleState, "rule" | "scope" | "project">;
+type StateKey = Pick<RuleState, "rule" | "scope" | "project">;
 
 const MOST_UNSAVED = 5000;
 
@@ -27,7 +27,7 @@ export class RuleStates {
   readonly #db: Connection;
   readonly #saved: RowCache<RuleState | undefined>;
   /** Most checks find and write nothing. Their times wait here, by rule and scope, and a crash may lose them. */
-  readonly #unsaved = new Map<string, Map<string, Place & Pick<RuleState, "checkedAt" | "quiet">>>();
+  readonly #unsaved = new Map<string, Map<string, StateKey & Pick<RuleState, "checkedAt" | "quiet">>>();
   #unsavedCount = 0;
 
   constructor(db: Connection) {
@@ -70,7 +70,7 @@ export class RuleStates {
     if (this.#unsavedCount > MOST_UNSAVED) this.flush();
   }
 
-  update(change: Place & Partial<RuleState>): void {
+  update(change: StateKey & Partial<RuleState>): void {
     const { rule, scope, project } = change;
     const state: RuleState = { checkedAt: 0, ...this.get(rule, scope), ...change };
     this.#db.write(

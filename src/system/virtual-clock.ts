@@ -1,6 +1,6 @@
 import type { Clock } from "../core/clock.ts";
 
-interface Timer {
+interface Timeout {
   /** In elapsed time, which a jump of the wall clock does not touch. */
   at: number;
   callback(): void;
@@ -8,7 +8,7 @@ interface Timer {
 
 /** A clock that moves only when told to. */
 export class VirtualClock implements Clock {
-  readonly #timers = new Set<Timer>();
+  readonly #timers = new Set<Timeout>();
   #elapsed = 0;
   #origin: number;
 
@@ -44,8 +44,8 @@ export class VirtualClock implements Clock {
     this.#origin += milliseconds;
   }
 
-  #earliest(): Timer | undefined {
-    let earliest: Timer | undefined;
+  #earliest(): Timeout | undefined {
+    let earliest: Timeout | undefined;
     for (const timer of this.#timers) if (!earliest || timer.at < earliest.at) earliest = timer;
     return earliest;
   }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { plural, printable, printableJson, printableLines } from "../../core/text.ts";
-import type { Entry, Verdict } from "../../replay/chronicle.ts";
+import type { Entry, Fate } from "../../replay/chronicle.ts";
 import type { Summary } from "../../replay/index.ts";
 import { resolvePaths } from "../../system/paths.ts";
 import { JSON_OPTION, type JsonOption, paint, print, warn } from "../output.ts";
@@ -94,7 +94,7 @@ function renderEntry(entry: Entry): string[] {
   return [entry.type === "prompt" ? paint("cyan", `> ${entry.text}`) : paint("dim", LANDMARKS[entry.type])];
 }
 
-function renderVerdict({ type, rule, to, text, reason, tokens }: Verdict): string[] {
+function renderVerdict({ type, rule, to, text, reason, tokens }: Fate): string[] {
   const what = type === "said" ? `said to ${to === "agent" ? "the agent" : "you"}` : type;
   const cost = tokens ? ` (${plural(tokens, "token")})` : "";
   const words = text ? printableLines(text).split("\n") : [];

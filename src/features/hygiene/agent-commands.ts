@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { readCommandLine, resolvePath, type SimpleCommand } from "../../shell/index.ts";
-import { type Ending, type TestResult, testResult } from "./test-runs/result.ts";
+import { type LineEnd, type TestResult, testResult } from "./test-runs/result.ts";
 import { gitSubcommand, type Role, roleOf } from "./test-runs/runners.ts";
 
 /** Options that say which folder a program works in. */
@@ -8,14 +8,14 @@ const RUNS_IN = /^(-C|--(prefix|dir|directory|cd|cwd|manifest-path))$/;
 /** These change a file's name or mode, or remove it. */
 const WRITES_NO_TEXT = /^(rm|rmdir|unlink|mkdir|touch|chmod|chown|chgrp|ln)$/;
 
-export interface AgentRun extends Ending {
+export interface AgentRun extends LineEnd {
   commands: SimpleCommand[];
   project: string;
   /** `tests.command` */
   testCommand?: string | string[];
 }
 
-interface Facts {
+interface Deeds {
   tests?: TestResult;
   committed: boolean;
   /** The project's paths that it may have written after its last test run. Only the disk can tell that it did. */
@@ -23,7 +23,7 @@ interface Facts {
 }
 
 /** What a command line that an agent ran tells about its project. */
-export function judgeRun(run: AgentRun): Facts {
+export function judgeRun(run: AgentRun): Deeds {
   const { commands, project, ok } = run;
   const isInside = (path: string): boolean => `${expandHome(path)}/`.startsWith(project.replace(/\/?$/, "/"));
   // A folder that the line does not name, such as a container's, is most often the project's.

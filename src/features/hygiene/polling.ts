@@ -6,7 +6,7 @@ import { DAY, HOUR, MINUTE, SECOND } from "../../core/duration.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import type { RemoteBranch } from "../../git/branches.ts";
-import { type Connection, readConnection } from "../../git/connection.ts";
+import { type RemoteAccess, readConnection } from "../../git/connection.ts";
 import { resolveCommit } from "../../git/history.ts";
 import { type RunGit, withSettings } from "../../git/quiet.ts";
 import { askRemote, borrowing, type RemoteFailure } from "../../git/remote.ts";
@@ -140,7 +140,7 @@ async function contactStamp(
   { git }: RuleContext,
   { commonDir, config }: Snapshot,
   remote: string,
-  connection: Connection,
+  connection: RemoteAccess,
 ): Promise<string> {
   const linked = await readdir(join(commonDir, "worktrees")).catch(() => []);
   const gitDirs = [commonDir, ...linked.map((name) => join(commonDir, "worktrees", name))];

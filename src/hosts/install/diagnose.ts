@@ -10,7 +10,7 @@ import { readText } from "./files.ts";
 import { type Receipt, readReceipts } from "./receipts.ts";
 import { withEntry } from "./settings.ts";
 
-type Place = Pick<Surroundings, "project" | "env">;
+type Whereabouts = Pick<Surroundings, "project" | "env">;
 
 /** A sentence for each thing that keeps a host from running Tactful's adapter. */
 export function describeBlockers(host: Host, surroundings: Surroundings): string[] {
@@ -21,7 +21,7 @@ export function describeBlockers(host: Host, surroundings: Surroundings): string
   );
 }
 
-export function diagnoseInstallations(paths: Paths, place: Place, now: number): Diagnosis[] {
+export function diagnoseInstallations(paths: Paths, place: Whereabouts, now: number): Diagnosis[] {
   const receipts = readReceipts(paths);
   if (receipts.length === 0)
     return [{ name: "agents", status: "ok", text: "None is connected. `tactful install` does that." }];
@@ -37,7 +37,7 @@ export function diagnoseInstallations(paths: Paths, place: Place, now: number): 
 function diagnose(
   { host: name, folder, installedAt }: Receipt,
   paths: Paths,
-  place: Place,
+  place: Whereabouts,
   now: number,
 ): Omit<Diagnosis, "name"> {
   const host = hostNamed(name);

@@ -7,7 +7,7 @@ import { overlaid, type RowWrites, type Table } from "../../core/table.ts";
 import { createGit } from "../../git/index.ts";
 import { type ContextData, QUESTION_FD, type Question, type TaskResult, WRITERS } from "./protocol.ts";
 
-type Effects = Required<Omit<TaskResult, "value">>;
+type Writes = Required<Omit<TaskResult, "value">>;
 
 const NEWLINE = 10;
 const sharedValues = new Map<string, unknown>();
@@ -18,12 +18,12 @@ export function remoteContext(
   data: ContextData,
   exec: Exec,
   signal: AbortSignal,
-): { context: RuleContext<string>; effects(): Effects } {
+): { context: RuleContext<string>; effects(): Writes } {
   const asking =
     (read: Question["read"]) =>
     <Value>(...args: unknown[]): Value =>
       ask({ id, read, args });
-  const calls: Effects["calls"] = [];
+  const calls: Writes["calls"] = [];
   const rows = new Map<string, RowWrites>();
   const git = createGit(exec);
   const writers = Object.fromEntries(

@@ -5,7 +5,7 @@ import { readSummary, type Summary } from "./summary.ts";
 export type TestResult = "passed" | "failed" | "unknown";
 
 /** How a command line ended. */
-export interface Ending {
+export interface LineEnd {
   ok: boolean;
   exit?: "unknown" | "pending";
   output?: string;
@@ -15,7 +15,7 @@ export interface Ending {
 export function testResult(
   commands: SimpleCommand[],
   roles: Map<SimpleCommand, Role>,
-  ending: Ending,
+  ending: LineEnd,
 ): TestResult | undefined {
   const tests = commands.filter((command) => (roles.get(command) ?? "possible") !== "possible");
   const first = tests[0] ?? commands.find((command) => roles.has(command));

@@ -4,7 +4,7 @@ import type { TodoStatus } from "../../../core/agent.ts";
 import { clip, printable } from "../../../core/text.ts";
 import { fraction, progressOf, sectionAt, type TodoList } from "../list.ts";
 import { fold } from "./fold.ts";
-import { type Rule, STYLES, type Style, type StyleName } from "./styles.ts";
+import { type HorizontalLine, STYLES, type Style, type StyleName } from "./styles.ts";
 
 export const NARROWEST = 30;
 export const WIDEST = 500;
@@ -39,7 +39,7 @@ export function draw(list: TodoList, look: Look): string {
   const inner = look.width - 4;
   const side = (index: 0 | 1): string => paint("frame", style.sides[index]);
   const framed = (line: string): string => `${side(0)} ${padded(line, inner)} ${side(1)}`;
-  const rule = (parts: Rule | undefined): string[] =>
+  const rule = (parts: HorizontalLine | undefined): string[] =>
     parts ? [paint("frame", parts[0] + parts[1].repeat(look.width - 2) + parts[2])] : [];
   return [
     ...(look.message ? wrapped(look.message, look.width) : []),

@@ -5,13 +5,13 @@ export const STYLE_NAMES = ["minimalist", "brutalist", "terminal", "modern", "pl
 export type StyleName = (typeof STYLE_NAMES)[number];
 
 /** A horizontal line: its left end, its fill and its right end. */
-export type Rule = readonly [string, string, string];
+export type HorizontalLine = readonly [string, string, string];
 
 /** What a style puts on the grid. Colours are SGR parameters from the 16-colour palette, so they follow the theme. */
 export interface Style {
-  top?: Rule;
-  divider?: Rule;
-  bottom?: Rule;
+  top?: HorizontalLine;
+  divider?: HorizontalLine;
+  bottom?: HorizontalLine;
   /** One column each. */
   sides: readonly [string, string];
   heading(title: string): string;

@@ -11,7 +11,7 @@ import { todoSettings } from "../settings.ts";
 import { type Cue, shownTable } from "../tables.ts";
 import { REASONS, type Reason, TRIGGERS } from "../triggers.ts";
 
-interface Candidate {
+interface Occasion {
   reason: Reason;
   list: TodoList;
 }
@@ -85,14 +85,14 @@ function hostDrew(board: Board, conversation: Conversation, { id, items }: TodoL
   return items.every(({ id, text, status }) => drawn.get(id)?.text === text && drawn.get(id)?.status === status);
 }
 
-function candidatesOf(cue: Cue, board: Board, inView: TodoList): Candidate[] {
+function candidatesOf(cue: Cue, board: Board, inView: TodoList): Occasion[] {
   if ("reason" in cue) return [{ reason: cue.reason, list: inView }];
   const list = cue.list === inView.id ? inView : board.get(cue.list);
   return list ? [...reasonsOf(list, cue.items)].map((reason) => ({ reason, list })) : [];
 }
 
 /** In order of priority. A finished list is shown only along with its last completion. */
-function worthShowing(candidates: Candidate[]): Candidate[] {
+function worthShowing(candidates: Occasion[]): Occasion[] {
   const completing = new Set(candidates.filter(({ reason }) => reason === "completion").map(({ list }) => list.id));
   return candidates
     .filter(({ list }) => completing.has(list.id) || isUnfinished(list))

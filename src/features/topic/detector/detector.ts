@@ -3,7 +3,7 @@ import type { Guard } from "./guards.ts";
 import { chooseLabel, phrasesOf, tidyLabel } from "./label.ts";
 import { type Memory, memorise, trace } from "./memory.ts";
 import { DEFAULT_THRESHOLDS, type Model, type Score, score, type Thresholds } from "./model.ts";
-import { readPrompt } from "./prompt.ts";
+import { readPrompt } from "./read.ts";
 import { measure } from "./signals.ts";
 import weights from "./weights.json" with { type: "json" };
 import { ownVoice, readable } from "./words.ts";

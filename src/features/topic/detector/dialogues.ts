@@ -2,7 +2,7 @@ import * as z from "zod";
 import { messageOf, Refusal } from "../../../core/errors.ts";
 import { validate } from "../../../core/validation.ts";
 import { type Memory, memorise } from "./memory.ts";
-import { readPrompt } from "./prompt.ts";
+import { readPrompt } from "./read.ts";
 import { type Measurement, measure } from "./signals.ts";
 
 const dialogueSchema = z.object({

@@ -1,7 +1,8 @@
 import type { Cue } from "./cues.ts";
 import { findGuard, type Guard } from "./guards.ts";
 import { LEXICAL } from "./lexical.ts";
-import { type Prompt, relate, shared } from "./prompt.ts";
+import { type Prompt, shared } from "./prompt.ts";
+import { relate } from "./read.ts";
 import { makesRequest, opensAsFollowUp, SEMANTIC } from "./semantic.ts";
 import { STRUCTURAL } from "./structural.ts";
 

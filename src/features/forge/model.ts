@@ -5,6 +5,15 @@ export type SubjectId = string;
 
 export type Verdict = "approved" | "changes requested" | "commented";
 
+export interface Address {
+  /** The forge's own URL, which may have a path. */
+  site: string;
+  owner: string;
+  name: string;
+  /** The key that it had before it was renamed. All that is stored about it stays under that one. */
+  key?: string;
+}
+
 export interface Account {
   login: string;
   bot: boolean;

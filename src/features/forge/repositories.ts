@@ -4,17 +4,8 @@ import { Refusal } from "../../core/errors.ts";
 import type { ProxyVariables } from "../../system/proxy.ts";
 import { parseJson } from "./api/http.ts";
 import { readSubjectUrl } from "./api/index.ts";
-import { type ForgeKind, type SubjectId, sameName } from "./model.ts";
+import { type Address, type ForgeKind, type SubjectId, sameName } from "./model.ts";
 import { DEFAULT_WHO_MAY, type ForgeSettings, type WhoMay } from "./settings.ts";
-
-export interface Address {
-  /** The forge's own URL, which may have a path. */
-  site: string;
-  owner: string;
-  name: string;
-  /** The key that it had before it was renamed. All that is stored about it stays under that one. */
-  key?: string;
-}
 
 export interface Repository extends Address {
   kind: ForgeKind;

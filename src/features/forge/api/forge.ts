@@ -1,6 +1,16 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Act, Changed, Check, Edited, ForgeKind, Ignored, PullRequest, SubjectId, Text } from "../model.ts";
-import type { Address } from "../repositories.ts";
+import type {
+  Act,
+  Address,
+  Changed,
+  Check,
+  Edited,
+  ForgeKind,
+  Ignored,
+  PullRequest,
+  SubjectId,
+  Text,
+} from "../model.ts";
 import type { Connection, Http } from "./http.ts";
 
 /** All that differs between forges. Nothing outside this folder knows a forge's paths, headers or spellings. */

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Check, Edited, PullRequest, SubjectId, Text } from "../model.ts";
-import type { Address } from "../repositories.ts";
+import type { Address, Check, Edited, PullRequest, SubjectId, Text } from "../model.ts";
 import { translator, verifier } from "./deliveries.ts";
 import { ForgeError, restAskedBy, unless } from "./errors.ts";
 import type { Forge, RepositoryApi, Rights, Webhook } from "./forge.ts";

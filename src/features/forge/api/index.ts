@@ -1,6 +1,5 @@
 import { Refusal } from "../../../core/errors.ts";
-import type { ForgeKind } from "../model.ts";
-import type { Address, Repository } from "../repositories.ts";
+import type { Address, ForgeKind } from "../model.ts";
 import type { Forge, RepositoryApi } from "./forge.ts";
 import { forgejo, gitea } from "./gitea.ts";
 import { github, isHostedByGitHub } from "./github.ts";
@@ -10,7 +9,7 @@ import { type Connection, Http } from "./http.ts";
 export const FORGES: Record<ForgeKind, Forge> = { forgejo, gitea, github };
 
 export function connect(
-  repository: Address & Pick<Repository, "kind" | "token" | "proxy">,
+  repository: Address & { kind: ForgeKind } & Pick<Connection, "token" | "proxy">,
   options: Pick<Connection, "signal" | "restFor"> = {},
 ): RepositoryApi {
   const { kind, token, proxy } = repository;

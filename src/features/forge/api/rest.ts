@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Check, ForgeKind, PullRequest, SubjectId, Text } from "../model.ts";
-import type { Address } from "../repositories.ts";
+import type { Address, Check, ForgeKind, PullRequest, SubjectId, Text } from "../model.ts";
 import { ForgeError, unless } from "./errors.ts";
 import type { Http } from "./http.ts";
 import { comment, commitStatus, hook, issue, type Pull, pull, textOf } from "./shapes.ts";

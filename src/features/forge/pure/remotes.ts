@@ -1,5 +1,5 @@
+import type { Address } from "../model.ts";
 import { sameName } from "../model.ts";
-import type { Address } from "../repositories.ts";
 
 /** Where a git remote is, without any login that its URL holds. */
 export interface Remote {

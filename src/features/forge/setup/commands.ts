@@ -7,10 +7,9 @@ import { ForgeError } from "../api/errors.ts";
 import type { Connection } from "../api/http.ts";
 import { connect, detectKind, FORGES } from "../api/index.ts";
 import { end } from "../follow/follows.ts";
-import { type ForgeKind, sameName } from "../model.ts";
+import { type Address, type ForgeKind, sameName } from "../model.ts";
 import { checkPort, localUrl } from "../receive/address.ts";
 import {
-  type Address,
   findRepository,
   isAt,
   keyOf,

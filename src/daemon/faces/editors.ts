@@ -1,5 +1,5 @@
 import type { InboxEntry } from "../../core/nudge.ts";
-import type { Climbing } from "../../engine/deliver/ladder.ts";
+import type { Climbing } from "../../engine/deliver/outbox.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Face } from "./face.ts";
 

@@ -3,8 +3,8 @@ import { BUILT_IN } from "../../compile/rule.ts";
 import { type ConversationState, nameOf, stateOf } from "../../core/conversation.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
 import type { RuleStatus } from "../../engine/checks/explain.ts";
+import type { Engine } from "../../engine/engine.ts";
 import { packagePath } from "../../system/self.ts";
-import type { Daemon } from "../daemon.ts";
 import { type FeatureViews, readFeatureViews } from "./feature-views.ts";
 
 const EDITOR_EVENT = "editor.";
@@ -42,11 +42,10 @@ export interface View extends FeatureViews {
 export type RuleRow = Pick<RuleStatus, "name" | "when" | "state" | "error" | "lastFiredAt" | "snoozedUntil">;
 
 export async function viewFor(
-  daemon: Daemon,
+  engine: Engine,
   face: Viewpoint,
   given: Pick<View, "front" | "offered" | "inbox">,
 ): Promise<View> {
-  const { engine } = daemon;
   const { enabled, focused, focusUntil, projects: active } = engine.status();
   const places = [...new Set([face.home, ...face.projects])];
   const rules = places.flatMap((project) => engine.rules(project));
@@ -61,13 +60,13 @@ export async function viewFor(
     plugin: PLUGIN_DIGEST,
     ruleNames: [...new Set(rules.map(({ name }) => name))],
     autocmds: [...kinds].map((kind) => kind.slice(EDITOR_EVENT.length)),
-    panel: face.panel && { ...face.panel, rules: ruleRows(daemon, face.panel.project) },
-    agents: isPanel ? agentRows(daemon) : undefined,
+    panel: face.panel && { ...face.panel, rules: ruleRows(engine, face.panel.project) },
+    agents: isPanel ? agentRows(engine) : undefined,
   };
 }
 
 /** The person's own come first. */
-function ruleRows({ engine }: Daemon, project: string | undefined): RuleRow[] {
+function ruleRows(engine: Engine, project: string | undefined): RuleRow[] {
   return engine.explain
     .rules(project)
     .sort((a, b) => Number(a.source === BUILT_IN) - Number(b.source === BUILT_IN))
@@ -81,7 +80,7 @@ function ruleRows({ engine }: Daemon, project: string | undefined): RuleRow[] {
     }));
 }
 
-function agentRows({ engine }: Daemon): View["agents"] {
+function agentRows(engine: Engine): View["agents"] {
   const now = Date.now();
   return engine.agents
     .list()

@@ -3,7 +3,7 @@ import { SECOND } from "../../core/duration.ts";
 import type { JobKind } from "../../core/feature.ts";
 import { rank } from "../../core/finding.ts";
 import { rungsFor } from "../../core/ladder.ts";
-import type { InboxEntry, Notice, Nudge, Outcome } from "../../core/nudge.ts";
+import type { Outcome } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
 import type { Base } from "../base.ts";
 import type { Digest } from "../bulletins.ts";
@@ -11,14 +11,7 @@ import { explain } from "../decide/transition.ts";
 import type { Actions } from "./actions.ts";
 import { amend, CLIMB, climbSoon, type Delivery, deliveries, noticeOf, startDelivery, whyQuiet } from "./deliveries.ts";
 import { digestOf, entryOf, findNotice } from "./inbox.ts";
-import { Outbox } from "./outbox.ts";
-
-/** A delivery with its entry as it is now. */
-export interface Climbing {
-  delivery: Delivery;
-  notice: Nudge<Notice>;
-  entry: InboxEntry;
-}
+import { type Climbing, Outbox } from "./outbox.ts";
 
 /** A finding younger than this needs no second look. */
 const FRESH_FOR = SECOND;

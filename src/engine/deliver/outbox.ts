@@ -3,11 +3,26 @@ import type { AlertHead, Channel } from "../../core/channel.ts";
 import { DAY, formatSpan, isWithin, MINUTE, SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { JobKind } from "../../core/feature.ts";
+import type { InboxEntry, Notice, Nudge, Outcome } from "../../core/nudge.ts";
 import { defineTable } from "../../core/table.ts";
 import type { Base } from "../base.ts";
 import { explain } from "../decide/transition.ts";
-import { climbSoon, deliveries } from "./deliveries.ts";
-import type { Climbing, Ladder } from "./ladder.ts";
+import { climbSoon, type Delivery, deliveries } from "./deliveries.ts";
+
+/** A delivery with its entry as it is now. */
+export interface Climbing {
+  delivery: Delivery;
+  notice: Nudge<Notice>;
+  entry: InboxEntry;
+}
+
+/** What the outbox needs of the ladder that owns it. */
+interface Rungs {
+  due(isWanted: (delivery: Delivery) => boolean): Climbing[];
+  take(climbing: Climbing): () => void;
+  confirm(climbing: Climbing): Promise<Climbing | undefined>;
+  record(climbing: Climbing, outcome: Outcome, reason: string, change?: Partial<Delivery>): void;
+}
 
 /** An alert that is on a channel, until all of its deliveries are over. */
 interface Posted {
@@ -40,9 +55,9 @@ export class Outbox {
     },
   };
   readonly #base: Base;
-  readonly #ladder: Ladder;
+  readonly #ladder: Rungs;
 
-  constructor(base: Base, ladder: Ladder) {
+  constructor(base: Base, ladder: Rungs) {
     this.#base = base;
     this.#ladder = ladder;
   }

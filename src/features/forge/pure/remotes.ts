@@ -1,5 +1,4 @@
-import type { Address } from "../model.ts";
-import { sameName } from "../model.ts";
+import { type Address, sameName } from "../model.ts";
 
 /** Where a git remote is, without any login that its URL holds. */
 export interface Remote {

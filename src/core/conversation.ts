@@ -95,7 +95,7 @@ export interface Conversation extends ConversationDetails {
 export type ConversationState = "idle" | "working" | "waiting" | "interrupted" | "ended";
 
 /** Some hosts hide interrupts, so a turn that has been silent for this long no longer counts as running. */
-const LONGEST_SILENCE = 15 * MINUTE;
+export const LONGEST_SILENCE = 15 * MINUTE;
 
 export function isRunning({ turn }: Conversation): boolean {
   return turn !== undefined && !turn.outcome;

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { ToolResult } from "./agent.ts";
 import type { AgentAccess, Caller } from "./caller.ts";
 import type { Clock, Locality } from "./clock.ts";
 import type { Context, Services } from "./context.ts";
@@ -45,7 +46,12 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   offered?(context: Context): boolean;
   /** Whether this call puts a question to the person, which rules out continuing the turn. */
   asksPerson?(input: z.output<Input>): boolean;
-  run(context: Context & { conversation: Conversation }, input: z.output<Input>, locality: Locality): Awaitable<string>;
+  /** To refuse and still keep what it wrote, it returns an error result. */
+  run(
+    context: Context & { conversation: Conversation },
+    input: z.output<Input>,
+    locality: Locality,
+  ): Awaitable<string | ToolResult>;
 }
 
 export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {

@@ -74,6 +74,8 @@ export const engineSettings = z.strictObject({
   rules: z.record(z.string(), ruleOverrides).default({}).describe("Overrides, by rule name."),
 });
 
+export const budgetSettings: Section<Settings["budget"]> = { name: "budget", schema: engineSettings.shape.budget };
+
 /** The whole config, checked: the engine's keys and each feature's section. */
 export type Settings = z.output<typeof engineSettings> & Record<string, unknown>;
 

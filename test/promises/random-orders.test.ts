@@ -80,6 +80,8 @@ const GAPS = {
     await run("CREATE TRIGGER full BEFORE INSERT ON conversations BEGIN SELECT RAISE(ROLLBACK, 'full'); END");
     for (const report of await happen()) await expect(tell(timeline, agent, report)).rejects.toThrow("full");
     await run("DROP TRIGGER IF EXISTS full");
+    // The host is asked what was missed when an idle agent next asks for what is due, as its adapter keeps doing.
+    await timeline.step(agent.poll());
   },
 };
 
@@ -102,6 +104,8 @@ const SHELL = [
   (agent) => agent.run("timers.add", { words: ["every", "1m", "Look", "again."] }),
   (agent) => agent.run("timers.add", { words: ["2s", "Look", "again."] }),
   (agent, choice) => agent.emit(EVENT_KINDS[choice % EVENT_KINDS.length], ANY_DATA),
+  (agent) => agent.run("goals.set", { until: "check", conversation: agent.id }),
+  (agent) => agent.run("goals.more", { conversation: agent.id }),
   (agent) => agent.emit("ping", ANY_DATA),
 ];
 
@@ -110,7 +114,32 @@ const restartCommand = (name) => (world: World) => {
   return world.timeline.call(name);
 };
 
+const unlessRefused = (error) => {
+  if (!(error instanceof Refusal)) throw error;
+};
+
+/** The person's command. `given` notes what it grants, if it is not refused. */
+const goalCommand = (name, input, given) => (world: World, witness: Witness) =>
+  world.timeline.call(name, { ...input, conversation: witness.agent.id }).then(() => given(witness), unlessRefused);
+
 const MOVES = {
+  goal: goalCommand("goals.set", { until: "check", tries: 2 }, (witness) => (witness.goalTries = 2)),
+  goalWithText: goalCommand("goals.set", { until: "check", tries: 3, text: "Mend it" }, (witness) => {
+    witness.goalTries = 3;
+    witness.personActed();
+  }),
+  moreTries: goalCommand("goals.more", { tries: 1 }, (witness) => witness.goalTries++),
+  stopGoal: goalCommand("goals.stop", {}, (witness) => (witness.goalTries = 0)),
+  persist(world: World) {
+    world.isPersistent = !world.isPersistent;
+  },
+  async refill({ timeline }: World, witness: Witness) {
+    const entry = timeline
+      .inbox()
+      .find(({ rule, key, conversation }) => rule === "budget" && key === "idle" && conversation === witness.agent.id);
+    if (!entry) return;
+    await timeline.act(entry.id, "refill").then(() => witness.personActed(), unlessRefused);
+  },
   async prompt(world: World, witness: Witness) {
     if (witness.isRunning) world.interrupted(witness);
     witness.personActed();
@@ -170,9 +199,7 @@ const MOVES = {
     world.echoed = EVENT_KINDS[choice % EVENT_KINDS.length];
   },
   shell: (_: World, { agent }: Witness, choice: number) =>
-    SHELL[choice % SHELL.length](agent, Math.floor(choice / SHELL.length)).catch((error) => {
-      if (!(error instanceof Refusal)) throw error;
-    }),
+    SHELL[choice % SHELL.length](agent, Math.floor(choice / SHELL.length)).catch(unlessRefused),
   waitLittle: ({ timeline }: World) => timeline.advance("1s"),
   wait: ({ timeline }: World) => timeline.advance("5s"),
   waitLong: ({ timeline }: World) => timeline.advance("3m"),
@@ -196,6 +223,7 @@ const hosts = fc.tuple(host, host);
 
 it("in any order of events, Esc means stop, nothing loops and nothing is lost", { timeout: 300_000 }, async () => {
   let automaticTurns = 0;
+  let goalTries = 0;
   const property = fc.asyncProperty(hosts, stories, async (abilities, story) => {
     const world = new World(abilities);
     const play = async (moves) => {
@@ -218,6 +246,8 @@ it("in any order of events, Esc means stop, nothing loops and nothing is lost", 
         ["prompt", 1],
         ...story,
         ["resume", 0],
+        ["stopGoal", 0],
+        ["stopGoal", 1],
         ["waitLong", 0],
         ...turnEach,
         ...turnEach,
@@ -230,10 +260,12 @@ it("in any order of events, Esc means stop, nothing loops and nothing is lost", 
         "acknowledged and never delivered",
       ).toEqual([]);
       automaticTurns += deliveries.filter(({ message, to }) => message && to !== "prompt").length;
+      goalTries += heard.split("Not done yet").length - 1;
     } finally {
       await world.close();
     }
   });
   await fc.assert(property, { seed: 20260105, numRuns: 100 });
   expect(automaticTurns).toBeGreaterThan(300);
+  expect(goalTries).toBeGreaterThan(20);
 });

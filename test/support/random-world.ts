@@ -4,13 +4,15 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { CORE_EVENT_KINDS } from "../../src/core/event.ts";
 import { defineRule } from "../../src/core/rule.ts";
+import { goals } from "../../src/features/goals/index.ts";
 import { todos } from "../../src/features/todos/index.ts";
 import { turns } from "../../src/features/turns/index.ts";
 import { askHost } from "../../src/hosts/witness.ts";
 import { createTimeline } from "../../src/testing/index.ts";
 import { ClaudeTranscript } from "./transcript.ts";
 
-const FEATURES = [turns, todos];
+const FEATURES = [turns, todos, goals];
+const RULE_TRIES = 2;
 const OPT_IN = ["turn_outcome", "thread_routing", "untested_changes"];
 
 /** Every kind that something listens to, Tactful's own included. */
@@ -34,6 +36,10 @@ export class Witness {
   /** A turn began that Tactful never heard of, so the scripted agent does not know its id. */
   hasUnseenTurn = false;
   restartTurns = 0;
+  /** What the person has granted to goals, and not had used. */
+  goalTries = 0;
+  /** Turns that the rule with `tries` has had since the person last acted. */
+  tries = 0;
 
   constructor(agent, transcript: ClaudeTranscript) {
     this.agent = agent;
@@ -41,7 +47,7 @@ export class Witness {
   }
 
   personActed() {
-    Object.assign(this, { isHalted: false, continuations: 0, wakes: 0 });
+    Object.assign(this, { isHalted: false, continuations: 0, wakes: 0, tries: 0 });
   }
 
   beginTurn(isOurs: boolean) {
@@ -61,6 +67,7 @@ export class World {
   owed: string[] = [];
 
   restartCommands = 0;
+  isPersistent = false;
   /** What a user's rule emits at the end of every turn. */
   echoed: string | undefined;
   readonly #folder = mkdtempSync(join(tmpdir(), "tactful-orders-"));
@@ -91,11 +98,25 @@ export class World {
       on: "turn.ended",
       check: ({ emit }) => void (this.echoed && emit({ kind: this.echoed, data: ANY_DATA })),
     });
+    const persistent = defineRule({
+      name: "persistent",
+      on: "turn.ended",
+      to: "agent",
+      on_interrupt: "skip",
+      tries: RULE_TRIES,
+      check: () => this.isPersistent && { text: "Still failing." },
+    });
+    // Every goal's command fails, each time in another way.
+    const failing = async ([program]) => ({
+      code: program === "git" ? 128 : 0,
+      stdout: `Step ${this.step}\n1`,
+      stderr: "",
+    });
     const now = () => this.timeline.clock.now();
     this.timeline = createTimeline({
-      machine: { missedIn: (conversation) => askHost(conversation, now()) },
+      machine: { missedIn: (conversation) => askHost(conversation, now()), exec: () => failing },
       features: FEATURES,
-      rules: [...["next-prompt", "continue", "wake"].map(reminder), outside, echo],
+      rules: [...["next-prompt", "continue", "wake"].map(reminder), outside, echo, persistent],
       config: { rules: Object.fromEntries(OPT_IN.map((name) => [name, { enabled: true }])) },
     });
     this.witnesses = hosts.map(([abilities, canVouch], index) => {
@@ -151,10 +172,15 @@ export class World {
     else witness.transcript.work();
     if (to === "idle") witness.beginTurn(true);
     else Object.assign(witness, { isRunning: true, isOurTurn: true, isContinued: true });
-    if (message.includes("[Restart]")) {
-      expect(++witness.restartTurns, "turns for a restart").toBeLessThanOrEqual(this.restartCommands);
-      return;
-    }
+    const granted = {
+      "[Restart]": () =>
+        expect(++witness.restartTurns, "turns for a restart").toBeLessThanOrEqual(this.restartCommands),
+      "Not done yet": () => expect(--witness.goalTries, "tries left of a goal").toBeGreaterThanOrEqual(0),
+      "[persistent]": () => expect(++witness.tries, "a rule's tries").toBeLessThanOrEqual(RULE_TRIES),
+    };
+    const payers = Object.entries(granted).filter(([mark]) => message.includes(mark));
+    for (const [, pay] of payers) pay();
+    if (payers.length > 0) return;
     const isContinuation = to === "stop" || /continue about/.test(message);
     witness[isContinuation ? "continuations" : "wakes"]++;
     expect(witness.continuations, "continuations between two of the person's acts").toBeLessThanOrEqual(1);

@@ -67,12 +67,13 @@ export class Agents {
         if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
       }
       if (!hold.isEmpty) await atMost(Math.min(holdUntil, answerBy) - clock.now(), hold.settled(), clock);
-      if (clock.now() > deadline || signal?.aborted) return {};
-      if (!hold.isEmpty && answerBy < holdUntil) {
+      const isTooLate = clock.now() > deadline || signal?.aborted;
+      if (!isTooLate && !hold.isEmpty && answerBy < holdUntil) {
         this.#feedback.keepHolding(id, heldCallOf(report), hold, holdUntil - clock.now());
         return { held: true } as const;
       }
       if (step.boundary === "stop" && this.continuations.holding(id)) return { held: true } as const;
+      if (isTooLate) return {};
       if (step.boundary === "stop") this.doubts.resolve(id);
       // The person may have pressed Esc, or prompted again, while the rules ran.
       const isStillThere = ({ turn: latest }: Conversation): boolean =>

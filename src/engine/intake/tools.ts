@@ -56,14 +56,15 @@ export class Tools {
   /** A refusal comes back as an error result, in words that the model can act on. */
   async call(id: string, name: string, input: unknown, locality: Locality = {}): Promise<ToolResult> {
     try {
-      return { text: await this.#run(id, name, input, locality), isError: false };
+      const result = await this.#run(id, name, input, locality);
+      return typeof result === "string" ? { text: result, isError: false } : result;
     } catch (error) {
       if (error instanceof Refusal) return { text: error.message, isError: true };
       throw error;
     }
   }
 
-  async #run(id: string, name: string, given: unknown, locality: Locality): Promise<string> {
+  async #run(id: string, name: string, given: unknown, locality: Locality): Promise<string | ToolResult> {
     const { conversations } = this.#base.store;
     const tool = this.#tools.get(name);
     if (!tool) throw new Refusal(unknownWord("tool", name, [...this.#tools.keys()]));
@@ -71,10 +72,10 @@ export class Tools {
     if (!conversation) throw new Refusal("Tactful does not know this conversation. Carry on without this tool.");
     const input = validate(tool.input, given ?? {});
     const parent = causedBy({ is: "agent", conversation }, conversation.project);
-    const run = (context: EngineContext): Awaitable<string> =>
+    const run = (context: EngineContext): Awaitable<string | ToolResult> =>
       tool.run(context as EngineContext & { conversation: Conversation }, input, locality);
-    const text = await runInContext(this.#base, parent, run, tool.feature);
+    const result = await runInContext(this.#base, parent, run, tool.feature);
     if (tool.asksPerson?.(input)) this.#base.write(() => book(this.#base, id, { type: "asked" }));
-    return text;
+    return result;
   }
 }

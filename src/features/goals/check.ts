@@ -1,11 +1,22 @@
-import type { Conversation } from "../../core/conversation.ts";
+import { type Conversation, waitsOf } from "../../core/conversation.ts";
 import { digest } from "../../core/digest.ts";
 import type { Finding } from "../../core/finding.ts";
 import { onOneLine } from "../../core/message.ts";
 import { defineRule, type RuleContext } from "../../core/rule.ts";
 import { clip } from "../../core/text.ts";
 import { briefingKey, finish, pause, resume } from "./course.ts";
-import { canBeKeptGoing, conditionOf, GOAL, GOAL_CHECK, type Goal, goalOf, isOpen, save, triesUsed } from "./goal.ts";
+import {
+  canBeKeptGoing,
+  conditionOf,
+  GOAL,
+  GOAL_CHECK,
+  type Goal,
+  goalOf,
+  isDownForFailure,
+  isOpen,
+  save,
+  triesUsed,
+} from "./goal.ts";
 import { CannotCheck, type Shortfall, shortfallsOf } from "./measure.ts";
 import { workTreeDigest } from "./work-tree.ts";
 
@@ -35,6 +46,7 @@ export const goalCheck = defineRule({
     const { turn } = conversation;
     if (!turn?.outcome || (event.kind === "turn.ended" && (event.turn !== turn.id || turn.outcome !== "completed")))
       return undefined;
+    if (isDownForFailure(turn, context.now)) return undefined;
     if (goal.isUntold) return context.explain("the agent has yet to get the goal's text");
     if (turn.backgroundWork) return context.explain("the agent is waiting on background work");
     return judge(context, conversation, goal);
@@ -63,7 +75,7 @@ async function judge(context: Context, conversation: Conversation, goal: Goal): 
   const wasTry = seen !== undefined && used > seen.used;
   const fruitless = isTreeSame && findings === seen?.findings ? goal.fruitless + Number(wasTry) : 0;
   const tree = (await workTreeDigest(context)) ?? "";
-  const isStillOpen = goal.hasAsked && Boolean(context.service("questions")?.openQuestions().length);
+  const isStillOpen = goal.hasAsked && waitsOf(conversation, context.now).length > 0;
   const hasAsked = conversation.turn?.ending === "blocked" || isStillOpen;
   const checked = { ...goal, used, fruitless, hasAsked, seen: { tree, findings, used } };
 

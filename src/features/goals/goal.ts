@@ -1,5 +1,5 @@
 import type { Context } from "../../core/context.ts";
-import { type Conversation, nameOf } from "../../core/conversation.ts";
+import { type Conversation, nameOf, type Turn } from "../../core/conversation.ts";
 import { DAY } from "../../core/duration.ts";
 import { defineTable } from "../../core/table.ts";
 import { clip } from "../../core/text.ts";
@@ -87,6 +87,11 @@ export function triesUsed(context: Context, goal: Goal): number {
 
 export function canBeKeptGoing({ abilities }: Conversation): boolean {
   return abilities.wake || abilities.continue !== false;
+}
+
+/** After a failed turn an agent waits for the person, unless a limit was the cause and has lifted. */
+export function isDownForFailure({ outcome, failure }: Turn, now: number): boolean {
+  return outcome === "failed" && (failure?.resetsAt ?? Infinity) > now;
 }
 
 export function commandOf({ until = "" }: Terms): string {

@@ -22,7 +22,7 @@ describe("a goal", () => {
     await work();
     await timeline.advance("3h");
     expect(tries()).toHaveLength(2);
-    expect(timeline.told.filter(({ rule }) => rule === "goal")).toMatchObject([
+    expect(timeline.told).toMatchObject([
       { how: "interrupt", text: expect.stringContaining("met its goal after 2 tries") },
     ]);
   });
@@ -154,6 +154,24 @@ describe("a goal pauses", () => {
     await work();
     expect(tries()).toHaveLength(1);
     expect(notices()).toEqual([]);
+  });
+
+  it("on a usage limit, until its reset", async () => {
+    const { timeline, agent, set, tries, notices } = await scene();
+    await set();
+    await agent.stop("", { failed: true, failure: { cause: "usage", resetsAt: timeline.clock.now() + 3_600_000 } });
+    await timeline.advance("59m");
+    expect([tries(), notices()[0].text]).toEqual([[], expect.stringContaining("usage limit resets")]);
+    await timeline.advance("2m");
+    expect([tries().length, notices()]).toEqual([1, []]);
+  });
+
+  it("on any other failure, until the next prompt", async () => {
+    const { timeline, agent, set, tries, notices } = await scene();
+    await set();
+    await agent.stop("", { failed: true });
+    await timeline.advance("1h");
+    expect([tries(), notices()[0].text]).toEqual([[], expect.stringContaining("turn failed")]);
   });
 
   it("not on a courtesy offer, which it does not answer", async () => {

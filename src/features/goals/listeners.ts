@@ -6,13 +6,16 @@ import { defineListener, type Listener } from "../../core/feature.ts";
 import { validate } from "../../core/validation.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import { adopt, briefingKey, create, dueId, extend, finish, holdOff, pause, remove, resume } from "./course.ts";
-import { GOAL_CHECK, type Goal, goalById, goalOf, goals, isOpen, save, slotOf } from "./goal.ts";
+import { GOAL_CHECK, type Goal, goalById, goalOf, goals, isDownForFailure, isOpen, save, slotOf } from "./goal.ts";
 import { confirmation } from "./news.ts";
 import { readPromptLine, type TypedCommand } from "./prompt-line.ts";
 import { allowanceOf, allowanceSchema, termsOf, termsSchema } from "./terms.ts";
 
 /** A result that has waited this long is not said. The check runs again instead. */
 const FRESH_FOR = 30 * SECOND;
+/** A provider's clock may be behind ours. */
+const AFTER_RESET = 30 * SECOND;
+const WITH_PROMPT = "It goes on with your next prompt";
 
 /** Returns what the person is told. */
 function obey(context: Context, conversation: Conversation, { verb, input }: TypedCommand): string {
@@ -66,20 +69,44 @@ const onPrompt = defineListener("prompt.submitted", (context, { origin, subagent
   takeCommand(context, conversation, content.prompt ?? "");
 });
 
+/** The failure has an entry of its own, so a pause is quiet. */
+function sitOutFailure(context: Context, goal: Goal): void {
+  const { now, conversation } = context;
+  const resetsAt = conversation?.turn?.failure?.resetsAt;
+  if (resetsAt === undefined || !conversation?.abilities.wake) {
+    pause(context, goal, `the agent's turn failed. ${WITH_PROMPT}`, { quiet: true });
+    return;
+  }
+  const at = Math.max(now, resetsAt) + AFTER_RESET;
+  const isInTime = at < goal.endsAt;
+  const outlook = isInTime
+    ? "It goes on then"
+    : "That is after the goal's time, unless you extend it with `tactful goal more --for`";
+  pause(
+    context,
+    goal,
+    `the agent's usage limit resets at ${new Date(resetsAt).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" })}. ${outlook}`,
+    { quiet: isInTime },
+  );
+  context.schedule(dueId(goal), at, { kind: "goal.due", turn: conversation.turn?.id, data: { id: goal.id } });
+}
+
 const onTurnEnd = defineListener("turn.ended", (context, { conversation, origin, data }) => {
   const goal = goalOf(context, conversation);
   if (!goal || !isOpen(goal) || origin === "replay" || data.outcome === "completed") return;
-  const next = "It goes on with your next prompt";
-  if (data.outcome === "failed") pause(context, goal, `the agent's turn failed. ${next}`, { quiet: true });
-  else if (data.inferred) pause(context, goal, `the agent's turn was cut short. ${next}`, { quiet: false });
-  else pause(context, goal, `you interrupted the agent with Esc. ${next}`, { quiet: true });
+  if (data.outcome === "failed") sitOutFailure(context, goal);
+  else if (data.inferred) pause(context, goal, `the agent's turn was cut short. ${WITH_PROMPT}`, { quiet: false });
+  else pause(context, goal, `you interrupted the agent with Esc. ${WITH_PROMPT}`, { quiet: true });
 });
 
 const onMiss = defineListener(["goal.missed", "goal.due"], (context, { kind, conversation, turn, data }) => {
   const goal = goalOf(context, conversation);
+  const last = context.conversation?.turn;
   if (goal?.id !== data.id) return;
-  if (kind === "goal.due") holdOff(context, goal);
-  else context.schedule(dueId(goal), context.now + FRESH_FOR, { kind: "goal.due", conversation, turn, data });
+  if (kind === "goal.missed")
+    context.schedule(dueId(goal), context.now + FRESH_FOR, { kind: "goal.due", conversation, turn, data });
+  else if (last && isDownForFailure(last, context.now)) sitOutFailure(context, goal);
+  else holdOff(context, goal);
 });
 
 const onDelivery = defineListener("nudge.delivered", (context, { conversation, data }) => {

@@ -8,7 +8,8 @@ import type { NoticeFinding } from "../../core/finding.ts";
 import { defineRule, type RuleContext } from "../../core/rule.ts";
 import { clip } from "../../core/text.ts";
 import { isShownByHost } from "../../core/wait.ts";
-import { endedUnseen, isPersonsPrompt, jumpActions, LONG_TURN } from "./conversations.ts";
+import { maskSecrets } from "../../secrets/index.ts";
+import { endedUnseen, hasGoal, isPersonsPrompt, jumpActions, LONG_TURN } from "./conversations.ts";
 import { NEEDS_INPUT, questionsOf } from "./questions.ts";
 import { asExcerpt, openWaits } from "./waits.ts";
 
@@ -52,6 +53,13 @@ function failureEntry(name: string, { data, content, at }: Event<"turn.ended">):
   return { text: `${name} ${CAUSES[cause]}${reset}${excerpt ? ":" : "."}`, excerpt };
 }
 
+function stillOpen({ service }: Context): string {
+  const [progress, [next]] = [service("todos")?.progress(), service("todos")?.openItems() ?? []];
+  return progress && next
+    ? `, but stopped at ${progress.done}/${progress.total}. Next on its list: ${clip(maskSecrets(next.text), 100).replace(/\.$/, "")}`
+    : "";
+}
+
 function endingEntry(
   context: RuleContext<string>,
   conversation: Conversation,
@@ -66,9 +74,10 @@ function endingEntry(
 
   if (outcome === "interrupted") context.explain("the turn was interrupted");
   else if (backgroundWork) context.explain("the agent is waiting on background work");
+  else if (hasGoal(context, conversation)) context.explain("its goal says how the job ends");
   else if (took <= LONG_TURN) context.explain("the turn took no more than a minute");
   else if (hasJustAsked(context, conversation, event)) context.explain("its question is in the inbox instead");
-  else return { text: `${name} finished after ${formatSpan(took)}.` };
+  else return { text: `${name} finished after ${formatSpan(took)}${stillOpen(context)}.` };
   return undefined;
 }
 

@@ -23,6 +23,11 @@ export function wasWoken({ turn }: Conversation): boolean {
   return turn?.origin === "nudge" && !turn.continued;
 }
 
+/** The person has left it to work towards a goal, which no turn's end is the end of. */
+export function hasGoal({ service }: Context, { id }: Conversation): boolean {
+  return service("goals")?.of(id)?.state === "active";
+}
+
 /** It crashed, or ended so soon after its turn that it ran without a terminal. So nobody has seen how the turn ended. */
 export function endedUnseen({ crashed, endedAt = 0, turn }: Conversation): boolean {
   return crashed === true || endedAt - (turn?.endedAt ?? 0) < HEADLESS_EXIT;

@@ -8,8 +8,9 @@ import { listThreads, markerListener, outcomeTool, statuses, turnOutcome } from 
 import { askTool, questionListeners, questions, questionsOf } from "./questions.ts";
 import { recovery } from "./recovery.ts";
 import { diagnoseRestart, holdForRestart, restartCommands, restartListener, restartPrep, restarts } from "./restart.ts";
+import { agentSilent } from "./silence.ts";
 import { replySettings, threadRouting } from "./thread-routing.ts";
-import { timerCommands, timerListener, timerRule, timers, timersOf, timerTool } from "./timers.ts";
+import { refusalListener, timerCommands, timerListener, timerRule, timers, timersOf, timerTool } from "./timers.ts";
 import { untestedChanges } from "./untested.ts";
 import { openWaits, waitListeners, wanted } from "./waits.ts";
 
@@ -19,6 +20,7 @@ export const turns = defineFeature({
     timerRule,
     needsInput,
     agentWaiting,
+    agentSilent,
     herdEvents,
     noteToSelf,
     recovery,
@@ -34,6 +36,7 @@ export const turns = defineFeature({
     "question.answered",
     "subject.followed",
     "timer.due",
+    "timer.refused",
     "herd.settled",
     "restart.requested",
     "restart.finished",
@@ -46,6 +49,7 @@ export const turns = defineFeature({
     lapseListener,
     noteListener,
     timerListener,
+    refusalListener,
     ...waitListeners,
     ...questionListeners,
     waitingListener,

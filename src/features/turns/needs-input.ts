@@ -8,7 +8,7 @@ import type { RuleContext } from "../../core/rule.ts";
 import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { clip, clipToTokens } from "../../core/text.ts";
-import { isPersonsPrompt, jumpActions, LONG_TURN, wasWoken } from "./conversations.ts";
+import { hasGoal, isPersonsPrompt, jumpActions, LONG_TURN, wasWoken } from "./conversations.ts";
 import { lapseBefore } from "./lapses.ts";
 import { describeQuestion, NEEDS_INPUT, questions, STILL_OPEN, settle, toolQuestionsOf } from "./questions.ts";
 import { isRestartPrepared } from "./restart.ts";
@@ -27,7 +27,11 @@ function inboxEntry(context: RuleContext<string>, conversation: Conversation, id
   const question = context.table(questions, conversation.id).get(id);
   if (!question) return undefined;
   const { text, closing, offer, askedAt, thread } = question;
-  const isChatting = closing && !wasWoken(conversation) && askedAt - (conversation.turn?.startedAt ?? 0) <= LONG_TURN;
+  const isChatting =
+    closing &&
+    !wasWoken(conversation) &&
+    !hasGoal(context, conversation) &&
+    askedAt - (conversation.turn?.startedAt ?? 0) <= LONG_TURN;
   if (offer) context.explain("it has finished, and only offers more");
   else if (isChatting) context.explain("you prompted it less than a minute ago");
   return {

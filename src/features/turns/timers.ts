@@ -2,14 +2,16 @@ import * as z from "zod";
 import { type Caller, onlyThePerson } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { type Conversation, findNamed, nameOf } from "../../core/conversation.ts";
-import { formatLateness, formatRelative, MINUTE } from "../../core/duration.ts";
+import { DAY, formatLateness, formatRelative, MINUTE } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineCommand, defineListener, defineTool } from "../../core/feature.ts";
 import { onOneLine } from "../../core/message.ts";
 import { defineRule } from "../../core/rule.ts";
+import { budgetSettings } from "../../core/settings.ts";
 import { defineTable } from "../../core/table.ts";
 import { plural } from "../../core/text.ts";
 import { omissible, validate } from "../../core/validation.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 import {
   describeRepeat,
   describeWhen,
@@ -19,12 +21,15 @@ import {
   splitWhen,
   type When,
 } from "../../when/index.ts";
-import { requireRule } from "./conversations.ts";
+import { isPersonsPrompt, requireRule } from "./conversations.ts";
+import { wakesLeft, wakesNeeded } from "./timer-budget.ts";
 import { words } from "./words.ts";
 
 declare module "../../core/event.ts" {
   interface EventKinds {
     "timer.due": { id: string };
+    /** The agent asked for a timer that its budget has no wake for. */
+    "timer.refused": When & { text: string };
   }
 }
 
@@ -41,6 +46,7 @@ export interface Timer extends When {
 }
 
 const RULE = "timer";
+const REFUSED = "refused";
 const MOST_TIMERS = 10;
 const SHORTEST_REPEAT = MINUTE;
 const timerText = words(500);
@@ -78,6 +84,14 @@ function add(context: Context, owner: Conversation, fields: When & Pick<Timer, "
   return timer;
 }
 
+/** Why the agent's own timer could not wake it, if it could not. */
+function shortageFor(context: Context, owner: Conversation, time: When): string | undefined {
+  const own = timersOf(context, owner.id).filter(({ by }) => by === "agent");
+  if (!owner.abilities.wake || wakesNeeded([...own, time]) <= wakesLeft(context, owner, RULE)) return undefined;
+  const others = own.length > 0 ? `, counting your other timers (${own.map(({ id }) => id).join(", ")})` : "";
+  return `No timer was set: your budget of wakes is used up until the user's next prompt${others}. Do not wait for one.`;
+}
+
 function cancel({ table, unschedule, withdraw, grant }: Context, { id, conversation }: Timer): void {
   grant(conversation, { rule: RULE, key: id, turns: 0 });
   table(timers).delete(id);
@@ -89,13 +103,24 @@ export const timerRule = defineRule({
   name: RULE,
   label: "Timer",
   description: "Wakes an agent when a timer that it set, or that you set for it, is due.",
-  on: "timer.due",
+  on: ["timer.due", "timer.refused"],
   to: "agent",
   moment: "wake",
   on_interrupt: "deliver",
   keep: true,
   check(context) {
     const { event, conversation, now } = context;
+    if (event.kind === "timer.refused") {
+      if (!conversation || context.cause === "forced") return undefined;
+      return {
+        outlet: "inbox",
+        key: REFUSED,
+        evidence: [conversation.prompts, event.turn],
+        text: `${nameOf(conversation)} has used up its wakes, and was refused a timer:`,
+        excerpt: event.data.text,
+        actions: [{ id: "refill", label: "Set the timer, and refill its wakes", handler: "refill", args: event.data }],
+      };
+    }
     const timer = context.table(timers).get(event.data.id);
     if (!timer || context.cause === "forced") return undefined;
     const { id, due, by, agent, text } = timer;
@@ -121,6 +146,18 @@ export const timerRule = defineRule({
       inboxText: orphaned,
     };
   },
+  handlers: {
+    refill(context, { args }) {
+      const { conversation, now } = context;
+      if (!conversation || conversation.endedAt !== undefined) throw new Refusal("Its conversation has ended.");
+      const asked = args as When & { text: string };
+      const turns = Math.max(1, context.settings(budgetSettings).wakes);
+      const due = Math.max(now, asked.due);
+      const { id } = add(context, conversation, { ...asked, due, by: "agent", thread: conversation.thread });
+      context.grant(conversation.id, { rule: RULE, turns, until: due + DAY });
+      return { done: `Timer ${id} is set, and ${nameOf(conversation)} has ${plural(turns, "more wake")}.` };
+    },
+  },
 });
 
 export const timerListener = defineListener(["nudge.delivered", "conversation.ended"], (context, event) => {
@@ -128,6 +165,11 @@ export const timerListener = defineListener(["nudge.delivered", "conversation.en
   for (const { id, rung } of timersOf(context, event.conversation)) {
     if (rung && (event.kind === "conversation.ended" || event.data.key === id)) context.table(timers).delete(id);
   }
+});
+
+export const refusalListener = defineListener(["prompt.submitted", "conversation.ended"], ({ withdraw }, event) => {
+  const isSettled = event.kind === "conversation.ended" || isPersonsPrompt(event);
+  if (isSettled && event.conversation) withdraw(RULE, { conversation: event.conversation, key: REFUSED });
 });
 
 export const timerTool = defineTool({
@@ -155,9 +197,15 @@ export const timerTool = defineTool({
 
     requireRule(context, RULE, "Carry on without a timer.");
     const time = parseWhen(when, now, locality);
+    const shortage = shortageFor(context, conversation, time);
+    // With no other timer to come, nothing will wake it again.
+    if (shortage && own.length === 0)
+      context.emit({ kind: "timer.refused", data: { ...time, text: maskSecrets(text) } });
+    if (shortage) return { text: shortage, isError: true };
     const timer = add(context, conversation, { ...time, text, by: "agent", thread: conversation.thread });
+    const limit = `, up to ${plural(wakesLeft(context, conversation, RULE), "time")} before the user's next prompt`;
     const arrival = conversation.abilities.wake
-      ? "It wakes you once you have ended your turn."
+      ? `It wakes you once you have ended your turn${describeRepeat(timer) ? limit : ""}.`
       : "This host cannot be woken, so it may only reach you with the user's next prompt.";
     return `Timer ${timer.id} is due ${describeWhen(timer, now, locality)}. ${arrival}`;
   },
@@ -194,6 +242,8 @@ export const timerCommands = {
       if (rest.length === 0) throw new Refusal('Say what to tell the agent, as in "remind --agent 30m Check CI".');
       const text = validate(timerText, rest.join(" "));
       const owner = ownerFor(context, caller, input.conversation);
+      const shortage = caller.is === "agent" && shortageFor(context, owner, time);
+      if (shortage) throw new Refusal(shortage);
       const setter = caller.is === "agent" ? { by: caller.is, thread: owner.thread } : { by: "person" as const };
       const timer = add(context, owner, { ...time, text, ...setter });
       if (caller.is === "person" && describeRepeat(timer)) context.grant(owner.id, { rule: RULE, key: timer.id });

@@ -1,5 +1,5 @@
 import type { ReportedCall } from "./tool-call.ts";
-import type { DialogQuestion } from "./wait.ts";
+import type { DialogQuestion, Wait } from "./wait.ts";
 
 export type TurnOutcome = "completed" | "interrupted" | "failed";
 export type StartSource = "startup" | "resume" | "clear" | "compact";
@@ -67,7 +67,7 @@ export interface Failure {
 }
 
 /** The host asks the person something. `request` is its own id for that. */
-type Request = Partial<ReportedCall> & { request?: string; questions?: DialogQuestion[] };
+type Request = Partial<ReportedCall> & Pick<Wait, "request" | "exclusive"> & { questions?: DialogQuestion[] };
 
 /** What happened, in no host's words. */
 export type Signal =
@@ -108,6 +108,8 @@ export type Signal =
       continued?: boolean;
       /** Work runs on that the agent waits for. A server that it left running is none. */
       backgroundWork?: boolean;
+      /** The command lines, if all of that work is commands. Servers are then told from the rest. */
+      backgroundCommands?: string[];
     }
   | { type: "interrupt" }
   | { type: "compacting"; trigger: "manual" | "auto" }
@@ -136,6 +138,8 @@ export interface AgentReport {
   subagent?: string;
   /** History that the host plays back. */
   replayed?: boolean;
+  /** It may be a hidden job of the host's own, so it begins no conversation. */
+  unowned?: boolean;
   abilities?: Partial<Abilities>;
   details?: ConversationDetails;
 }

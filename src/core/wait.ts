@@ -16,6 +16,8 @@ export interface Wait {
   tool?: string;
   call?: string;
   target?: string;
+  /** Its asker can do nothing else meanwhile, so any other call of theirs shows that it is over. */
+  exclusive?: boolean;
 }
 
 /** One question of a host's dialog. */

@@ -55,7 +55,8 @@ function shortened(report: AgentReport, length: number): AgentReport {
 /** What may reach the disk. */
 export function withoutWords(report: AgentReport): AgentReport {
   const { signal } = report;
-  if (signal.type === "stop") return { ...report, signal: { ...signal, reply: undefined } };
+  if (signal.type === "stop")
+    return { ...report, signal: { ...signal, reply: undefined, backgroundCommands: undefined } };
   if (signal.type !== "prompt") return report;
   return {
     ...report,

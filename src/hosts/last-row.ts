@@ -8,8 +8,21 @@ export const TAIL_BYTES = 512 * 1024;
  * host leaves out of its hooks, so a file that is missing or half written is no error.
  */
 export function lastRow(path: unknown, ...marks: (string | RegExp)[]): Fields {
+  return lastRowWithin(TAIL_BYTES, path, marks);
+}
+
+/** As `lastRow`, for a row that a long turn may have left far behind. */
+export function lastRowFarBack(path: unknown, mark: string): Fields {
+  for (let bytes = TAIL_BYTES; bytes <= 64 * TAIL_BYTES; bytes *= 8) {
+    const row = lastRowWithin(bytes, path, [mark]);
+    if (Object.keys(row).length > 0) return row;
+  }
+  return {};
+}
+
+function lastRowWithin(bytes: number, path: unknown, marks: (string | RegExp)[]): Fields {
   try {
-    const rows = readTail(String(path)).split("\n");
+    const rows = readTail(String(path), bytes).split("\n");
     const found = rows.findLast((row) =>
       marks.every((mark) => (typeof mark === "string" ? row.includes(mark) : mark.test(row))),
     );

@@ -104,7 +104,7 @@ function agents({ agents = [], inbox }: View): Line[] {
       item: { key: `agent ${id}`, section: "agents", project, entry, rule: entry?.rule },
       cells: [
         { text: `  ${name}`, width: width + 2 },
-        { text: entry ? "asks you" : state, tone: entry ? "busy" : (AGENT_TONES[state] ?? "dim"), width: 13 },
+        { text: state, tone: AGENT_TONES[state] ?? "dim", width: 13 },
         dim(place),
       ],
     };

@@ -175,7 +175,7 @@ export class ScriptedAgent {
     const { agents } = this.#timeline.engine;
     const turn = this.#turns > 0 ? `turn-${this.#turns}` : undefined;
     const report = { ...this.#identity, turn, signal, details: this.details, ...extra };
-    const reply = await agents.report(interpret(report, agents.get(this.id)));
+    const reply = await agents.report(interpret(report, agents.get(this.id), this.#timeline.clock.now()));
     this.#note(signal.type, reply);
     if (signal.type !== "stop" && reply.handover) await agents.confirm(reply.handover);
     return reply;

@@ -54,18 +54,33 @@ export function registerTurns(program: Command): void {
     .action(resume);
 }
 
+function takesAnswer({ actions }: InboxEntry): boolean {
+  return actions.some(({ id }) => id === "answer");
+}
+
 function renderQuestions(questions: InboxEntry[]): string[] {
   if (questions.length === 0) return ["No agent is waiting for an answer."];
-  const rows = questions.map(({ id, text }) => [paint("bold", id), printableLines(text)]);
-  return [...table(rows), paint("dim", "tactful answer <id> <text>")];
+  const rows = questions.map((entry) => [
+    paint("bold", entry.id),
+    printableLines(takesAnswer(entry) ? entry.text : `${entry.text}\n(Answer it in the agent's terminal.)`),
+  ]);
+  return [...table(rows), ...(questions.some(takesAnswer) ? [paint("dim", "tactful answer <id> <text>")] : [])];
 }
 
 async function answer(id: string | undefined, words: string[], options: JsonOption): Promise<void> {
-  const questions = (await call("inbox", {})).filter(({ rule }) => rule === "needs_input");
+  const [inbox, agents] = await Promise.all([call("inbox", {}), call("agents", {})]);
+  const waits = new Set(agents.flatMap((agent) => agent.waits.map((wait) => wait.id)));
+  const questions = inbox.filter(({ rule, key }) => rule === "needs_input" || waits.has(key));
   if (id === undefined) return show(options, questions, renderQuestions);
   // An agent names its question to the person by its own id, such as q3.
   const question = questions.find((entry) => entry.id === id || entry.key === id.toLowerCase());
   if (!question) throw new Refusal(`The inbox has no question "${id}". \`tactful answer\` lists the open ones.`);
+  if (!takesAnswer(question)) {
+    const jump = question.actions.some((action) => action.id === "jump")
+      ? ` \`tactful act ${question.id} jump\` takes you there.`
+      : "";
+    throw new Refusal(`That is a dialog of the agent's own, so answer it in the agent's terminal.${jump}`);
+  }
 
   let input = words.join(" ");
   if (input === "" && hasTerminal()) {

@@ -1,7 +1,7 @@
 import { toolCallOf } from "../tool-call.ts";
 import { emit, type Page, type SignalOf } from "./page.ts";
 import { reportedTurn, workingTurn } from "./turns.ts";
-import { endWaitFor } from "./waits.ts";
+import { endExclusiveWaits, endWaitFor } from "./waits.ts";
 
 export function tool(page: Page, signal: SignalOf<"tool.started" | "tool.finished">): void {
   const hasFinished = signal.type === "tool.finished";
@@ -14,6 +14,7 @@ export function tool(page: Page, signal: SignalOf<"tool.started" | "tool.finishe
     page.received = !hasFinished || !turn.continued;
   }
   if (hasFinished) toolFinished(page, signal);
+  else endExclusiveWaits(page, signal.call);
 }
 
 export function toolFinished(page: Page, signal: SignalOf<"tool.finished">): void {

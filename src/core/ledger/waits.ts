@@ -11,12 +11,14 @@ function targetOf({ line, url, paths }: ToolCall): string | undefined {
 
 export function beginWait(page: Page, { type: kind, request, ...signal }: SignalOf<"permission" | "dialog">): void {
   const { conversation, report, now } = page;
-  const { tool, command, input, questions } = signal;
+  const { tool, command, input, questions, exclusive } = signal;
   const call = tool === undefined ? undefined : toolCallOf({ ...signal, tool }, report.cwd);
   const asked = { kind, subagent: report.subagent, request, tool, call: signal.call, target: call && targetOf(call) };
   const id = digest([conversation.id, asked, input, questions]);
+  // Without an id of the host's, the same request again is a repeat.
   if (conversation.waits?.some((open) => open.id.startsWith(id))) return;
-  const wait = { id: `${id}-${now.toString(36)}`, ...asked, since: now };
+  endExclusiveWaits(page, signal.call);
+  const wait = { id: `${id}-${now.toString(36)}`, ...asked, exclusive, since: now };
   conversation.waits = [...(conversation.waits ?? []), wait];
   const content = { call, command, input, questions };
   emit(page, { kind: "wait.began", data: wait, content });
@@ -37,6 +39,11 @@ export function endOwnWaits(page: Page, request?: string): void {
   endWaits(page, (wait) => (request ? wait.request === request : wait.subagent === page.report.subagent));
 }
 
+export function endExclusiveWaits(page: Page, otherCall: string | undefined): void {
+  const { subagent } = page.report;
+  endWaits(page, (wait) => wait.exclusive === true && wait.subagent === subagent && wait.call !== otherCall);
+}
+
 /** A finished call settles the one wait that held it up, and no other. */
 export function endWaitFor(page: Page, call: ToolCall, callId: string | undefined): void {
   const held = page.conversation.waits?.find((wait) => {
@@ -46,4 +53,5 @@ export function endWaitFor(page: Page, call: ToolCall, callId: string | undefine
     return wait.tool ? wait.tool === call.name : !wait.request;
   });
   endWaits(page, (wait) => wait === held);
+  endExclusiveWaits(page, callId);
 }

@@ -32,7 +32,7 @@ const call = z.object({
 
 const options = z.array(z.object({ label: z.string(), description: words })).optional();
 const questions = z.array(z.object({ text: z.string(), options, multiple: flag })).optional();
-const request = call.partial().extend({ tool: words, request: id.optional(), questions });
+const request = call.partial().extend({ tool: words, request: id.optional(), exclusive: flag, questions });
 const failure = z.object({ cause: z.enum(FAILURE_CAUSES), resetsAt: size }).optional();
 
 const signal = z.discriminatedUnion("type", [
@@ -58,6 +58,7 @@ const signal = z.discriminatedUnion("type", [
     reply: words,
     continued: flag,
     backgroundWork: flag,
+    backgroundCommands: z.array(z.string()).optional(),
   }),
   z.object({ type: z.literal("compacting"), trigger: z.enum(["manual", "auto"]) }),
   z.object({ type: z.literal("ended"), crashed: flag }),
@@ -86,6 +87,7 @@ export const reportSchema: z.ZodType<AgentReport> = z.object({
   turn: id.optional(),
   subagent: z.string().max(500).optional(),
   replayed: flag,
+  unowned: flag,
   abilities: abilities.partial().optional(),
   details: z
     .object({

@@ -15,6 +15,7 @@ const MOST_FILES = 200;
 export function bookReport(base: Base, report: AgentReport, now: number): LedgerStep | undefined {
   const { store, machine, bulletins } = base;
   const previous = store.conversations.get(conversationId(report));
+  if (!previous && report.unowned) return undefined;
   const ending = report.signal.type === "stop" ? readEnding(report.signal.reply ?? "").kind : undefined;
   const step = advance(previous, report, now, ending);
   if (step.events.some(({ id }) => id && store.events.has(id))) return undefined;

@@ -13,7 +13,7 @@ export interface Wanted {
 }
 
 /** Its words are missing once they have been forgotten. */
-export type OpenWait = Omit<Wait, "target"> & Partial<Wanted>;
+export type OpenWait = Omit<Wait, "target" | "exclusive"> & Partial<Wanted>;
 
 declare module "../../core/context.ts" {
   interface Services {

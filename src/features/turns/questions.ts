@@ -80,7 +80,12 @@ function raise(
 }
 
 function settleClosing(context: Context, conversation: Conversation): void {
-  for (const { id, closing } of questionsOf(context, conversation)) if (closing) settle(context, conversation, id);
+  const open = questionsOf(context, conversation);
+  for (const { id, closing } of open) if (closing) settle(context, conversation, id);
+  // Once its words are forgotten, the agent can no longer list a question or close it, so it waits for none.
+  for (const { id, kind } of conversation.waits ?? []) {
+    if (kind === "question" && !open.some((known) => known.id === id)) endQuestion(context, conversation, id);
+  }
 }
 
 export const questionListeners = [

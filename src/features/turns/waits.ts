@@ -22,7 +22,7 @@ export function asExcerpt(words: string, length = LONGEST_WANTED): Wanted {
 export function openWaits({ table, now }: Context, conversation: Conversation): OpenWait[] {
   return waitsOf(conversation, now)
     .toSorted((a, b) => Number(isShownByHost(b)) - Number(isShownByHost(a)))
-    .map(({ target, ...wait }) => ({ ...wait, ...table(wanted, conversation.id).get(wait.id) }));
+    .map(({ target, exclusive, ...wait }) => ({ ...wait, ...table(wanted, conversation.id).get(wait.id) }));
 }
 
 /** Raises a wait that no host shows. */

@@ -15,6 +15,7 @@ const TOOL_SERVER = "mcp__plugin_tactful_tactful";
 const EVENTS = [
   ...["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure"],
   ...["StopFailure", "Interrupt", "PreCompact", "PostCompact", "SessionEnd"],
+  ...["SubagentStop", "Elicitation", "ElicitationResult"],
 ];
 
 export const claudeCode: Host = {

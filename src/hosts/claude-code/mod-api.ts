@@ -29,6 +29,8 @@ export interface Engine {
 /** What a hook on one of the classic events may answer. */
 export interface HookResult {
   additionalContext?: string[];
+  block?: string;
+  preventContinuation?: true;
 }
 
 export type Next = (event: Fields) => Promise<HookResult>;

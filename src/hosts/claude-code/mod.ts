@@ -7,6 +7,7 @@ import { type Fields, fields, text } from "../fields.ts";
 import { type IdleConversation, Link, type Transport } from "../link.ts";
 import { tmuxPane } from "../signals.ts";
 import type { Engine, HookResult, Next, On } from "./mod-api.ts";
+import { NEXT_DIALOG_MS, OpenDialogs } from "./open-dialogs.ts";
 import { HOOK_ABILITIES, TERMINAL_ABILITIES, translate } from "./translate.ts";
 
 /** The host's element factory. */
@@ -26,10 +27,13 @@ interface State {
   opening?: string;
   /** What to show once the prompt that it answers is on the screen. */
   belowPrompt?: string;
+  /** The latest stop, if someone else's hook has continued the turn. */
+  blockedStop?: AgentReport;
 }
 
 const state: State = { interactive: false, idle: true };
 const backlog = new Backlog();
+const dialogs = new OpenDialogs();
 
 export function register(on: On): void {
   on("session.start", async ($, event, next) => {
@@ -37,8 +41,10 @@ export function register(on: On): void {
     attach($, await $.session.id());
     return next(event);
   });
-  on("session.state", (_, event, next) => {
+  on("session.state", ($, event, next) => {
     state.idle = event.status === "idle";
+    const answered = dialogs.noteStatus(event.status);
+    if (answered.length > 0) $.clock.after(NEXT_DIALOG_MS, () => settleDialogs($, answered));
     return next(event);
   });
   on("prompt.submit", (_, event, next) => {
@@ -52,6 +58,13 @@ export function register(on: On): void {
     state.belowPrompt = undefined;
     return next(event);
   });
+  on("turn.complete", async ($, event, next) => {
+    // Claude Code ignores a block once there have been too many. As a late report, this one takes no reply.
+    const stop = event.agentId ? undefined : state.blockedStop;
+    if (stop) state.blockedStop = undefined;
+    if (stop && !event.isAborted) await send($, { ...stop, at: Date.now() });
+    return next(event);
+  });
   on("ui.render", { plugin: "tactful", component: "display" }, ($, event) => {
     const { Box, Text } = $.ui.resolve(event);
     return h(Box, { marginTop: 1, marginLeft: 2 }, h(Text, {}, fields(event.props).text));
@@ -60,9 +73,12 @@ export function register(on: On): void {
   on("classic.SessionStart", relay);
   on("classic.UserPromptSubmit", relay);
   on("classic.PermissionRequest", relay);
+  on("classic.Elicitation", relay);
+  on("classic.ElicitationResult", relay);
+  on("classic.SubagentStop", relay);
   on("classic.PostToolUse", relay);
   on("classic.PostToolUseFailure", relay);
-  on("classic.Stop", relay);
+  on("classic.Stop", relayStop);
   on("classic.StopFailure", relay);
   on("classic.Interrupt", relay);
   on("classic.PostCompact", relay);
@@ -71,7 +87,8 @@ export function register(on: On): void {
 
 async function relay($: Engine, payload: Fields, next: Next): Promise<HookResult> {
   const report = translate(payload);
-  const reply = report ? await send($, withOrigin(report)) : {};
+  const reply = report ? await send($, dialogs.track(withOrigin(report))) : {};
+  if (report?.signal.type === "stop") state.blockedStop = undefined;
   const result = await next(payload);
   if (!report || report.subagent) return result;
 
@@ -81,8 +98,29 @@ async function relay($: Engine, payload: Fields, next: Next): Promise<HookResult
 
   const message = type === "started" ? state.opening : reply.message;
   if (type === "started") state.opening = undefined;
-  // On a stop this continues the turn, as a block would, without being shown as a hook's fault.
+  return withContext(result, message);
+}
+
+/** The other hooks go first, since a stop that one of them blocks is no end. */
+async function relayStop($: Engine, payload: Fields, next: Next): Promise<HookResult> {
+  const result = await next(payload);
+  const report = translate(payload);
+  if (report?.signal.type !== "stop") return result;
+  // After someone else's block, the loop flag does not mean that Tactful has continued the turn.
+  const stop = state.blockedStop ? { ...report, signal: { ...report.signal, continued: undefined } } : report;
+  const goesOn =
+    !result.preventContinuation && (result.block !== undefined || Boolean(result.additionalContext?.length));
+  state.blockedStop = goesOn ? stop : undefined;
+  return goesOn ? result : withContext(result, (await send($, stop)).message);
+}
+
+/** On a stop this continues the turn, as a block would, without being shown as a hook's fault. */
+function withContext(result: HookResult, message: string | undefined): HookResult {
   return message ? { ...result, additionalContext: [...(result.additionalContext ?? []), message] } : result;
+}
+
+async function settleDialogs($: Engine, answered: AgentReport[]): Promise<void> {
+  for (const report of dialogs.confirm(answered)) await send($, report);
 }
 
 async function guideSummary($: Engine, event: Fields, next: Next): Promise<HookResult> {

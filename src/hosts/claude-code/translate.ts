@@ -1,6 +1,15 @@
-import { type Abilities, type AgentReport, NO_ABILITIES, type Signal, type TodoUpdate } from "../../core/agent.ts";
+import {
+  type Abilities,
+  type AgentReport,
+  type Failure,
+  NO_ABILITIES,
+  type Signal,
+  type TodoUpdate,
+} from "../../core/agent.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
-import { count, type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
+import type { DialogQuestion } from "../../core/wait.ts";
+import { planApproval, questionsIn } from "../dialogs.ts";
+import { count, type Fields, fields, list, strings, text, textOfBlocks } from "../fields.ts";
 import { commonSignal, hookCall, reportOf } from "../hook-protocol.ts";
 import {
   type Effects,
@@ -27,6 +36,15 @@ export const TERMINAL_ABILITIES: Abilities = { ...HOOK_ABILITIES, wake: true, co
 
 const CUT_SHORT = /^(The user doesn't want to proceed|(Exit code \d+\n)?Command timed out)/;
 const PERSON_SOURCES = [undefined, "user", "sdk"];
+const ERROR_CODES: Record<string, Failure> = {
+  rate_limit: { cause: "rate" },
+  billing_error: { cause: "billing" },
+  authentication_failed: { cause: "login" },
+  oauth_org_not_allowed: { cause: "login" },
+  cloud_credential_error: { cause: "login" },
+  overloaded: { cause: "server" },
+  server_error: { cause: "server" },
+};
 
 /** Reads a hook's payload, which command hooks and the mod get alike. */
 export function translate(payload: Fields): AgentReport | undefined {
@@ -39,13 +57,47 @@ function signalOf(payload: Fields): Signal | undefined {
   const event = payload.hook_event_name;
   const call = hookCall(payload, intentOf);
   if (event === "PostToolUse" || event === "PostToolUseFailure") return call && toolSignal(call, payload);
-  if (event === "StopFailure") return { type: "stop", failed: true, reply: text(payload.last_assistant_message) };
+  if (event === "StopFailure") {
+    const reply = text(payload.last_assistant_message) ?? text(payload.error_details);
+    return { type: "stop", failed: true, failure: ERROR_CODES[String(payload.error)], reply };
+  }
+  // Compaction ends with one too, under no subagent's name.
+  if (event === "SubagentStop") return payload.agent_id && payload.agent_type ? { type: "settled" } : undefined;
+  if (event === "Elicitation" || event === "ElicitationResult") return elicitation(payload);
+  const questions = call && dialogOf(call);
+  if (event === "PermissionRequest" && questions) return { type: "dialog", ...call, questions };
 
   const signal = commonSignal(payload, call);
-  if (signal?.type === "stop") return { ...signal, backgroundWork: list(payload.background_tasks).length > 0 };
+  if (signal?.type === "stop") return { ...signal, ...backgroundOf(payload) };
   if (signal?.type !== "prompt") return signal;
   const typed = PERSON_SOURCES.includes(text(payload.source)) && !signal.text.startsWith("<task-notification>");
   return typed ? signal : { ...signal, from: "host" };
+}
+
+function backgroundOf(payload: Fields): { backgroundWork: boolean; backgroundCommands?: string[] } {
+  const tasks = list(payload.background_tasks).filter(({ status }) => !/^(completed|failed|killed)$/.test(`${status}`));
+  const commands = strings(tasks.map(({ command }) => command));
+  const areCommands = commands.length > 0 && commands.length === tasks.length;
+  return { backgroundWork: tasks.length > 0, backgroundCommands: areCommands ? commands : undefined };
+}
+
+/** These tools ask for permission, and the dialog that they open is their whole work. */
+function dialogOf({ tool, input }: ReportedCall): DialogQuestion[] | undefined {
+  if (tool === "AskUserQuestion") return questionsIn(fields(input).questions);
+  return tool === "ExitPlanMode" ? planApproval(fields(input).plan) : undefined;
+}
+
+/** An MCP server's own question: a form, or a page to visit. */
+function elicitation(payload: Fields): Signal {
+  const server = text(payload.mcp_server_name) ?? "An MCP server";
+  const request = text(payload.elicitation_id) ?? server;
+  if (payload.hook_event_name === "ElicitationResult") return { type: "settled", request };
+  const form = Object.entries(fields(fields(payload.requested_schema).properties)).map(([name, schema]) => {
+    const { title, description, enum: values } = fields(schema);
+    return { text: text(description) ?? text(title) ?? name, options: strings(values).map((label) => ({ label })) };
+  });
+  const message = strings([`${server}:`, payload.message, payload.url]).join(" ");
+  return { type: "dialog", request, questions: [{ text: message }, ...form] };
 }
 
 export function intentOf(tool: string, input: Fields): Intent {

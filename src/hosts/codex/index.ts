@@ -34,7 +34,7 @@ export const codex: Host = {
       // A linter may hold the result.
       PostToolUse: [{ hooks: handlers.map((handler) => ({ ...handler, timeout: 10 })) }],
       Stop: [{ hooks: handlers.map((handler) => ({ ...handler, timeout: LONGEST_STOP_S })) }],
-      PreToolUse: [{ matcher: "mcp__tactful__.*", hooks: handlers }],
+      PreToolUse: [{ matcher: "mcp__tactful__.*|request_user_input", hooks: handlers }],
     };
     const servers = mcpServers(address, {
       default_tools_approval_mode: "approve",
@@ -57,7 +57,10 @@ export const codex: Host = {
   hooks: {
     read: translate,
     write: hookOutput,
-    outline: { boundaries: ["SessionStart", "UserPromptSubmit", "Stop", "Interrupt", "SessionEnd"] },
+    outline: {
+      boundaries: ["SessionStart", "UserPromptSubmit", "Stop", "Interrupt", "SessionEnd"],
+      marks: { '"transcript_path": *null': { transcript_path: null } },
+    },
   },
   remote: appServer,
   transcript: codexTranscript,

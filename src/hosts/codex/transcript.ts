@@ -64,7 +64,7 @@ function readEvent(event: Fields, transcriber: Transcriber): void {
     transcriber.toolFinished(item.id, (call) => toolSignal(call, text(item.aggregated_output), count(item.exit_code)));
   } else if (event.type === "turn_aborted" && transcriber.isRunning) transcriber.interrupt();
   else if (event.type === "task_complete" && transcriber.isRunning) {
-    transcriber.lastWord(text(event.last_agent_message), Boolean(event.error));
+    transcriber.lastWord(text(fields(event.error).message ?? event.last_agent_message), Boolean(event.error));
     transcriber.settle();
   }
 }

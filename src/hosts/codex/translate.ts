@@ -1,8 +1,9 @@
 import type { Abilities, AgentReport, Signal } from "../../core/agent.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
+import { questionsIn } from "../dialogs.ts";
 import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
 import { commonSignal, hookCall, reportOf } from "../hook-protocol.ts";
-import { lastRow } from "../last-row.ts";
+import { lastRow, lastRowFarBack } from "../last-row.ts";
 import { type Effects, exited, type Intent, patches, reads, runs, todoList, toolFinished } from "../signals.ts";
 
 /** Wakes and compaction are added for a conversation that the app server reaches. */
@@ -10,15 +11,31 @@ const ABILITIES: Partial<Abilities> = { continue: "inline", display: true, tools
 
 export function translate(payload: Fields): AgentReport | undefined {
   const call = hookCall(payload, intentOf);
-  const signal =
-    call && payload.hook_event_name === "PostToolUse" ? toolSignal(call, payload) : commonSignal(payload, call);
-  const report = reportOf("codex", payload, signal);
+  const report = reportOf("codex", payload, signalOf(payload, call));
   if (!report) return undefined;
   const { type } = report.signal;
   const atBoundary = type === "prompt" || type === "stop";
   const planMode = atBoundary ? isInPlanMode(payload) : undefined;
   const details = { ...report.details, ...(atBoundary && contextSize(payload)), planMode };
-  return { ...report, abilities: ABILITIES, details };
+  // Its title job keeps no transcript. Nor does `exec --ephemeral`, which its first tool call tells apart.
+  const unowned = payload.transcript_path === null && !call;
+  return { ...report, abilities: ABILITIES, details, unowned };
+}
+
+function signalOf(payload: Fields, call: ReportedCall | undefined): Signal | undefined {
+  const event = payload.hook_event_name;
+  if (event === "PostToolUse") return call && toolSignal(call, payload);
+  if (event === "PreToolUse" && call?.tool === "request_user_input") {
+    // No hook follows if Codex refuses the call, as it does outside plan mode.
+    return { type: "dialog", ...call, exclusive: true, questions: questionsIn(fields(call.input).questions) };
+  }
+  return event === "PermissionRequest" && isReviewedByModel(payload) ? undefined : commonSignal(payload, call);
+}
+
+/** The hook runs before Codex picks who is asked. */
+function isReviewedByModel({ transcript_path }: Fields): boolean {
+  const reviewer = fields(lastRowFarBack(transcript_path, '"type":"turn_context"').payload).approvals_reviewer;
+  return reviewer === "auto_review" || reviewer === "guardian_subagent";
 }
 
 /** Only the row that starts a turn tells. Once a long turn has left that behind, what its prompt found holds. */

@@ -1,5 +1,6 @@
 import { type Abilities, type AgentReport, NO_ABILITIES, type Signal } from "../../core/agent.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
+import { planApproval, questionsIn } from "../dialogs.ts";
 import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
 import { commonSignal, hookCall, reportOf } from "../hook-protocol.ts";
 import { lastRow } from "../last-row.ts";
@@ -31,7 +32,7 @@ function signalOf(payload: Fields): Signal | undefined {
       return call && toolSignal(call, payload);
     case "Notification":
       if (payload.notification_type !== "ToolPermission") return undefined;
-      return { type: "permission", ...callToConfirm(fields(payload.details)) };
+      return requestOf(fields(payload.details), payload.message);
     case "AfterAgent": {
       const reply = text(payload.prompt_response);
       if (reply === NO_RESPONSE) return { type: "stop", failed: true };
@@ -67,6 +68,12 @@ export function intentOf(tool: string, input: Fields): Intent {
     default:
       return { kind: tool.startsWith("mcp_") ? "mcp" : "other" };
   }
+}
+
+function requestOf(dialog: Fields, message: unknown): Signal {
+  if (dialog.type === "exit_plan_mode") return { type: "dialog", questions: planApproval(dialog.planPath) };
+  if (dialog.type !== "ask_user") return { type: "permission", ...callToConfirm(dialog) };
+  return { type: "dialog", tool: "ask_user", questions: questionsIn(dialog.questions ?? [{ question: message }]) };
 }
 
 /** The notice of a dialog names no tool, only the type of the dialog and what it shows. */

@@ -33,9 +33,10 @@ test("an abort is passed on, whether it comes before the idle event or after it"
 });
 
 test("a refused permission stops the turn, unless the agent goes on", async () => {
-  const refusal = [answer("a"), ["permission.replied", { reply: "reject" }]];
-  expect(await signalsAfter(...refusal, idle)).toMatchObject([{ reason: "cancelled" }]);
-  expect(await signalsAfter(...refusal, answer("b"), idle)).toMatchObject([{ failed: false }]);
+  const refusal = [answer("a"), ["permission.replied", { requestID: "per_1", reply: "reject" }]];
+  const settled = { type: "settled", request: "per_1" };
+  expect(await signalsAfter(...refusal, idle)).toMatchObject([settled, { reason: "cancelled" }]);
+  expect(await signalsAfter(...refusal, answer("b"), idle)).toMatchObject([settled, { failed: false }]);
 });
 
 test("a subagent reports in the name of its parent", async () => {

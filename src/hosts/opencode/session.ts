@@ -4,7 +4,7 @@ import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
 import type { Link } from "../link.ts";
 import { processDetails } from "../node-link.ts";
 import type { PluginInput } from "./api.ts";
-import { contextTokens, toolSignal } from "./translate.ts";
+import { contextTokens, errorText, requestSignal, toolSignal } from "./translate.ts";
 
 export interface Surroundings extends PluginInput {
   link: Link;
@@ -18,6 +18,7 @@ interface Turn {
   reply?: string;
   /** The name of the error that ended it. */
   error?: string;
+  errorText?: string;
 }
 
 /** One of OpenCode's sessions. Its idle event says nothing of why, so this keeps what came before it. */
@@ -114,21 +115,25 @@ export class Session {
         const part = fields(properties.part);
         if (part.type === "text" && part.messageID === this.#replyId) this.#turn.reply = text(part.text);
         const signal = toolSignal(part);
-        if (signal) this.#calls.delete(text(part.callID));
-        return signal;
+        if (!signal) return undefined;
+        this.#calls.delete(text(part.callID));
+        // Between turns it is the person's own `!` command.
+        return this.#turn.running ? signal : { ...signal, takesContext: false };
       }
       case "permission.asked":
       case "question.asked": {
         const call = this.#calls.get(text(fields(properties.tool).callID));
-        return { type: "permission", tool: text(properties.permission) ?? "question", ...call };
+        return requestSignal(properties, call);
       }
+      case "question.replied":
       case "permission.replied":
       case "question.rejected":
         // A refusal without words ends the turn, as Esc does.
         if (properties.reply === "reject" || type === "question.rejected") this.#turn.error = "cancelled";
-        return undefined;
+        return { type: "settled", request: text(properties.requestID) };
       case "session.error":
         this.#turn.error = text(fields(properties.error).name) ?? "error";
+        this.#turn.errorText = errorText(properties.error);
         return this.#turn.running ? undefined : this.#stop();
       case "session.idle":
         return this.#turn.running ? this.#stop() : undefined;
@@ -149,13 +154,14 @@ export class Session {
     const error = text(fields(message.error).name);
     if (!error || error === this.#turn.error) return undefined;
     this.#turn.error = error;
+    this.#turn.errorText = errorText(message.error);
     return this.#turn.running ? undefined : this.#stop();
   }
 
   #stop(): Signal {
-    const { error, reply } = this.#turn;
+    const { error, errorText, reply } = this.#turn;
     this.#turn.running = false;
-    return { type: "stop", reason: error, failed: error !== undefined, reply };
+    return { type: "stop", reason: error, failed: error !== undefined, reply: error ? errorText : reply };
   }
 
   /** Adds a message that starts no turn. The person does not see a synthetic one. */

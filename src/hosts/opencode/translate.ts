@@ -1,7 +1,19 @@
 import type { Signal } from "../../core/agent.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
+import { questionsIn } from "../dialogs.ts";
 import { type Fields, fields, list, text, total } from "../fields.ts";
-import { type Effects, edits, exited, type Intent, patches, reads, runs, todoList, toolFinished } from "../signals.ts";
+import {
+  type Effects,
+  edits,
+  exited,
+  type Intent,
+  patches,
+  reads,
+  runs,
+  type ToolFinished,
+  todoList,
+  toolFinished,
+} from "../signals.ts";
 
 export function callOf(tool: string, call: unknown, input: unknown): ReportedCall {
   return { tool, call: text(call), input, ...intentOf(tool, fields(input)) };
@@ -34,7 +46,7 @@ function intentOf(tool: string, input: Fields): Intent {
 }
 
 /** A tool's part of a message, once it has ended. Unlike the hook after a tool, this also tells of failures. */
-export function toolSignal(part: Fields): Signal | undefined {
+export function toolSignal(part: Fields): ToolFinished | undefined {
   const tool = text(part.tool);
   const { status, input, output, error, metadata, time } = fields(part.state);
   // Pruning old output updates its part again.
@@ -46,6 +58,18 @@ export function toolSignal(part: Fields): Signal | undefined {
 function effectsOf(tool: string, input: Fields, metadata: Fields): Effects {
   if (tool === "bash") return exited(metadata.exit);
   return tool === "todowrite" ? { todos: todoList(input.todos, "content") } : {};
+}
+
+/** What `permission.asked` or `question.asked` asks, for a call if it is known. */
+export function requestSignal({ id, permission, patterns, metadata, questions }: Fields, call?: ReportedCall): Signal {
+  const asked = { request: text(id), tool: text(permission), input: patterns, ...call };
+  if (questions) return { type: "dialog", ...asked, questions: questionsIn(questions) };
+  return { type: "permission", command: text(fields(metadata).command), ...asked };
+}
+
+export function errorText(error: unknown): string | undefined {
+  const { name, data } = fields(error);
+  return text(fields(data).message) ?? text(name);
 }
 
 export function contextTokens(message: Fields): number | undefined {

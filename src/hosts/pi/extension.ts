@@ -1,12 +1,13 @@
 // Runs inside pi, which loads it afresh for each conversation.
 
 import { type AgentReply, conversationId, type Signal } from "../../core/agent.ts";
+import type { ReportedCall } from "../../core/tool-call.ts";
 import { ownLocality } from "../../when/locality.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
 import type { Link } from "../link.ts";
 import { currentTools, nodeLink, processDetails } from "../node-link.ts";
 import type { Context, CustomMessage, Delivery, Pi } from "./api.ts";
-import { abilitiesOf, callOf, toolSignal } from "./translate.ts";
+import { abilitiesOf, callOf, DIALOG, dialogSignal, toolSignal } from "./translate.ts";
 
 const NEW_SESSION_COMMAND = "tactful-new";
 
@@ -65,6 +66,8 @@ class Adapter {
   /** Shown before its prompt is, a notice would replace the one that ended the last turn. */
   #belowPrompt: string | undefined;
   #lastReply: Fields = {};
+  /** The calls under way, by id. Another extension's dialog can open before our `tool_call` handler has run. */
+  readonly #calls = new Map<unknown, ReportedCall>();
 
   constructor(pi: Pi, link: Link) {
     this.#pi = pi;
@@ -77,9 +80,15 @@ class Adapter {
         const signal = signalOf(event, context);
         if (signal) this.#addContext(await this.#report(context, signal));
       });
+    this.#pi.on(
+      "tool_execution_start",
+      (event) => void this.#calls.set(event.toolCallId, callOf({ ...event, input: event.args })),
+    );
+    this.#pi.on("tool_execution_end", (event) => void this.#calls.delete(event.toolCallId));
     relay("tool_call", (event) => ({ type: "tool.started", ...callOf(event) }));
     relay("tool_result", toolSignal);
-    relay("ui_prompt_start", (_, context) => !context.isIdle() && { type: "permission" });
+    relay("ui_prompt_start", (event, context) => !context.isIdle() && dialogSignal(event, this.#calls));
+    relay("ui_prompt_end", () => ({ type: "settled", request: DIALOG }));
     relay("agent_settled", ({ aborted }) => aborted === true && { type: "interrupt" });
     relay("session_shutdown", ({ reason }) => {
       this.#open = false;
@@ -146,7 +155,7 @@ class Adapter {
 
   async #endTurn({ outcome, entries, continue: goesOn }: Fields, context: Context): Promise<object | undefined> {
     if (goesOn) return undefined;
-    const reply = textOfBlocks(this.#lastReply.content);
+    const reply = text(this.#lastReply.errorMessage) ?? textOfBlocks(this.#lastReply.content);
     const stop = { type: "stop", reason: text(outcome), failed: outcome === "error", reply } as const;
     const { message } = await this.#report(context, stop);
     if (!message) return undefined;

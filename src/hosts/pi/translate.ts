@@ -1,5 +1,6 @@
 import type { Abilities, Signal } from "../../core/agent.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
+import { questionsIn } from "../dialogs.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
 import { edits, type Intent, reads, runs, toolFinished } from "../signals.ts";
 
@@ -39,4 +40,16 @@ export function toolSignal(event: Fields, { signal }: { signal?: AbortSignal } =
   const call = { ...callOf(event), ok: !event.isError, output: textOfBlocks(event.content) };
   const wasCutShort = !call.ok && (signal?.aborted || CUT_SHORT.test(call.output.slice(-100)));
   return toolFinished({ ...call, takesContext: !signal?.aborted }, wasCutShort ? { exit: "unknown" } : {});
+}
+
+/** pi shows one dialog at a time. */
+export const DIALOG = "dialog";
+
+/** pi tells only a dialog's title. The call that it holds up has the rest, if it is the only one under way. */
+export function dialogSignal({ title }: Fields, calls: Map<unknown, ReportedCall>): Signal {
+  const call = calls.size === 1 ? [...calls.values()][0] : undefined;
+  const input = fields(call?.input);
+  const asked = questionsIn(input.questions ?? (input.question ? [input] : []));
+  const words = [text(title), call?.command ?? call?.files?.join("\n")].filter(Boolean).join("\n");
+  return { type: "dialog", request: DIALOG, questions: asked.length > 0 ? asked : [{ text: words }] };
 }

@@ -40,11 +40,14 @@ export class Agent {
 
   /** Codex runs no hook until the person has said so in its terminal. */
   async trustHooks(): Promise<void> {
+    const config = () => readFileSync(join(this.#lab.home, ".codex/config.toml"), "utf8");
+    const trusted = () => config().split("trusted_hash").length;
+    const before = trusted();
     const terminal = this.#lab.terminal([this.program, "--no-daemon"], this.env);
     await terminal.waitFor("Trust all and continue");
     await delay(500);
     terminal.press("Down", "Enter");
-    await expect.poll(() => readFileSync(join(this.#lab.home, ".codex/config.toml"), "utf8")).toContain("trusted_hash");
+    await expect.poll(trusted).toBeGreaterThan(before);
     terminal.close();
   }
 

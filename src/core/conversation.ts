@@ -74,6 +74,8 @@ export interface Conversation extends ConversationDetails {
   halted: boolean;
   /** The oldest first. Read them with `waitsOf`. */
   waits?: Wait[];
+  /** Those that are at work, where the host reports their prompts. */
+  subagents?: string[];
   doubt?: Doubt;
   /** The ids of the latest reports that had one. */
   reports?: string[];

@@ -33,7 +33,7 @@ export interface EventKinds {
   "tool.withheld": { key: string };
   /** `exit` is set when a command is not `ok` because its status is unknown, or it runs on in the background. */
   "tool.finished": { tool: string; kind: ToolKind; ok: boolean; exit?: "unknown" | "pending" };
-  /** Comes again for one turn after a continuation, and when `completed` turns out to be `interrupted`. */
+  /** Comes again for one turn after a continuation or a subagent that outlasts it, and when `completed` turns out to be `interrupted`. */
   "turn.ended": {
     outcome: TurnOutcome;
     durationMs: number;

@@ -29,6 +29,8 @@ export interface Host {
   hooks?: HookDialect;
   remote?: Remote;
   transcript?: TranscriptFormat;
+  /** The error that this turn has failed with, if any, for a host that tells no hook of it. */
+  failureOf?(transcript: string, turn: string): string | undefined;
   /** The model's latest words, for a host whose transcript tells no more than that. */
   lastReply?(transcript: string): string | undefined;
 }

@@ -26,6 +26,31 @@ describe("a migration", () => {
     expect([formatOf(sqlite), ...bodies(sqlite)]).toEqual([2, '{"n":2}', '{"n":4}']);
   });
 
+  it("makes waits of a released conversation's request for permission and open questions", () => {
+    const sqlite = inFormat1();
+    sqlite.exec(`
+      INSERT INTO conversations VALUES ('pi:a', 0, 7, '{"turn":{"id":"t","awaitsPermission":true}}'), ('pi:b', 0, 7, '{}');
+      INSERT INTO feature_rows (name, part, id, excerpts, body)
+        VALUES ('agent_questions', 'pi:a', 'q1', 1, '{"id":"q1","text":"Which port?","askedAt":5}');
+    `);
+    migrate(sqlite);
+    const read = (sql) =>
+      sqlite
+        .prepare(sql)
+        .raw()
+        .all()
+        .flat()
+        .map((body) => JSON.parse(body));
+    const waits = [
+      { id: "q1", kind: "question", since: 5 },
+      { id: "permission", kind: "permission", since: 7 },
+    ];
+    expect(read("SELECT body FROM conversations ORDER BY id")).toEqual([{ turn: { id: "t" }, waits }, {}]);
+    expect(read("SELECT body FROM feature_rows WHERE name = 'agent_waits'")).toEqual([
+      { text: "Which port?", cut: false, masked: false },
+    ]);
+  });
+
   it("changes nothing if one of its steps fails", () => {
     const sqlite = inFormat1();
     expect(() => migrate(sqlite, [MIGRATIONS[0], [double, "DROP TABLE absent"]])).toThrow("absent");

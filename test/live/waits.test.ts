@@ -85,3 +85,10 @@ test.each([
   const closing = { kind: "question", text: expect.stringContaining("Awaiting your approval") };
   await expect.poll(conversations).toMatchObject([{ state: "waiting", waitsFor: closing }]);
 });
+
+test.each(["codex", "pi"] as const)("%s has the error that ended its turn in the inbox", async (host) => {
+  const { lab, model, agent } = await setUp(host);
+  model.when("first job", { status: 400 });
+  await (await agent.open()).type("first job");
+  await expect.poll(entriesOf(lab)).toMatchObject([{ text: expect.stringMatching(/an error: .*scripted failure/s) }]);
+});

@@ -2,6 +2,7 @@ import { type AgentReport, conversationId, NO_ABILITIES, type Signal } from "../
 import { type Conversation, type EndingKind, isRunning, NOTHING_SPENT } from "../conversation.ts";
 import { doubtAfter } from "../doubt.ts";
 import { emit, type LedgerStep, type Page, type SignalOf } from "./page.ts";
+import { applySubagents } from "./subagents.ts";
 import { tool, toolFinished } from "./tools.ts";
 import { abandonTurn, interrupt, outcomeOfStop, prompt, stop, workingTurn } from "./turns.ts";
 import { beginWait, endOwnWaits, endWaits } from "./waits.ts";
@@ -27,7 +28,7 @@ export function advance(
   const page: Page = { conversation, events: [], report, now };
 
   if (report.replayed) replay(page, signal);
-  else if (report.subagent) applySubagents(page, signal);
+  else if (report.subagent) applySubagents(page, report.subagent, signal);
   else {
     start(page, previous);
     absorbDetails(page);
@@ -69,7 +70,8 @@ function start(page: Page, previous: Conversation | undefined): void {
   abandonTurn(page);
   endWaits(page);
   // Whatever process held it before is gone or irrelevant.
-  for (const key of ["endedAt", "crashed", "pid", "pidStarted", "resends", "tmux"] as const) delete conversation[key];
+  for (const key of ["endedAt", "crashed", "pid", "pidStarted", "resends", "tmux", "subagents"] as const)
+    delete conversation[key];
   const source = announced ?? (previous ? "resume" : "startup");
   page.events.push({ kind: "conversation.started", origin: "agent", data: { source, afterCrash } });
 }
@@ -86,15 +88,6 @@ function apply(page: Page, signal: Signal, ending: EndingKind): void {
   else if (signal.type === "compacting") compacting(page, signal);
   else if (signal.type === "compacted" || (signal.type === "started" && signal.source === "compact")) compacted(page);
   if ("takesContext" in signal && signal.takesContext && isRunning(page.conversation)) page.boundary = "mid-turn";
-}
-
-/** A subagent's work and waits are real, but its prompts and stops are not the conversation's. */
-function applySubagents(page: Page, signal: Signal): void {
-  if (signal.type === "permission" || signal.type === "dialog") {
-    if (page.conversation.endedAt === undefined) beginWait(page, signal);
-  } else if (signal.type === "tool.finished") toolFinished(page, signal);
-  else if (signal.type === "settled") endOwnWaits(page, signal.request);
-  else if (signal.type === "stop" || signal.type === "interrupt" || signal.type === "ended") endOwnWaits(page);
 }
 
 /** History is told to the rules, and leaves the ledger as it is. */

@@ -36,6 +36,8 @@ export function prompt(page: Page, { text, from, steers }: SignalOf<"prompt">): 
     if (report.at === undefined) conversation.doubt = undefined;
     // Nobody can type a prompt while a dialog is open, be it a subagent's.
     if (!joins) endWaits(page);
+    // One that fails may never report its end.
+    if (!joins) conversation.subagents = undefined;
     turn.origin = "person";
     page.boundary = "prompt";
   }
@@ -65,7 +67,8 @@ export function stop(page: Page, signal: SignalOf<"stop">, ending: EndingKind): 
   if (signal.continued) turn.origin = "nudge";
   turn.ending = turn.askedByTool ? "blocked" : ending;
   turn.asked ||= turn.ending !== "done";
-  Object.assign(turn, { reply, backgroundWork: signal.backgroundWork, failure: signal.failure });
+  const { backgroundWork = page.conversation.subagents?.length ? true : undefined } = signal;
+  Object.assign(turn, { reply, backgroundWork, failure: signal.failure });
   closeTurn(page, turn, outcome, { reply: signal.reply });
   page.received = true;
   page.boundary = "stop";
@@ -123,7 +126,7 @@ function openTurn({ conversation, report, now }: Page, origin: Origin): Turn {
   return conversation.turn;
 }
 
-function closeTurn(
+export function closeTurn(
   page: Page,
   turn: Turn,
   outcome: TurnOutcome,
@@ -134,5 +137,5 @@ function closeTurn(
   const durationMs = Math.max(0, (inferred ? page.conversation.lastSeenAt : page.now) - turn.startedAt);
   const { toolCalls, asked = false, ending, failure } = turn;
   const data = { outcome, durationMs, toolCalls, asked, inferred, ending, failure };
-  emit(page, { kind: "turn.ended", turn: turn.id, data, content: { reply } });
+  emit(page, { kind: "turn.ended", turn: turn.id, subagent: undefined, data, content: { reply } });
 }

@@ -14,7 +14,7 @@ export function beginWait(page: Page, { type: kind, request, ...signal }: Signal
   const { tool, command, input, questions, exclusive } = signal;
   const call = tool === undefined ? undefined : toolCallOf({ ...signal, tool }, report.cwd);
   const asked = { kind, subagent: report.subagent, request, tool, call: signal.call, target: call && targetOf(call) };
-  const id = digest([conversation.id, asked, input, questions]);
+  const id = `w${digest([conversation.id, asked, input, questions]).slice(0, 10)}`;
   // Without an id of the host's, the same request again is a repeat.
   if (conversation.waits?.some((open) => open.id.startsWith(id))) return;
   endExclusiveWaits(page, signal.call);

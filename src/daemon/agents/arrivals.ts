@@ -12,6 +12,7 @@ import { payloadOf } from "../../hosts/outline.ts";
 import { readSpooled, type SpoolFile, spoolFolder } from "../../hosts/spool.ts";
 import { readTestimony, type Testimony, withWords } from "../../hosts/witness.ts";
 import type { Paths } from "../../system/paths.ts";
+import { FailureWatch } from "./failure-watch.ts";
 import { hookReport } from "./hook-report.ts";
 import { startOf, withProcess } from "./host-process.ts";
 import { reportSchema } from "./schemas.ts";
@@ -35,6 +36,7 @@ export class Arrivals {
   readonly #engine: Engine;
   readonly #folder: string;
   readonly #log: (message: string) => void;
+  readonly #failures: FailureWatch;
   readonly #startedAt = Date.now();
   #watcher: FSWatcher | undefined;
   #nextLook: { at: number; timer: NodeJS.Timeout } | undefined;
@@ -44,11 +46,16 @@ export class Arrivals {
     this.#engine = engine;
     this.#folder = spoolFolder(paths);
     this.#log = log;
+    this.#failures = new FailureWatch(
+      (id) => engine.agents.get(id),
+      (report) => this.report(report, { deadline: 0 }),
+    );
   }
 
   /** Records what happened while no daemon ran. Call it before the engine's first tick, which ends lost conversations. */
   start(): void {
-    for (const { host, session, pid, pidStarted, lastSeenAt } of this.#engine.agents.list()) {
+    for (const { id, host, session, pid, pidStarted, lastSeenAt } of this.#engine.agents.list()) {
+      this.#failures.watch(id);
       if (pid === undefined || pidStarted !== undefined) continue;
       const details = { pidStarted: startOf(pid, lastSeenAt) };
       this.#engine.agents.report({ host, session, signal: { type: "update" }, details }).catch(() => {});
@@ -66,6 +73,7 @@ export class Arrivals {
   close(): void {
     this.#isClosed = true;
     this.#watcher?.close();
+    this.#failures.close();
     clearTimeout(this.#nextLook?.timer);
   }
 
@@ -90,7 +98,8 @@ export class Arrivals {
   #record(report: AgentReport, options?: ReportOptions): Promise<AgentReply> {
     const { agents } = this.#engine;
     const known = agents.get(conversationId(report));
-    return agents.report(interpret(withProcess(report, known), known), options);
+    const reply = agents.report(interpret(withProcess(report, known), known), options);
+    return reply.finally(() => this.#isClosed || this.#failures.watch(conversationId(report)));
   }
 
   /** They share a commit, and their files go only after it. The ledger knows a repeat by its id. */

@@ -135,7 +135,7 @@ function planFor({ outlet, moment }: Message | Order, { abilities, host }: Conve
   if (moment === "next-prompt") return "it goes with your next prompt";
   if (moment === "continue") {
     return abilities.continue
-      ? "it continues the turn that is ending"
+      ? "it is queued, and continues the turn only if it is in time"
       : `${host} cannot safely continue a turn, so it goes with your next prompt`;
   }
   if (abilities.wake) return "it wakes the agent once it is idle";

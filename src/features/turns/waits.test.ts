@@ -36,7 +36,7 @@ async function scene(host = "claude-code", options = {}) {
   };
 }
 
-const bash = (command) => ({ tool_input: { command }, tool_use_id: command });
+const bash = (command) => ({ tool_input: { command } });
 const OPTIONS = /Which database\?\s1\. Postgres: A server\s2\. SQLite: A file$/;
 
 describe("a request for permission", () => {
@@ -44,7 +44,7 @@ describe("a request for permission", () => {
     const { hook, state, inbox, waits } = await scene();
     await hook("PermissionRequest.Bash");
     await hook("PostToolUse.Bash.approved", { agent_id: "helper" });
-    await hook("PostToolUse.Bash.approved", bash("ls"));
+    await hook("PostToolUse.Bash.approved", { ...bash("ls"), tool_use_id: "other" });
     expect(state()).toBe("waiting");
     expect(inbox()).toEqual(["claude-code:alpha awaits your permission to use Bash: sleep 1; touch made"]);
     await hook("PostToolUse.Bash.approved");
@@ -192,6 +192,16 @@ describe("background work", () => {
     await agent.prompt("<task-notification>", { from: "host" });
     await hook("Stop");
     expect(loud()).toEqual(["claude-code:alpha finished after 10m."]);
+  });
+
+  test("of a Codex subagent, which wakes nobody, ends the job when it stops", async () => {
+    const { timeline, hook, loud } = await scene("codex");
+    await hook("UserPromptSubmit.subagent", { agent_id: "helper" });
+    await timeline.advance("2m");
+    await hook("Stop");
+    await timeline.advance("8m");
+    for (let count = 0; count < 2; count++) await hook("SubagentStop", { agent_id: "helper" });
+    expect(loud()).toEqual(["codex:alpha finished after 10m."]);
   });
 
   test.each([

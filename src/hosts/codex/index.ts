@@ -7,11 +7,11 @@ import { LONGEST_STOP_S } from "../link.ts";
 import { appServer } from "./app-server.ts";
 import { blockers, PLUGIN } from "./blockers.ts";
 import { codexTranscript } from "./transcript.ts";
-import { translate } from "./translate.ts";
+import { failureOf, translate } from "./translate.ts";
 
 const EVENTS = [
   ...["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse"],
-  ...["Interrupt", "PreCompact", "PostCompact", "SessionEnd"],
+  ...["Interrupt", "PreCompact", "PostCompact", "SubagentStop", "SessionEnd"],
 ];
 
 export const codex: Host = {
@@ -64,4 +64,5 @@ export const codex: Host = {
   },
   remote: appServer,
   transcript: codexTranscript,
+  failureOf,
 };

@@ -25,11 +25,17 @@ export function translate(payload: Fields): AgentReport | undefined {
 function signalOf(payload: Fields, call: ReportedCall | undefined): Signal | undefined {
   const event = payload.hook_event_name;
   if (event === "PostToolUse") return call && toolSignal(call, payload);
+  if (event === "SubagentStop") return payload.agent_id ? { type: "stop" } : undefined;
   if (event === "PreToolUse" && call?.tool === "request_user_input") {
     // No hook follows if Codex refuses the call, as it does outside plan mode.
     return { type: "dialog", ...call, exclusive: true, questions: questionsIn(fields(call.input).questions) };
   }
   return event === "PermissionRequest" && isReviewedByModel(payload) ? undefined : commonSignal(payload, call);
+}
+
+export function failureOf(transcript: string, turn: string): string | undefined {
+  const { turn_id, error } = fields(lastRow(transcript, '"type":"task_complete"').payload);
+  return turn_id === turn && error ? (text(fields(error).message) ?? "It gave no reason.") : undefined;
 }
 
 /** The hook runs before Codex picks who is asked. */

@@ -9,7 +9,7 @@ const options = [
   { label: "SQLite", description: "A file" },
 ];
 const question = { question: "Which database?", header: "Database", options };
-const ASKED = /asks in a dialog: Which database\?\s1\. Postgres: A server\s2\. SQLite: A file$/;
+const ASKED = /asks in a dialog:\sWhich database\?\s1\. Postgres: A server\s2\. SQLite: A file$/;
 
 const entriesOf = (lab) => async () => (await lab.call("inbox")).filter(({ rule }) => rule === "agent_waiting");
 
@@ -57,7 +57,7 @@ test("pi has another extension's dialog in the inbox, with the command that it h
   model.when("first job", agent.shell("sleep 60"));
   const terminal = await agent.open();
   await terminal.type("first job");
-  await expect.poll(entries).toMatchObject([{ text: expect.stringMatching(/dialog: Run it\?\ssleep 60$/) }]);
+  await expect.poll(entries).toMatchObject([{ text: expect.stringMatching(/dialog:\sRun it\?\ssleep 60$/) }]);
   await accept(terminal, "Think first.");
   await expect.poll(entries).toEqual([]);
 });
@@ -90,5 +90,5 @@ test.each(["codex", "pi"] as const)("%s has the error that ended its turn in the
   const { lab, model, agent } = await setUp(host);
   model.when("first job", { status: 400 });
   await (await agent.open()).type("first job");
-  await expect.poll(entriesOf(lab)).toMatchObject([{ text: expect.stringMatching(/an error: .*scripted failure/s) }]);
+  await expect.poll(entriesOf(lab)).toMatchObject([{ text: expect.stringMatching(/an error:.*scripted failure/s) }]);
 });

@@ -3,6 +3,7 @@ import { type AgentReply, type AgentReport, conversationId } from "../../core/ag
 import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import { validate } from "../../core/validation.ts";
+import type { ReportOptions } from "../../engine/deliver/agents.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { Host } from "../../hosts/host.ts";
 import { hostNamed } from "../../hosts/index.ts";
@@ -16,8 +17,6 @@ import { FailureWatch } from "./failure-watch.ts";
 import { hookReport } from "./hook-report.ts";
 import { startOf, withProcess } from "./host-process.ts";
 import { reportSchema } from "./schemas.ts";
-
-type ReportOptions = Parameters<Engine["agents"]["report"]>[1];
 
 interface Spooled {
   path: string;

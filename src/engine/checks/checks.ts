@@ -9,7 +9,7 @@ import type { Awaitable, RuleContext } from "../../core/rule.ts";
 import { clip } from "../../core/text.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import { systemClock } from "../../system/clock.ts";
-import type { Base, Recorded } from "../base.ts";
+import type { Base } from "../base.ts";
 import { decide } from "../decide/decider.ts";
 import { withdraw } from "../decide/transition.ts";
 import { Changes } from "../intake/changes.ts";
@@ -22,8 +22,6 @@ import { Matching } from "./matching.ts";
 import { perform } from "./perform.ts";
 
 export interface Check extends CheckRequest {
-  /** The stored event that it answers. */
-  trigger?: Recorded;
   /** Collects the checks that its own events lead to, for a hook that waits. */
   awaited?: Pending;
 }
@@ -37,7 +35,7 @@ export interface CheckOutcome {
 
 const NOTHING: CheckOutcome = { findings: [] };
 const LARGEST_STATE = 256 * 1024;
-/** In real time, since it is a person or a hook that waits. */
+/** How long a forced check or a recheck waits for a running one. In real time, since a person or a hook waits. */
 const LONGEST_WAIT_FOR_LANE = 500;
 
 /** Runs checks, one at a time for each rule and scope, and saves what they find. A rule's fault never escapes it. */
@@ -137,7 +135,7 @@ export class Checks {
     const { now, note } = context;
     const memory = isTrial(check) ? undefined : context.changedState();
     if (memory && memory.length > LARGEST_STATE) throw new Refusal("its state is over the limit of 256 KB");
-    // Tables record the world, such as a remote that refused us, and a trial sees the same world.
+    // A trial saves its table rows alone: they hold facts, such as a remote that refused us, that are true either way.
     const changes = isTrial(check)
       ? Object.assign(new Changes(), { tables: context.changes?.tables ?? new Map() })
       : context.changes;
@@ -217,6 +215,7 @@ export class Checks {
   }
 }
 
+/** A forced check or a recheck: it keeps no state and emits nothing. */
 function isTrial({ cause }: Check): boolean {
   return cause === "forced" || cause === "recheck";
 }

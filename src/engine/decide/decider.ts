@@ -81,7 +81,7 @@ function decideOne(base: Base, unit: Unit, check: Checked, fresh: Candidate): Ef
       gate,
       until,
     });
-    // A standing finding needs no keeping: its next check finds it again.
+    // A standing finding that is held is not stored, since its next check finds it again.
     if (type === "hold" && !stands) transition(base, candidate, conversation ? "queued" : "held");
     else if (stands || (gate === "cooldown" && waiting && wordsOf(waiting) !== wordsOf(fresh))) refresh();
     if (gate === "dismissed" && previous?.outlet === "message") noteUnheeded(base, unit, previous);

@@ -87,7 +87,7 @@ export class Intake implements Unit {
       throw new Refusal(`The data of ${kind} is over the limit of 64 KB.`);
     const route = this.#routeFor(draft, parent);
     const { turn, subagent } = route.conversation === parent.conversation ? { ...parent, ...draft } : draft;
-    // Neither guard can be shed by emitting another event.
+    // The origin is handed down, or a rule could get past the loop and replay gates by emitting another event.
     const guarded = parent.origin === "nudge" || parent.origin === "replay";
     const origin = guarded ? parent.origin : (draft.origin ?? parent.origin);
     return { id, kind, origin, at: this.now, ...route, turn, subagent, data, content };

@@ -96,7 +96,7 @@ export class Ticks {
     const { store, clock } = this.#base;
     if (this.#checks.lanes.last(name, scope)) return false;
     if (this.#dueEarly.delete(keyOf(name, scope))) return true;
-    // Ticks and checks read the clock a moment apart, which must not cost a whole tick.
+    // The last check began just after its tick, so a full interval would put every check off by one tick.
     return !isWithin(store.ruleStates.get(name, scope)?.checkedAt, checkInterval * 0.999, clock.now());
   }
 

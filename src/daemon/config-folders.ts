@@ -32,6 +32,11 @@ export class ConfigFolders {
     return folder;
   }
 
+  /** Those seen so far. */
+  projects(): string[] {
+    return [...this.#projects.keys()];
+  }
+
   /** The user's, and the project's if there is one. */
   around(project: string | undefined): ConfigFolder[] {
     return project === undefined ? [this.user] : [this.user, this.of(project)];

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import type { Paths } from "../system/paths.ts";
+import { guardFiles } from "./guards/files.ts";
 import type { AdapterAddress } from "./link.ts";
 
 /** Holds the scripts through which hosts reach Tactful, and the receipts of installing. */
@@ -26,5 +27,6 @@ export function addressOf(paths: Paths, host: string): AdapterAddress {
     isExposed: isSocketExposed(paths),
     script: join(hostsFolder(paths), `${host}.sh`),
     toolList: toolListPath(paths),
+    guards: guardFiles(paths),
   };
 }

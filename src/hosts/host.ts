@@ -1,5 +1,6 @@
 import type { AgentReply, AgentReport, Signal } from "../core/agent.ts";
 import type { Conversation } from "../core/conversation.ts";
+import type { GuardReply } from "../core/guard.ts";
 import type { Fields } from "./fields.ts";
 import type { AdapterAddress } from "./link.ts";
 import type { OutlineFormat } from "./outline.ts";
@@ -80,6 +81,13 @@ export interface HookDialect {
   read(payload: Fields): AgentReport | undefined;
   write(payload: Fields, signal: Signal, reply: AgentReply): string;
   outline: OutlineFormat;
+  guard: {
+    write(reply: GuardReply): string;
+    /** Whether it would put a guard's question to the person. `pid` is the host's process. */
+    canAsk(payload: Fields, pid: string | undefined): boolean;
+    /** It takes a warning only with the call's result. */
+    warnsAfterwards?: boolean;
+  };
 }
 
 /** The way into an idle conversation, for a host with no adapter inside it that could ask. */

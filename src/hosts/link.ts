@@ -10,6 +10,7 @@ import {
 } from "../core/agent.ts";
 import type { Locality } from "../core/clock.ts";
 import { Backlog, withoutWords } from "./backlog.ts";
+import type { GuardFiles } from "./guards/files.ts";
 
 /** How an installed adapter finds Tactful, whatever its host's environment is. */
 export interface AdapterAddress {
@@ -20,6 +21,7 @@ export interface AdapterAddress {
   script: string;
   /** The list of tools as the daemon last wrote it, for hosts that ask before it runs. */
   toolList: string;
+  guards: GuardFiles;
 }
 
 /** `tactful install` puts this ahead of an adapter's bundle. */

@@ -9,9 +9,13 @@ import { type AdapterAddress, Link, LONG_POLL_MS, type Transport } from "./link.
 import { tmuxPane } from "./signals.ts";
 
 /** The link for a host that runs its plugins on Node or Bun. */
-export function nodeLink({ socket, script }: Pick<AdapterAddress, "socket" | "script">): Link {
+export function nodeLink(address: Pick<AdapterAddress, "socket" | "script">): Link {
+  return new Link(nodeTransport(address));
+}
+
+export function nodeTransport({ socket, script }: Pick<AdapterAddress, "socket" | "script">): Transport {
   const agent = new Agent({ keepAlive: true });
-  return new Link({
+  return {
     post: async (path, body, timeoutMs) => {
       requireOwnSocket(socket);
       return post({ agent, socketPath: socket, path, method: "POST" }, body, timeoutMs);
@@ -22,7 +26,7 @@ export function nodeLink({ socket, script }: Pick<AdapterAddress, "socket" | "sc
     },
     spool: (report) => once(spawn("sh", [script, "spool", report], { stdio: "ignore" }), "exit"),
     sleep: (milliseconds) => delay(milliseconds, undefined, { ref: false }),
-  });
+  };
 }
 
 /** How long a request stays open after the host has stopped waiting, so that a late report is still recorded. */

@@ -12,11 +12,22 @@ const table = defineTable<string[]>("trust");
 /** Worktrees on different branches can hold different states at once. */
 const STATES_REMEMBERED = 20;
 
+export type Approvals = [repository: string, states: string[]][];
+
+/** For a reader without the store. */
+export function approvedStates(approvals: Approvals, project: string): string[] {
+  return new Map(approvals).get(repositoryOf(project)) ?? [];
+}
+
 export class Trust {
   readonly #store: Store;
 
   constructor(store: Store) {
     this.#store = store;
+  }
+
+  approvals(): Approvals {
+    return this.#store.rows.entries(table, "");
   }
 
   wasEverGiven(project: string): boolean {

@@ -4,6 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import { Client, DaemonNotRunning } from "../../client/index.ts";
 import { hostsFolder } from "../../hosts/address.ts";
+import { guardFiles, isUnguarded } from "../../hosts/guards/files.ts";
 import { EDGE_BYTES, LARGEST_PAYLOAD, writeHookRequest } from "../../hosts/hook-request.ts";
 import { HELD_BEAT_MS, HELD_STATUS, STILL_HELD } from "../../hosts/link.ts";
 import { claimLaunch, isLaunchClaimed, releaseLaunch, type SpoolCause, writeSpooled } from "../../hosts/spool.ts";
@@ -15,6 +16,7 @@ const LONGEST_RUN_MS = 850;
 const SHORTEST_WAIT_MS = 400;
 /** The daemon needs this long to commit a hand-over and answer. */
 const ANSWER_MS = 50;
+const BEFORE_TOOL = /"hook_event_name": *"(PreToolUse|BeforeTool)"/;
 const RETRY_MS = 30;
 const RELAUNCH_MS = 300;
 
@@ -31,13 +33,25 @@ export async function runHook(host: string): Promise<void> {
   // The hook script has claimed the launch, and left this to run in the background.
   if (process.env.TACTFUL_LAUNCH === "1") return launch();
 
+  // The script has found a guard, and has no curl or no answer from the daemon.
+  const way = process.env.TACTFUL_GUARD;
+  if (way) return finish(guard(host, await text(process.stdin), way === "standby"));
+
   const timeLeft = Math.max(SHORTEST_WAIT_MS, LONGEST_RUN_MS - performance.now());
   const hook = new Hook(host, Math.round(Date.now() + timeLeft - ANSWER_MS));
   setTimeout(() => hook.isHeld || hook.spool("undelivered").finally(() => process.exit(0)), timeLeft);
-  process.stdout.on("error", () => {});
   // `tactful doctor` explains a daemon that does not answer.
-  await hook.run().catch(() => hook.spool("undelivered"));
+  await finish(hook.run().catch(() => hook.spool("undelivered")));
+}
+
+async function finish(work: Promise<unknown>): Promise<void> {
+  process.stdout.on("error", () => {});
+  await work.catch(() => {});
   process.stdout.write("", () => process.exit());
+}
+
+async function guard(host: string, payload: string, standby = false): Promise<void> {
+  process.stdout.write(await (await import("../guard.ts")).guardOutput(host, payload, { standby }));
 }
 
 /** Tries again only while its claim stands, since a daemon that is leaving may hold the lock for a while. */
@@ -58,7 +72,7 @@ async function launch(): Promise<void> {
 }
 
 class Hook {
-  /** The daemon has recorded the stop, and holds it for a goal's check. */
+  /** It outlasts the usual patience: for a goal's check, a linter or a guard. */
   isHeld = false;
   readonly #host: string;
   readonly #deadline: number;
@@ -82,7 +96,19 @@ class Hook {
     if (process.env.TACTFUL_OFF === "1") return;
     this.#payload = payload;
     if (!isWhole) await this.spool("undelivered");
-    const body = isWhole ? payload : "{}";
+    if (!isWhole || !this.#mayBeGuarded()) return this.#report(isWhole ? payload : "{}");
+    this.isHeld = true;
+    await Promise.race([this.#report(payload).catch(() => {}), delay(this.#deadline - Date.now())]);
+    await guard(this.#host, payload);
+  }
+
+  /** Wired up by hand, this one hook does the guards' work too. The installed script has a hook of its own for that. */
+  #mayBeGuarded(): boolean {
+    if (this.#sender.pid !== undefined || !BEFORE_TOOL.test(this.#payload)) return false;
+    return !isUnguarded(guardFiles(this.#client.paths), String(JSON.parse(this.#payload).cwd));
+  }
+
+  async #report(body: string): Promise<void> {
     if (await this.#send(body)) return;
     if (existsSync(this.#client.paths.stopped)) return this.spool("undelivered");
 

@@ -5,6 +5,7 @@ import type { Change, Installation } from "../../hosts/install/installation.ts";
 import { findProject } from "../../system/projects.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, shortPath, show, warn } from "../output.ts";
+import { suggestReadyMade } from "../ready-made.ts";
 
 type Step = "install" | "uninstall";
 
@@ -55,7 +56,9 @@ async function run(step: Step, names: string[], options: Options): Promise<void>
     });
   show(options, outcomes, () =>
     outcomes.length > 0
-      ? outcomes.flatMap((outcome) => [...render(step, outcome, options), ...outcome.blockers.map(renderBlocker)])
+      ? outcomes
+          .flatMap((outcome) => [...render(step, outcome, options), ...outcome.blockers.map(renderBlocker)])
+          .concat(step === "install" && outcomes.some(({ changes }) => changes.length > 0) ? suggestReadyMade() : [])
       : ["Tactful is installed in no agent."],
   );
   // A running daemon spares the first hook a cold start.

@@ -10,6 +10,7 @@ import { libraryFiles } from "../../system/libraries.ts";
 import { resolvePaths } from "../../system/paths.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, print, say, shortPath, show, warn } from "../output.ts";
+import { READY_MADE } from "../ready-made.ts";
 import { linkTypes, writeRule } from "../scaffold.ts";
 
 interface FolderOption {
@@ -28,7 +29,10 @@ export function registerRule(program: Command): void {
     .option(...PROJECT_OPTION)
     .option(...JSON_OPTION)
     .action(async (written: string, options: JsonOption & FolderOption & { from?: string }) => {
-      const taken = (await call("list", {})).map(({ name }) => name);
+      // A ready-made rule that is not in use gives way to the person's own of that name.
+      const taken = (await call("list", {})).flatMap(({ name, source, enabled }) =>
+        source === "built-in" && !enabled && Object.hasOwn(READY_MADE, name) ? [] : name,
+      );
       const files = writeRule({ written, example: options.from, folder: await rulesFolder(options), taken });
       show(options, files, ({ rule, test }) => [
         printable(`Wrote ${shortPath(rule)}. ${options.project ? "It counts after `tactful trust`." : "It is on."}`),

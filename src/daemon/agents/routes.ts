@@ -18,6 +18,7 @@ import { ownTool, tmuxPane } from "../../hosts/signals.ts";
 import type { Daemon } from "../daemon.ts";
 import { AnnouncedCalls } from "./announced-calls.ts";
 import { Exchange } from "./exchange.ts";
+import { GuardRoutes } from "./guards/routes.ts";
 import { hookReport } from "./hook-report.ts";
 import { IdleDelivery } from "./idle.ts";
 import { callRequest, heldRequest, nextRequest, releaseRequest, reportRequest, toolsRequest } from "./schemas.ts";
@@ -30,10 +31,12 @@ export class AgentRoutes {
   readonly #daemon: Daemon;
   readonly #idle: IdleDelivery;
   readonly #calls = new AnnouncedCalls();
+  readonly #guards: GuardRoutes;
   readonly #heardAt = new Map<string, number>();
 
   constructor(daemon: Daemon) {
     this.#daemon = daemon;
+    this.#guards = new GuardRoutes(daemon);
     this.#idle = new IdleDelivery(daemon.engine, daemon.arrivals, daemon.log);
   }
 
@@ -84,13 +87,16 @@ export class AgentRoutes {
       const mayBeHeld = report?.signal.type === "tool.finished" || (isRecorded && report.signal.type === "stop");
       if (!host.hooks || !report || !mayBeHeld) return context.notFound();
       const reply = await this.#afterHold(conversationId(report), heldCallOf(report), new Exchange(context));
-      return context.text(reply.held ? STILL_HELD : host.hooks.write(payload, report.signal, reply));
+      if (reply.held) return context.text(STILL_HELD);
+      return context.text(host.hooks.write(payload, report.signal, this.#guards.withWarning(report, reply)));
     });
+    this.#guards.mount(app);
     this.#tools();
   }
 
   close(): void {
     this.#idle.close();
+    this.#guards.close();
   }
 
   async #hook(host: Host, request: HookRequest & { sender?: string }, exchange: Exchange): Promise<string> {
@@ -115,7 +121,7 @@ export class AgentRoutes {
     await setImmediate();
     const reply = await this.#report(report, deadline, exchange);
     if (reply.held) return STILL_HELD;
-    if (signal.type !== "prompt") return hooks.write(payload, signal, reply);
+    if (signal.type !== "prompt") return hooks.write(payload, signal, this.#guards.withWarning(report, reply));
     this.#idle.probe(id, tmuxPane(request.tmux, request.pane));
     return hooks.write(payload, signal, this.#idle.withUnshown(id, reply));
   }

@@ -108,6 +108,15 @@ export const reportRequest = z.object({
   report: reportSchema.optional(),
   deadline: z.number().optional(),
 });
+export const guardRequest = z.object({
+  id,
+  host: id,
+  session: id,
+  cwd: z.string().startsWith("/").max(4096),
+  subagent: words,
+  call,
+  canAsk: z.boolean(),
+});
 export const nextRequest = z.object({ conversation: z.string() });
 export const toolsRequest = z.object({});
 export const releaseRequest = z.object({ handover: z.string() });

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import type { AgentReport } from "../../core/agent.ts";
 import { type Fields, fields, total } from "../fields.ts";
+import { GUARD_TIMEOUT_S, launchOf, preToolUseOutput } from "../guards/protocol.ts";
+import { guardCommand } from "../guards/script.ts";
 import { HOOK_EVENT_NAMES, hookOutput } from "../hook-protocol.ts";
 import type { Host } from "../host.ts";
 import { adapterBundle, hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
@@ -35,10 +37,11 @@ export const claudeCode: Host = {
     const pid = '"${CLAUDE_PID:-$PPID}"';
     const always = { type: "command", command: hookCommand(address, pid), timeout: 10 };
     const withoutMod = { ...always, command: `[ "$TACTFUL_MOD" = ${pid} ] || ${always.command}` };
+    const guard = { type: "command", command: guardCommand(address, pid), timeout: GUARD_TIMEOUT_S };
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: [withoutMod] }]])),
       Stop: [{ hooks: [{ ...withoutMod, timeout: LONGEST_STOP_S }] }],
-      PreToolUse: [{ matcher: `${TOOL_SERVER}__.*`, hooks: [always] }],
+      PreToolUse: [{ matcher: `${TOOL_SERVER}__.*`, hooks: [always] }, { hooks: [guard] }],
     };
     return {
       ownFolder: plugin,
@@ -65,6 +68,7 @@ export const claudeCode: Host = {
     },
     write: (payload, signal, reply) =>
       signal.type === "compacting" ? (reply.guidance ?? "") : hookOutput(payload, signal, reply),
+    guard: { write: preToolUseOutput, canAsk },
     outline: {
       boundaries: ["SessionStart", "UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "SessionEnd"],
       marks: {
@@ -74,6 +78,13 @@ export const claudeCode: Host = {
     },
   },
 };
+
+/** Under `-p` it has nobody to ask, unless an editor or another program takes its questions. */
+function canAsk(payload: Fields, pid: string | undefined): boolean {
+  const command = launchOf(pid)?.command ?? "";
+  const isAlone = /claude.* (-c?p|--print)( |$)/m.test(command) && !command.includes(" --permission-prompt-tool");
+  return payload.permission_mode !== "dontAsk" && !isAlone;
+}
 
 function contextTokens(payload: Fields, { signal }: AgentReport): number | undefined {
   if (signal.type !== "prompt" && signal.type !== "stop") return undefined;

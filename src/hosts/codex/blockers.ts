@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { fields } from "../fields.ts";
 import type { Blocker, Surroundings } from "../host.ts";
+import { readText } from "../install/files.ts";
 import { blockerAt, isFalse, isTrue, type Layer, readLayer, systemPath, valuesAt } from "../install/layers.ts";
 import { parseToml } from "../install/toml-table.ts";
 
@@ -26,7 +27,24 @@ export function blockers(surroundings: Surroundings): Blocker[] {
     ...FEATURES.flatMap((name) => blockerAt(all, ["features", name], isFalse, "Set it to true.")),
     ...blockerAt(all, ["plugins", PLUGIN, "enabled"], isFalse, "Set it to true."),
     ...hookStates(user, surroundings),
+    ...untrustedGuard(user, surroundings),
   ];
+}
+
+/** An upgrade adds this hook beside those that are trusted already, and Codex skips it without a word. */
+function untrustedGuard(user: Layer, { folder }: Surroundings): Blocker[] {
+  const trusted = Object.entries(fields(valuesAt([user], ["hooks", "state"])[0]?.value))
+    .filter(([key, state]) => key.startsWith(`${PLUGIN}:`) && fields(state).trusted_hash)
+    .map(([key]) => key);
+  const installed = readText(join(folder, "plugins/cache/tactful/tactful/local/hooks/hooks.json"));
+  if (
+    trusted.length === 0 ||
+    trusted.some((key) => key.endsWith(":pre_tool_use:1:0")) ||
+    !installed?.includes(" guard ")
+  )
+    return [];
+  const remedy = "No guard holds until you trust it in Codex's /hooks.";
+  return [{ setting: "The lack of a trusted_hash for the guards' PreToolUse hook", file: user.file, remedy }];
 }
 
 /** Codex keeps, for each hook, whether it is trusted and whether it is switched on. */

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { GUARD_TIMEOUT_S, preToolUseOutput } from "../guards/protocol.ts";
+import { guardCommand } from "../guards/script.ts";
 import { HOOK_EVENT_NAMES, hookOutput } from "../hook-protocol.ts";
 import type { Host } from "../host.ts";
 import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
@@ -29,12 +31,17 @@ export const codex: Host = {
     const plugin = join(marketplace, "tactful", "local");
     // Codex asks for trust again whenever a hook's text changes.
     const handlers = [{ type: "command", command: hookCommand(address), timeout: 3 }];
+    const guard = { type: "command", command: guardCommand(address), timeout: GUARD_TIMEOUT_S };
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
       // A linter may hold the result.
       PostToolUse: [{ hooks: handlers.map((handler) => ({ ...handler, timeout: 10 })) }],
       Stop: [{ hooks: handlers.map((handler) => ({ ...handler, timeout: LONGEST_STOP_S })) }],
-      PreToolUse: [{ matcher: "mcp__tactful__.*|request_user_input", hooks: handlers }],
+      PreToolUse: [
+        { matcher: "mcp__tactful__.*", hooks: handlers },
+        { hooks: [guard] },
+        { matcher: "request_user_input", hooks: handlers },
+      ],
     };
     const servers = mcpServers(address, {
       default_tools_approval_mode: "approve",
@@ -57,6 +64,8 @@ export const codex: Host = {
   hooks: {
     read: translate,
     write: hookOutput,
+    // It takes "ask" for a hook's failure, and runs the command.
+    guard: { write: preToolUseOutput, canAsk: () => false },
     outline: {
       boundaries: ["SessionStart", "UserPromptSubmit", "Stop", "Interrupt", "SessionEnd"],
       marks: { '"transcript_path": *null': { transcript_path: null } },

@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { text } from "../fields.ts";
+import { GUARD_TIMEOUT_S, launchOf } from "../guards/protocol.ts";
+import { guardCommand } from "../guards/script.ts";
 import { hookOutput } from "../hook-protocol.ts";
 import type { Host } from "../host.ts";
 import { hookCommand, jsonFile, MARK, manifest, mcpServers } from "../install/contents.ts";
@@ -36,9 +38,15 @@ export const gemini: Host = {
   plan(folder, address) {
     const extension = join(folder, "extensions", "tactful");
     const handlers = [{ name: "tactful", type: "command", command: hookCommand(address), timeout: 10_000 }];
+    const guard = {
+      name: "tactful-guard",
+      type: "command",
+      command: guardCommand(address),
+      timeout: GUARD_TIMEOUT_S * 1000,
+    };
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
-      BeforeTool: [{ matcher: "mcp_tactful_.*", hooks: handlers }],
+      BeforeTool: [{ matcher: "mcp_tactful_.*", hooks: handlers }, { hooks: [guard] }],
       PreCompress: [{ matcher: "manual", hooks: handlers }],
     };
     return {
@@ -55,6 +63,16 @@ export const gemini: Host = {
   hooks: {
     read: translate,
     write: hookOutput,
+    guard: {
+      write: ({ verdict, reason }) =>
+        reason ? JSON.stringify({ decision: verdict, reason, systemMessage: reason }) : "",
+      // Without a terminal, it would wait for an answer for ever.
+      canAsk(_, pid) {
+        const { command = "", hasTerminal } = launchOf(pid) ?? {};
+        return !command.includes("gemini") || (hasTerminal === true && !/ (-p|--prompt)[ =]/.test(command));
+      },
+      warnsAfterwards: true,
+    },
     outline: {
       boundaries: ["SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"],
       marks: { '"prompt_response": *"[[]no response text]"': { prompt_response: "[no response text]" } },

@@ -90,7 +90,11 @@ function callToConfirm(dialog: Fields): ReportedCall | undefined {
 function toolSignal(call: ReportedCall, payload: Fields): Signal {
   const response = fields(payload.tool_response);
   const output = textOfBlocks(response.llmContent);
-  return toolFinished({ ...call, ok: !response.error, output }, effectsOf(call.tool, fields(call.input), output));
+  const takesContext = !/^Command was cancelled/m.test(output);
+  return toolFinished(
+    { ...call, ok: !response.error, output, takesContext },
+    effectsOf(call.tool, fields(call.input), output),
+  );
 }
 
 function effectsOf(tool: string, input: Fields, output: string): Effects {

@@ -2,6 +2,8 @@ import { dirname } from "node:path";
 import type { Paths } from "../../system/paths.ts";
 import { selfCommand } from "../../system/self.ts";
 import { isSocketExposed } from "../address.ts";
+import { guardFiles } from "../guards/files.ts";
+import { guardFunctions } from "../guards/script.ts";
 import { EDGE_BYTES, LARGEST_PAYLOAD } from "../hook-request.ts";
 import type { Host } from "../host.ts";
 import { HELD_BEAT_MS, PATIENCE_MS, STILL_HELD } from "../link.ts";
@@ -75,9 +77,10 @@ start_timer() {
 await_launch() {
   while [ -h "$claim" ] && kill -0 "$timer" && sleep 0.04; do :; done
 }
-${hooks ? hookFunctions(hooks.outline) : ""}
+${hooks ? hookFunctions(hooks.outline) + guardFunctions(guardFiles(paths)) : ""}
 case $1 in
-${hooks ? "hook) pid=$2 && hook; exit 0 ;;\n" : ""}start) [ -e "$stopped" ] || { start_timer; launch; await_launch; } ;;
+${hooks ? "hook) pid=$2 && hook; exit 0 ;;\nguard) pid=$2 && guard; exit 0 ;;" : 'standby) export TACTFUL_GUARD=standby && tactful hook "$host" ;;'}
+start) [ -e "$stopped" ] || { start_timer; launch; await_launch; } ;;
 spool) spool adapter "$2" ;;
 owns-folder) owns_folder ;;
 mcp) tactful mcp ;;

@@ -28,6 +28,11 @@ export interface Hooks {
     input: { sessionID: string; tool: string; callID: string },
     output: { args: unknown },
   ): Promise<void>;
+  /** An MCP server's tool has `content` in place of `output`. */
+  "tool.execute.after"(
+    input: { sessionID: string; callID: string },
+    result: { output?: string; content?: object[]; metadata?: Fields } | undefined,
+  ): Promise<void>;
   "experimental.session.compacting"(input: { sessionID: string }, output: { context: string[] }): Promise<void>;
   dispose(): Promise<void>;
 }

@@ -2,7 +2,8 @@
 
 import { conversationId } from "../../core/agent.ts";
 import { ownLocality } from "../../when/locality.ts";
-import { fields, text } from "../fields.ts";
+import { fields, text, textOfBlocks } from "../fields.ts";
+import { guardsAt } from "../guards/in-process.ts";
 import { currentTools, nodeLink } from "../node-link.ts";
 import type { Hooks, PluginInput } from "./api.ts";
 import { Session } from "./session.ts";
@@ -12,6 +13,7 @@ export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
   if (process.env.TACTFUL_OFF === "1") return {};
   const link = nodeLink(TACTFUL_ADDRESS);
   const around = { ...input, link, staysOpen: !process.argv.slice(2).some((word) => word === "run" || word === "acp") };
+  const askGuards = guardsAt(TACTFUL_ADDRESS);
   const sessions = new Map<string, Session>();
   const offered = await currentTools(link, TACTFUL_ADDRESS.toolList);
   const tools = new Map(offered.map((tool) => [`tactful_${tool.name}`, tool]));
@@ -77,7 +79,19 @@ export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
     },
 
     async "tool.execute.before"({ sessionID, tool, callID }, { args }) {
-      void sessionOf(sessionID).startTool(callOf(tool, callID, args));
+      const [session, call] = [sessionOf(sessionID), callOf(tool, callID, args)];
+      const root = await session.root;
+      const speaker = { host: "opencode", session: root, subagent: root === sessionID ? undefined : sessionID };
+      const { verdict, reason, warning } = await askGuards({ ...speaker, cwd: input.directory, call, canAsk: false });
+      session.startTool(call, warning);
+      if (verdict === "deny") throw new Error(reason);
+    },
+
+    async "tool.execute.after"({ sessionID, callID }, result) {
+      const output = result?.output ?? textOfBlocks(result?.content);
+      const added = result && (await sessionOf(sessionID).finishTool(callID, output, result.metadata));
+      if (added && result.content) result.content.push({ type: "text", text: added });
+      else if (added) result.output = `${output}\n\n${added}`;
     },
 
     async "experimental.session.compacting"({ sessionID }, { context }) {

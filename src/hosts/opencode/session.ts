@@ -25,6 +25,10 @@ interface Turn {
 export class Session {
   /** The calls under way, by id. A request for permission names its call by that alone. */
   readonly #calls = new Map<string | undefined, ReportedCall>();
+  /** By call: a guard's warning, which goes with the result. */
+  readonly #warnings = new Map<string | undefined, string>();
+  /** The calls whose result has been reported, and whose part has yet to say so. */
+  readonly #reported = new Set<string | undefined>();
   readonly #around: Surroundings;
   readonly #id: string;
   /** The session that the person sees: this one, unless it is a subagent's. */
@@ -102,7 +106,19 @@ export class Session {
     return sent;
   }
 
-  startTool(call: ReportedCall): void {
+  /** Resolves with what to add to the result. A call that fails comes by no hook, only as an event. */
+  async finishTool(callID: string, output: string, metadata: unknown): Promise<string> {
+    const { tool, input } = this.#calls.get(callID) ?? {};
+    const signal = toolSignal({ tool, callID, state: { status: "completed", input, output, metadata } });
+    const warning = this.#warnings.get(callID);
+    this.#warnings.delete(callID);
+    if (signal) this.#reported.add(callID);
+    const reply = signal && (await this.report(signal));
+    return [warning, reply?.message].filter(Boolean).join("\n");
+  }
+
+  startTool(call: ReportedCall, warning?: string): void {
+    if (warning) this.#warnings.set(call.call, warning);
     this.#calls.set(call.call, call);
     void this.report({ type: "tool.started", ...call });
   }
@@ -116,7 +132,9 @@ export class Session {
         if (part.type === "text" && part.messageID === this.#replyId) this.#turn.reply = text(part.text);
         const signal = toolSignal(part);
         if (!signal) return undefined;
-        this.#calls.delete(text(part.callID));
+        this.#calls.delete(signal.call);
+        this.#warnings.delete(signal.call);
+        if (this.#reported.delete(signal.call)) return undefined;
         // Between turns it is the person's own `!` command.
         return this.#turn.running ? signal : { ...signal, takesContext: false };
       }

@@ -5,7 +5,10 @@ import type { Fields } from "../fields.ts";
 export interface Context {
   cwd: string;
   hasUI: boolean;
-  ui: { notify(text: string, level: "info"): void };
+  ui: {
+    notify(text: string, level: "info"): void;
+    confirm(title: string, message: string, options: { signal?: AbortSignal }): Promise<boolean>;
+  };
   sessionManager: { getSessionId(): string; getSessionFile(): string | undefined; getEntries(): { type: string }[] };
   /** Of the running turn. */
   signal?: AbortSignal;

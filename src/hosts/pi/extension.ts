@@ -1,9 +1,11 @@
 // Runs inside pi, which loads it afresh for each conversation.
 
 import { type AgentReply, conversationId, type Signal } from "../../core/agent.ts";
+import { printableLines } from "../../core/text.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
 import { ownLocality } from "../../when/locality.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
+import { guardsAt } from "../guards/in-process.ts";
 import type { Link } from "../link.ts";
 import { currentTools, nodeLink, processDetails } from "../node-link.ts";
 import type { Context, CustomMessage, Delivery, Pi } from "./api.ts";
@@ -60,6 +62,7 @@ function compact(context: Context, customInstructions: string): Promise<unknown>
 class Adapter {
   readonly #pi: Pi;
   readonly #link: Link;
+  readonly #askGuards = guardsAt(TACTFUL_ADDRESS);
   #open = true;
   /** What the model gets with the prompt that is about to run. */
   #withPrompt: string | undefined;
@@ -85,7 +88,7 @@ class Adapter {
       (event) => void this.#calls.set(event.toolCallId, callOf({ ...event, input: event.args })),
     );
     this.#pi.on("tool_execution_end", (event) => void this.#calls.delete(event.toolCallId));
-    relay("tool_call", (event) => ({ type: "tool.started", ...callOf(event) }));
+    this.#pi.on("tool_call", (event, context) => this.#startTool(event, context));
     relay("tool_result", toolSignal);
     relay("ui_prompt_start", (event, context) => !context.isIdle() && dialogSignal(event, this.#calls));
     relay("ui_prompt_end", () => ({ type: "settled", request: DIALOG }));
@@ -108,6 +111,22 @@ class Adapter {
     this.#pi.on("agent_before_settle", (event, context) => this.#endTurn(event, context));
     this.#pi.on("session_before_compact", (event, context) => this.#guideSummary(event, context));
     this.#pi.on("session_compact", (event, context) => this.#compacted(event, context));
+  }
+
+  async #startTool(event: Fields, context: Context): Promise<{ block: true; reason?: string } | undefined> {
+    const { cwd, hasUI, ui, signal } = context;
+    const call = callOf(event);
+    const { verdict, reason = "", warning } = await this.#askGuards({ ...identify(context), cwd, call, canAsk: hasUI });
+    if (verdict === "deny") return { block: true, reason };
+    const deed = printableLines(call.command ?? [call.tool, ...(call.files ?? call.reads ?? [])].join(" "));
+    if (
+      verdict === "ask" &&
+      !(await ui.confirm("Allow this call?", `${printableLines(reason)}\n\n${deed}`, { signal }))
+    )
+      return { block: true, reason: `${reason}\nThe user was asked, and did not allow this call.` };
+    this.#addContext({ message: warning });
+    await this.#report(context, { type: "tool.started", ...call });
+    return undefined;
   }
 
   async #start({ reason }: Fields, context: Context): Promise<void> {

@@ -1,0 +1,108 @@
+import { setImmediate } from "node:timers/promises";
+import type { Context, Hono } from "hono";
+import { type AgentReply, type AgentReport, conversationId } from "../../../core/agent.ts";
+import { digest } from "../../../core/digest.ts";
+import type { GuardReply, GuardRequest } from "../../../core/guard.ts";
+import { validate } from "../../../core/validation.ts";
+import { fields } from "../../../hosts/fields.ts";
+import { GUARD_BEAT_MS, guardRequestIn } from "../../../hosts/guards/protocol.ts";
+import { readHookRequest } from "../../../hosts/hook-request.ts";
+import { hostNamed } from "../../../hosts/index.ts";
+import { HELD_STATUS, STILL_HELD } from "../../../hosts/link.ts";
+import type { Daemon } from "../../daemon.ts";
+import { Exchange } from "../exchange.ts";
+import { guardRequest } from "../schemas.ts";
+import { GuardFileKeeper } from "./file-keeper.ts";
+import { SlowAnswers } from "./slow-answers.ts";
+
+const MOST_WARNINGS = 100;
+
+/** What hosts call before a tool runs. */
+export class GuardRoutes {
+  readonly #daemon: Daemon;
+  readonly #files: GuardFileKeeper;
+  readonly #verdicts = new SlowAnswers<GuardReply>();
+  /** For a host that can tell the model nothing until the call has run. */
+  #warnings: { call: string; warning: string }[] = [];
+
+  constructor(daemon: Daemon) {
+    this.#daemon = daemon;
+    this.#files = new GuardFileKeeper(daemon);
+  }
+
+  mount(app: Hono): void {
+    this.#files.start();
+    app.post("/agents/guard", async (context) => {
+      const { id, canAsk, ...request } = validate(guardRequest, await context.req.json());
+      if (!this.#verdicts.has(id))
+        this.#verdicts.begin(
+          id,
+          this.#judge(request, () => canAsk),
+        );
+      return context.json((await this.#verdicts.collect(id, GUARD_BEAT_MS)) ?? { held: true });
+    });
+    app.post("/hooks/:host/guard", async (context) => {
+      const { hooks } = hostNamed(context.req.param("host"));
+      const { pid, payload: written } = readHookRequest(await context.req.text());
+      const payload = fields(JSON.parse(written));
+      const request = hooks && guardRequestIn(hooks, payload);
+      // A hook that gave up on a stuck daemon has had its verdict elsewhere. Its hang-up takes two turns to be read.
+      const { signal } = new Exchange(context).hangUp();
+      await setImmediate();
+      await setImmediate();
+      if (!hooks || !request || signal.aborted) return context.text("");
+      const judged = this.#judge(request, () => hooks.guard.canAsk(payload, pid)).then((reply) => {
+        if (reply.warning && hooks.guard.warnsAfterwards) this.#keepWarning(request, reply.warning);
+        return reply;
+      });
+      this.#verdicts.begin(senderOf(context), judged);
+      const output = await this.#outputFor(context);
+      return context.text(output, output === STILL_HELD ? HELD_STATUS : 200);
+    });
+    app.post("/hooks/:host/guard/held", async (context) =>
+      this.#verdicts.has(senderOf(context)) ? context.text(await this.#outputFor(context)) : context.notFound(),
+    );
+  }
+
+  close(): void {
+    this.#files.close();
+  }
+
+  /** Adds what was kept for this call to the reply to its result. */
+  withWarning({ signal, ...speaker }: AgentReport, reply: AgentReply): AgentReply {
+    if (signal.type !== "tool.finished" || this.#warnings.length === 0) return reply;
+    const call = callKey({ ...speaker, call: signal });
+    const kept = this.#warnings.find((each) => each.call === call);
+    this.#warnings = this.#warnings.filter((each) => each !== kept);
+    return kept ? { ...reply, message: [kept.warning, reply.message].filter(Boolean).join("\n") } : reply;
+  }
+
+  #keepWarning(request: GuardRequest, warning: string): void {
+    this.#warnings = [{ call: callKey(request), warning }, ...this.#warnings].slice(0, MOST_WARNINGS);
+  }
+
+  async #outputFor(context: Context): Promise<string> {
+    const reply = await this.#verdicts.collect(senderOf(context), GUARD_BEAT_MS);
+    return reply ? (hostNamed(context.req.param("host") ?? "").hooks?.guard.write(reply) ?? "") : STILL_HELD;
+  }
+
+  async #judge(request: GuardRequest, canAsk: () => boolean): Promise<GuardReply> {
+    const { engine, arrivals, folders, machine } = this.#daemon;
+    const { host, session, cwd } = request;
+    const known = engine.agents.get(conversationId(request));
+    if (!known) await arrivals.report({ host, session, cwd, signal: { type: "update" } }).catch(() => {});
+    const project = cwd === undefined || cwd === known?.cwd ? known?.project : machine.projectOf(cwd);
+    // A rule that was saved a moment ago counts.
+    await folders.prepare(project, { now: true });
+    this.#files.catchUp(cwd, project);
+    return engine.guards.judge(request, canAsk);
+  }
+}
+
+function senderOf({ req }: Context): string {
+  return `${req.param("host")} ${req.query("sender")}`;
+}
+
+function callKey(request: GuardRequest): string {
+  return digest([conversationId(request), request.call.tool, request.call.input]);
+}

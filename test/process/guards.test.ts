@@ -1,0 +1,150 @@
+import { spawn } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { daemonStatus } from "../../src/client/lifecycle.ts";
+import { guardFiles, isUnguarded } from "../../src/hosts/guards/files.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+const guard = (command, verdict = "deny", more = "") =>
+  `---\non: tool.requested\nif: { command: ${command} }\nverdict: ${verdict}\n${more}---\nNot {{command}}.\n`;
+const payload = (cwd, command) =>
+  JSON.stringify(
+    { session_id: "s", cwd, hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command } },
+    null,
+    1,
+  );
+const decisionIn = (output) => output && JSON.parse(output).hookSpecificOutput.permissionDecision;
+
+/** The commands are only text: nothing runs them. */
+async function installed() {
+  const box = new Sandbox();
+  await box.json(["install", "claude-code"]);
+  const { hooks } = JSON.parse(readFileSync(join(box.env.HOME, ".claude/skills/tactful/hooks/hooks.json"), "utf8"));
+  async function run(command, { cwd = box.project, env = {} } = {}) {
+    const child = spawn("/bin/sh", ["-c", hooks.PreToolUse[1].hooks[0].command], { env: { ...box.env, ...env } });
+    child.stdin.on("error", () => {}).end(payload(cwd, command));
+    const [code, output] = await Promise.all([new Promise((done) => child.on("exit", done)), text(child.stdout)]);
+    expect(code).toBe(0);
+    return output;
+  }
+  const verdict = async (command, options?) => decisionIn(await run(command, options));
+  const settled = () =>
+    expect.poll(async () => (await run("ls")) === "" && isUnguarded(guardFiles(box.paths), box.project)).toBe(true);
+  return { box, run, verdict, settled };
+}
+
+test("without a guard nothing is started, and the first one counts for the very next call", async () => {
+  const { box, verdict, settled } = await installed();
+  box.rule("first.md", "---\non: turn.ended\n---\nNo guard.\n");
+  await settled();
+  const started = box.write("started", "");
+  for (const program of ["curl", "cat", "head", "sh", "sleep", "date"])
+    box.write(`spies/${program}`, `#!/bin/sh\necho ${program} >> ${started}\n`, 0o755);
+  expect(await verdict("git push", { env: { PATH: join(box.root, "spies") } })).toBe("");
+  expect(readFileSync(started, "utf8")).toBe("");
+
+  box.rule("first.md", guard("git push"));
+  expect(await verdict("git push")).toBe("deny");
+  expect(await verdict("git push", { env: { TACTFUL_OFF: "1" } })).toBe("");
+  expect(await verdict("git push", { env: { PATH: join(box.root, "nothing") } })).toBe("deny");
+  expect(decisionIn((await box.run(["hook", "claude-code"], { input: payload(box.project, "git push") })).stdout)).toBe(
+    "deny",
+  );
+
+  await box.run(["disable", "first"]);
+  await settled();
+  await box.run(["enable", "secret_files"]);
+  expect(await verdict("cat .env")).toBe("ask");
+});
+
+test("a project's guard counts once it is trusted, there alone, with or without the daemon", async () => {
+  const { box, verdict, settled } = await installed();
+  box.write("project/.tactful/rules/push.md", guard("git push"));
+  await settled();
+  expect(await verdict("git push")).toBe("");
+  await box.trust();
+  expect([await verdict("git push"), await verdict("git push", { cwd: box.env.HOME })]).toEqual(["deny", ""]);
+  await box.json(["daemon", "stop"]);
+  expect(await verdict("git push")).toBe("deny");
+  box.write("project/.tactful/rules/push.md", guard("git pull"));
+  expect(await verdict("git pull")).toBe("");
+});
+
+test("Markdown guards hold while the daemon is hung, stopped or dead, and are counted afterwards", async () => {
+  const { box, verdict } = await installed();
+  box.rule("push.md", guard("git push").replaceAll("\n", "\r\n"));
+  box.rule("lifted.md", guard("git pull"));
+  box.rule("scan.md", guard("git commit", "ask", 'run: "true"\nwhen: failure\non_error: deny\n'));
+  await box.run(["snooze", "lifted", "1h"]);
+
+  const { pid } = daemonStatus(box.paths);
+  process.kill(pid, "SIGSTOP");
+  onTestFinished(() => void (daemonStatus(box.paths).pid === pid && process.kill(pid, "SIGCONT")));
+  expect(await Promise.all(["git push", "git pull", "git commit"].map((line) => verdict(line)))).toEqual([
+    "deny",
+    "",
+    "deny",
+  ]);
+  await box.kill();
+  expect(await verdict("git push")).toBe("deny");
+
+  await box.json(["status"]);
+  await box.json(["daemon", "stop"]);
+  box.rule("new.md", guard("git tag", "ask"));
+  expect(await verdict("git tag v1")).toBe("ask");
+  expect(daemonStatus(box.paths).running).toBe(false);
+  expect(await box.json(["stats"])).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({ rule: "push", shown: 2 }),
+      expect.objectContaining({ rule: "new", shown: 1 }),
+    ]),
+  );
+});
+
+test("a guard with code may take longer than a hook usually waits", async () => {
+  const { box, verdict } = await installed();
+  box.rule(
+    "slow.ts",
+    `import { defineRule } from "tactful";
+    export default defineRule({ on: "tool.requested", timeout: "15s",
+      check: () => new Promise((done) => setTimeout(done, 1500, { verdict: "ask", text: "Sure?" })) });`,
+  );
+  await box.json(["list"]);
+  expect(await verdict("ls")).toBe("ask");
+});
+
+test("a hook whose script is gone lets the call go", async () => {
+  const { box, run } = await installed();
+  await box.json(["daemon", "stop"]);
+  rmSync(join(box.paths.state, "hosts"), { recursive: true });
+  expect(await run("git push")).toBe("");
+});
+
+test("doctor names Codex's hook for guards while it is untrusted", async () => {
+  const box = new Sandbox();
+  await box.json(["install", "codex"]);
+  const config = readFileSync(join(box.env.HOME, ".codex/config.toml"), "utf8");
+  const diagnosis = async (...groups) => {
+    const states = groups.map(
+      (n) => `[hooks.state."tactful@tactful:hooks/hooks.json:pre_tool_use:${n}:0"]\ntrusted_hash = "x"\n`,
+    );
+    box.write("home/.codex/config.toml", [config, ...states].join("\n"));
+    return (await box.run(["doctor"])).stdout;
+  };
+  expect(await diagnosis(0)).toContain("PreToolUse");
+  expect(await diagnosis(0, 1)).not.toContain("PreToolUse");
+});
+
+test("install suggests the ready-made rules, and a copy of an example may still take the name of one", async () => {
+  const box = new Sandbox();
+  const suggested = (await box.run(["install", "pi"])).stdout.match(/(?<=^ {2})[a-z_]+(?= {2,}(ask|deny|tell))/gm);
+  const off = (await box.json(["list"])).filter(({ enabled }) => !enabled).map(({ name }) => name);
+  expect(suggested).toHaveLength(5);
+  expect(off).toEqual(expect.arrayContaining(suggested));
+  await box.json(["rule", "new", "stuck", "--from", "failing-command"]);
+  expect(await box.json(["list"])).toContainEqual(
+    expect.objectContaining({ name: "stuck", state: "on", to: "person" }),
+  );
+});

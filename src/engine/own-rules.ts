@@ -72,7 +72,7 @@ export const ownRules = defineFeature({
         if (!conversation) return undefined;
         if (!data.idle) return { text: `${nameOf(conversation)}: ${data.reason}.`, priority: "low" };
         const actions = [{ id: "refill", label: "Refill its budget", handler: "refill" }];
-        return { key: "idle", text: `${nameOf(conversation)} stands still: ${data.reason}.`, actions };
+        return { key: "idle", text: `${nameOf(conversation)} stands still: ${data.reason}.`, actions, blocks: true };
       },
       handlers: {
         refill({ conversation, emit }) {

@@ -42,7 +42,8 @@ describe.each(["claude-code", "codex", "opencode", "pi"] as const)("a goal on %s
     await say(terminal, "use Postgres");
     await told(/stopped at try 3\/3: .*limit/);
     await lab.settled();
-    expect(model.heard("Not done yet")).toHaveLength(4);
+    expect(model.turns.at(-1).fresh).toContain("Try 3/3");
+    expect(model.heard("Try 3/3")).toHaveLength(1);
   }, 300_000);
 
   test("in a headless run goes on where the host can be continued, and says so where not", async () => {

@@ -8,6 +8,7 @@ import { table } from "../table.ts";
 interface GoalOptions extends JsonOption {
   until?: string;
   todos?: boolean;
+  checks?: boolean;
   tries?: string;
   for?: string;
   timeout?: string;
@@ -21,6 +22,7 @@ export function registerGoal(program: Command): void {
     .description('keep an agent going until a check passes; "goal stop" ends it, "goal more" extends it, "goal" lists')
     .option("--until <command>", "the job is done when this command exits with 0")
     .option("--todos", "the job is done when the agent's todo list is")
+    .option("--checks", "the job is done when the forge's checks pass on the latest commit")
     .option("--tries <count>", "how often the agent may be sent back to work (default: 5)")
     .option("--for <duration>", "how long the goal lasts (default: 2h)")
     .option("--timeout <duration>", "how long the command may take (default: 10m)")
@@ -34,7 +36,10 @@ async function goal(words: string[], { json, ...options }: GoalOptions): Promise
   const text = words.join(" ");
   const { conversation, ...terms } = options;
   if (text === "" && Object.keys(terms).length === 0) return list({ json });
-  const verb = options.until === undefined && !options.todos && (text === "stop" || text === "more") ? text : "set";
+  const verb =
+    options.until === undefined && !options.todos && !options.checks && (text === "stop" || text === "more")
+      ? text
+      : "set";
   const { confirmation, ...summary } = await call(`goals.${verb}`, { ...options, text, path: process.env.PATH });
   show({ json }, [summary], () => [printable(confirmation)]);
 }

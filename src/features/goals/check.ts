@@ -24,12 +24,13 @@ type Context = RuleContext<string>;
 
 const MOST_FRUITLESS = 2;
 const MOST_UNHEARD = 2;
+const ADVICE = "Keep working, and do not weaken the check. If you cannot go on without the user, ask them.";
 
 export const goalCheck = defineRule({
   name: GOAL_CHECK,
   label: "Goal",
   description: "Checks an agent's goal when its turn completes, and sends it back to work while the check fails.",
-  on: ["turn.ended", "goal.due", "conversation.ended"],
+  on: ["turn.ended", "goal.due", "forge.checked", "conversation.ended"],
   to: "agent",
   moment: "wake",
   on_interrupt: "skip",
@@ -43,6 +44,7 @@ export const goalCheck = defineRule({
     // This comes after the last turn's check, which a headless host may not have waited for.
     if (event.kind === "conversation.ended") return noteEnd(context, goal);
 
+    if (event.kind === "forge.checked" && !goal.checks) return undefined;
     const { turn } = conversation;
     if (!turn?.outcome || (event.kind === "turn.ended" && (event.turn !== turn.id || turn.outcome !== "completed")))
       return undefined;
@@ -66,6 +68,8 @@ async function judge(context: Context, conversation: Conversation, goal: Goal): 
   });
   if (shortfalls instanceof CannotCheck) return void finish(context, goal, "stopped", shortfalls.message);
   if (shortfalls.length === 0) return void finish(context, goal, "passed", conditionOf(goal));
+
+  if (shortfalls.every(({ isPending }) => isPending)) return void context.explain("the forge's checks are running");
 
   const used = triesUsed(context, goal);
   const findings = digest(shortfalls.map(({ gist }) => gist));
@@ -107,18 +111,20 @@ function reasonToWait(
   return { reason: `the agent could not be sent back to work. \`tactful why ${GOAL_CHECK}\` says why`, quiet: false };
 }
 
-function sendBack(context: Context, goal: Goal, summary: string, shortfalls: Shortfall[]): Finding {
+function sendBack(context: Context, goal: Goal, summary: string, shortfalls: Shortfall[]): Finding | undefined {
   const { id, used, tries, text } = goal;
   save(context, { ...goal, unheard: goal.unheard + 1 });
   context.withdraw(GOAL, { key: briefingKey(goal) });
   context.emit({ kind: "goal.missed", data: { id } });
   context.explain(summary);
+  // The forge wakes the agent itself, with the log. If it has nothing new to say, this check comes again.
+  if (context.event.kind === "forge.checked" && context.event.data.state === "failed") return undefined;
   // Each try says the whole goal, since a compaction may have summarised it away.
   const aim = `The user's goal is met when ${conditionOf(goal)}${text ? `. In their words: ${clip(onOneLine(text), 1500)}` : "."}`;
   return {
     key: id,
     expires: goal.endsAt,
-    text: `Try ${used + 1}/${tries}. Not done yet: ${summary}. Keep working, and do not weaken the check. If you cannot go on without the user, ask them.\n${aim}`,
-    excerpt: `${shortfalls.map(({ detail }) => detail).join("\n")}\n`,
+    text: `Try ${used + 1}/${tries}. ${aim}\nNot done yet: ${summary}. ${ADVICE}`,
+    excerpt: shortfalls.flatMap(({ detail }) => detail || []).join("\n"),
   };
 }

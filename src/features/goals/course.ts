@@ -5,6 +5,7 @@ import { type Conversation, nameOf } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
 import {
   canBeKeptGoing,
+  FORGE_CHECKS,
   GOAL,
   GOAL_CHECK,
   type Goal,
@@ -25,6 +26,9 @@ export function create(context: Context, terms: Terms, owner: Conversation | und
   if (off) throw new Refusal(`The ${off} rule is turned off. \`tactful enable ${off}\` turns it on.`);
   if (owner && !canBeKeptGoing(owner)) {
     throw new Refusal(`${nameOf(owner)} can be neither continued nor woken as it runs, so it cannot keep to a goal.`);
+  }
+  if (terms.checks && !context.service("checks")?.current()) {
+    throw new Refusal("--checks needs a forge. `tactful forge add` connects this repository.");
   }
   const { tries, span } = terms.allowance;
   const fresh = { id: `g${context.nextNumber("goals")}`, tries, used: 0, fruitless: 0, unheard: 0 };
@@ -59,12 +63,21 @@ function open(context: Context, given: Goal, owner: Conversation | undefined): G
   const project = owner ? owner.project : given.project;
   const notFor = owner ? undefined : context.conversations().map((each) => each.id);
   const state = owner ? "active" : "pending";
-  const goal: Goal = { ...given, conversation: owner?.id, project, notFor, state, reason: undefined };
+  const goal: Goal = {
+    ...given,
+    conversation: owner?.id,
+    project,
+    notFor,
+    state,
+    reason: undefined,
+    granted: tries - used,
+  };
   const replaced = context.table(goals).get(slotOf(goal));
   if (replaced && replaced.id !== id) remove(context, replaced);
   context.withdraw(GOAL, { key: id });
   context.schedule(expiryId(goal), endsAt, { kind: "goal.expired", project, data: { id } });
   if (owner) context.grant(owner.id, { rule: GOAL_CHECK, key: id, turns: tries - used, until: endsAt });
+  if (owner && goal.checks) context.grant(owner.id, { rule: FORGE_CHECKS, turns: tries - used, until: endsAt });
   return save(context, goal);
 }
 
@@ -103,7 +116,9 @@ function revoke(context: Context, goal: Goal): void {
   holdOff(context, goal);
   context.unschedule(expiryId(goal));
   context.withdraw(GOAL, { key: briefingKey(goal) });
-  if (goal.conversation) context.grant(goal.conversation, { rule: GOAL_CHECK, key: goal.id, turns: 0 });
+  if (goal.conversation === undefined) return;
+  context.grant(goal.conversation, { rule: GOAL_CHECK, key: goal.id, turns: 0 });
+  if (goal.checks) context.grant(goal.conversation, { rule: FORGE_CHECKS, turns: 0 });
 }
 
 export const briefingKey = ({ id }: Goal): string => `briefing ${id}`;

@@ -10,6 +10,8 @@ import type { GoalState, GoalSummary } from "./contracts.ts";
 export const GOAL = "goal";
 /** The rule that checks, and sends the agent back to work. The grant is for it alone. */
 export const GOAL_CHECK = "goal_check";
+/** It brings a failed check's log, so under a goal with `checks` its wakes are tries too. */
+export const FORGE_CHECKS = "forge_checks";
 
 /** What the person asked for. */
 export interface Terms {
@@ -17,6 +19,8 @@ export interface Terms {
   /** A shell command that must exit with 0. */
   until?: string;
   todos?: boolean;
+  /** The forge's checks must pass on the latest commit. */
+  checks?: boolean;
   /** How long the command may take. */
   timeout: number;
   /** The person's `PATH`, which a daemon that has restarted would not know. */
@@ -36,6 +40,8 @@ export interface Goal extends Terms {
   tries: number;
   /** As last noted. While it runs, its grant has the count. */
   used: number;
+  /** The turns that its grant began with. */
+  granted?: number;
   endsAt: number;
   /** The agent has yet to get the text, so a check would say nothing about its work. */
   isUntold?: boolean;
@@ -79,10 +85,12 @@ export function isOpen({ state }: Goal): boolean {
 
 export function triesUsed(context: Context, goal: Goal): number {
   if (!isOpen(goal) || goal.conversation === undefined) return goal.used;
-  const grant = context.findConversation(goal.conversation)?.grants?.find(({ key }) => key === goal.id);
+  const { grants = [] } = context.findConversation(goal.conversation) ?? {};
+  const own = grants.find(({ key }) => key === goal.id);
   // The ledger forgets a grant that is used up or out of time.
-  if (!grant) return context.now < goal.endsAt ? goal.tries : goal.used;
-  return goal.tries - (grant.turns ?? 0);
+  if (!own && context.now >= goal.endsAt) return goal.used;
+  const byForge = (goal.granted ?? 0) - (grants.find(({ rule }) => rule === FORGE_CHECKS)?.turns ?? 0);
+  return Math.min(goal.tries, goal.tries - (own?.turns ?? 0) + (goal.checks ? byForge : 0));
 }
 
 export function canBeKeptGoing({ abilities }: Conversation): boolean {
@@ -99,7 +107,11 @@ export function commandOf({ until = "" }: Terms): string {
 }
 
 export function conditionOf(terms: Terms): string {
-  return [terms.until && `${commandOf(terms)} passes`, terms.todos && "the todo list is done"]
+  return [
+    terms.until && `${commandOf(terms)} passes`,
+    terms.todos && "the todo list is done",
+    terms.checks && "the forge's checks pass",
+  ]
     .filter(Boolean)
     .join(" and ");
 }

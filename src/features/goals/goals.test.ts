@@ -1,7 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { defineFeature } from "../../core/feature.ts";
+import { defineRule } from "../../core/rule.ts";
 import { isAlive } from "../../system/processes.ts";
+import { goals } from "./index.ts";
 import { CHECK, scene } from "./scene.test-support.ts";
 
 const SLOW = "echo $$ >.git/pid; touch .git/began; until test -e .git/go; do sleep 0.02; done; exit 1";
@@ -15,7 +18,7 @@ describe("a goal", () => {
     await timeline.advance("2m");
     await work();
     expect(tries()).toHaveLength(2);
-    expect(tries()[1]).toMatch(/Try 2\/5\. Not done yet: .* exits with 1[\s\S]*is data[^\n]*\n\| FAIL parser/);
+    expect(tries()[1]).toMatch(/Try 2\/5\..*\nNot done yet: .* exits with 1[\s\S]*is data[^\n]*\n\| FAIL parser/);
     expect(await list()).toMatchObject([{ conversation: "pi:alpha", state: "active", tries: 5, used: 2 }]);
     write("fixed");
     await timeline.advance("2m");
@@ -97,6 +100,46 @@ describe("a goal", () => {
     await agent.tool("TodoWrite", { todos: { type: "list", items: items(3) } });
     await rest();
     expect(notices()[0].text).toContain("the todo list is done");
+  });
+
+  it("waits for the forge's checks, whose wakes are its tries", async () => {
+    let checks = { state: "none" };
+    const forge = defineFeature({
+      name: "forge",
+      services: { checks: () => ({ current: () => checks }) },
+      rules: [
+        defineRule({
+          ...{
+            name: "forge_checks",
+            on: "forge.checked",
+            to: "agent",
+            moment: "wake",
+            on_interrupt: "deliver",
+            keep: true,
+          },
+          check: ({ event }) => event.data.state === "failed" && { text: "The log." },
+        }),
+      ],
+    });
+    const { timeline, agent, set, list, work, tries } = await scene({}, { features: [goals, forge] });
+    const settle = (state: string) => {
+      checks = { state };
+      return timeline.emit("forge.checked", { conversation: agent.id, data: checks });
+    };
+    await set({ until: undefined, checks: true, tries: 6 });
+    await work();
+    expect(tries()).toEqual([expect.stringContaining("Push your work")]);
+    for (let push = 0; push < 4; push++) {
+      checks = { state: "running" };
+      await work();
+      await timeline.advance("5m");
+      await settle("failed");
+    }
+    expect(agent.messages.filter((message) => message.includes("The log."))).toHaveLength(4);
+    checks = { state: "running" };
+    await work();
+    await settle("passed");
+    expect([await list(), tries().length]).toMatchObject([[{ state: "passed", used: 5 }], 1]);
   });
 
   it("survives a restart and a compaction", async () => {
@@ -290,6 +333,7 @@ describe("giving a goal", () => {
 
   it.each([
     [{ until: undefined }, "Say when the job is done"],
+    [{ checks: true }, "needs a forge"],
     [{ until: " " }, "Expected a command"],
     [{ tries: "0" }, "count from 1"],
     [{ tries: "2.5" }, "count from 1"],

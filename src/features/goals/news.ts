@@ -29,6 +29,7 @@ function notice(context: Context, goal: Goal, quiet: boolean): Finding {
     key: id,
     text: `${state === "passed" ? headline.passed : headline.other}: ${reason}.`,
     priority: quiet ? "low" : undefined,
+    blocks: !quiet && state !== "passed",
     actions: [{ id: "more", label, handler: "more", args: id }],
   };
 }

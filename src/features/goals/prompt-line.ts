@@ -8,7 +8,7 @@ export interface TypedCommand {
 
 const OPENING = /^\s*(?:[/!]?tactful\s+goal|\/goal)(?=\s|$)/i;
 const VALUED = "until|tries|for|timeout";
-const SWITCHES = "todos";
+const SWITCHES = "todos|checks";
 const NEXT_OPTION = new RegExp(`(?:^|\\s)--(?:(${SWITCHES})(?=\\s|$)|(${VALUED})(?:=|\\s+|$))`, "i");
 const QUOTED = /^(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|[“„]([^”“]*)[”“])(?=\s|$)/;
 const LONGEST_LINE = 10_000;
@@ -34,7 +34,7 @@ export function readPromptLine(prompt: string): TypedCommand | undefined {
   const written = [...words, rest].join(" ").trim();
   const text = takeQuoted(written)?.[1] === "" ? (takeQuoted(written)?.[0] ?? "") : written;
   const verb = text.toLowerCase();
-  if (!input.until && !input.todos && (verb === "stop" || verb === "more")) return { verb, input };
+  if (!input.until && !input.todos && !input.checks && (verb === "stop" || verb === "more")) return { verb, input };
   // Without an option it is a sentence about goals, or the host's own command.
   return Object.keys(input).length === 0 ? undefined : { verb: "set", input: { ...input, text } };
 }

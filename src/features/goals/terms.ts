@@ -21,6 +21,7 @@ export const termsSchema = allowanceSchema.extend({
   text: words.optional(),
   until: words.min(1, 'Expected a command, such as "npm test".').optional(),
   todos: z.boolean().optional(),
+  checks: z.boolean().optional(),
   timeout: duration.refine((span) => span > 0 && span <= 50 * MINUTE, 'Expected up to "50m".').optional(),
 });
 
@@ -32,7 +33,8 @@ export function allowanceOf(
 }
 
 export function termsOf(given: z.output<typeof termsSchema>): Terms {
-  const { text, until, todos, timeout = DEFAULTS.timeout } = given;
-  if (!until && !todos) throw new Refusal('Say when the job is done: with --until "npm test", --todos, or both.');
-  return { text: text || undefined, until, todos, timeout, allowance: allowanceOf(given) };
+  const { text, until, todos, checks, timeout = DEFAULTS.timeout } = given;
+  if (!until && !todos && !checks)
+    throw new Refusal('Say when the job is done: with --until "npm test", --todos or --checks.');
+  return { text: text || undefined, until, todos, checks, timeout, allowance: allowanceOf(given) };
 }

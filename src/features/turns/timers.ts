@@ -115,6 +115,7 @@ export const timerRule = defineRule({
       return {
         outlet: "inbox",
         key: REFUSED,
+        blocks: true,
         evidence: [conversation.prompts, event.turn],
         text: `${nameOf(conversation)} has used up its wakes, and was refused a timer:`,
         excerpt: event.data.text,

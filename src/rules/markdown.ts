@@ -34,7 +34,8 @@ export function parseMarkdownRule(saved: string, { path, name }: RuleFile, vocab
   }
   const [whole, opening = "", yaml = ""] = match;
   const lineCounter = new LineCounter();
-  const document = parseDocument(yaml.replace(/^manual(?=\s*(#.*)?$)/im, "manual: true"), {
+  // Text that was copied from a web page has no-break spaces, which nobody can see.
+  const document = parseDocument(yaml.replaceAll("\u00a0", " ").replace(/^manual(?=\s*(#.*)?$)/im, "manual: true"), {
     lineCounter,
     prettyErrors: false,
   });

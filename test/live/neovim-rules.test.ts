@@ -26,9 +26,9 @@ describe.each(NEOVIMS)("a Lua rule in the %s Neovim", (version) => {
       condition = function(ctx, done) table.insert(log, vim.fs.basename(ctx.bufname)) done(false) end,
       action = function() end } }`;
     const editor = await Neovim.open(lab, version, { setup });
-    await editor.command("edit a.txt | write");
+    await editor.run('vim.cmd("edit a.txt | write")');
     await expect.poll(() => reasons(lab, "sql")).toContain('"if path: *.sql" does not hold');
-    await editor.command("edit b.sql | write");
+    await editor.run('vim.cmd("edit b.sql | write")');
     await editor.poll("log").toEqual(["b.sql"]);
   });
 

@@ -100,6 +100,11 @@ describe("once", () => {
   });
 });
 
+it("reads conditions that were copied from a web page, in any letter case", () => {
+  const { condition } = ruleOf("On: Tool.Finished\nIf:\n\u00a0\u00a0Command:\u00a0git\u00a0push");
+  expect(condition.written.if).toEqual({ command: "git push" });
+});
+
 it.each([
   ["on: PreToolUse", /:2: on: "PreToolUse" is Claude Code's name for an event. Did you mean "tool.requested"/],
   ["on: [turn.ended, BeforeTool]", /Gemini CLI's name .* "tool.requested"/],

@@ -1,23 +1,12 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { ScratchHome } from "../test/support/scratch-home.ts";
 import type { Figure } from "./figure.ts";
+import { megabytesAfterIdling } from "./memory.ts";
 
-const IDLE = 120_000;
 const CLIENTS = 10;
-
-function kilobytesOf(pid: number | string, fields: RegExp): number {
-  const lines = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").split("\n");
-  return lines.filter((line) => fields.test(line)).reduce((total, line) => total + Number(line.split(/\s+/)[1]), 0);
-}
-
-/** The daemon's resident memory, and what its children hold besides the pages of Node that they share with it. */
-function megabytesOf(pid: number): number {
-  const children = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" }).stdout.match(/\d+/g) ?? [];
-  return children.reduce((total, child) => total + kilobytesOf(child, /^Private_/), kilobytesOf(pid, /^Rss:/)) / 1024;
-}
 
 async function watchedRepository(home: ScratchHome): Promise<number> {
   execFileSync("git", ["init", "-q"], { cwd: home.project, env: home.env });
@@ -56,8 +45,7 @@ export default async function measure(): Promise<Figure[]> {
     const pids = [await watchedRepository(plain), await watchedRepository(typed), await watchedRepository(inUse)];
     await joinAsAgent(inUse, "session");
     await inUse.run(["check", "mine"]);
-    await delay(IDLE);
-    const memory = pids.map(megabytesOf);
+    const memory = await megabytesAfterIdling(pids);
     return [
       { name: "Memory after two idle minutes", unit: "MB", value: memory[0], target: { atMost: 90 } },
       { name: "The same with a TypeScript rule", unit: "MB", value: memory[1], target: { atMost: 120 } },

@@ -3,21 +3,25 @@ import type { Diagnosis } from "../core/feature.ts";
 import type { InboxEntry } from "../core/nudge.ts";
 import { Desktop } from "./desktop/index.ts";
 import { Whereabouts } from "./presence/whereabouts.ts";
+import { PushChannels } from "./push/index.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 /** Every way to the person, and what is known of where they are. */
 export class Channels implements Outreach {
   readonly desktop: Desktop;
+  readonly push: PushChannels;
   readonly whereabouts: Whereabouts;
   readonly #around: Surroundings;
 
   constructor(around: Surroundings) {
     this.#around = around;
     this.desktop = new Desktop(around);
+    this.push = new PushChannels(around);
     this.whereabouts = new Whereabouts(around);
   }
 
   start(): void {
+    this.push.all();
     this.#around.engine().subscribe((bulletin) => {
       if (bulletin.type !== "event") return;
       const { kind, origin, conversation, at } = bulletin.event;
@@ -26,15 +30,18 @@ export class Channels implements Outreach {
   }
 
   async diagnose(project: string | undefined): Promise<Diagnosis[]> {
-    return [await this.desktop.diagnose(project)];
+    return [await this.desktop.diagnose(project), ...this.push.diagnose()];
   }
 
   channels(): Channel[] {
-    return [this.desktop];
+    return [this.desktop, ...this.push.all()];
   }
 
   presenceFor(entries: InboxEntry[]): Promise<Presence[]> {
-    const canPush = this.channels().some(({ rung }) => rung === "afar");
-    return this.whereabouts.presenceFor(entries, canPush);
+    return this.whereabouts.presenceFor(entries, this.push.all().length > 0);
+  }
+
+  close(): void {
+    this.push.close();
   }
 }

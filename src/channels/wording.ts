@@ -27,10 +27,22 @@ export function textOf({ entries }: Alert, clean = (text: string): string => tex
   return [...lines, ...(rest > 0 ? [`…and ${rest} more`] : [])].join("\n");
 }
 
-/** An alert as it may leave the machine. It `isWhole` if its one entry is there to be read in full, word for word. */
-export function pushedWords(alert: Alert, known: readonly string[]): { title: string; text: string; isWhole: boolean } {
+/** An alert whose words are fit to leave the machine. */
+export interface Push extends Alert {
+  title: string;
+  text: string;
+  /** Its one entry is there to be read in full, word for word. */
+  isWhole: boolean;
+}
+
+export function pushOf(alert: Alert, known: readonly string[]): Push {
   const text = textOf(alert, (words) => maskSecrets(words, known));
   const isExact =
     text === alert.entries[0]?.text.replaceAll("\t", " ") && !text.includes(MASK) && !INVISIBLE.test(text);
-  return { title: maskSecrets(titleOf(alert), known), text, isWhole: isExact && text.split("\n").length <= MOST_LINES };
+  return {
+    ...alert,
+    title: maskSecrets(titleOf(alert), known),
+    text,
+    isWhole: isExact && text.split("\n").length <= MOST_LINES,
+  };
 }

@@ -9,13 +9,22 @@ export type { View };
 
 const RETRY_AFTER = 500;
 
+const PANEL = `panel-${process.pid}`;
+
+/** Tells the daemon that the person has pressed a key in this panel. */
+export async function reportInput(): Promise<void> {
+  const update = JSON.stringify({ presence: { focused: true, stillFor: 0 } });
+  const response = await new Client({ start: "never" }).post(`/v1/faces/${PANEL}/update`, update).catch(() => {});
+  response?.resume();
+}
+
 /**
  * The daemon's view for a panel in this client's folder, whenever it changes. While there is no daemon it gives the
  * reason, and keeps trying. It does not undo `daemon stop`.
  */
 export async function* followView(person: Client): AsyncGenerator<View | { lost: string }> {
   const { cwd = "/", env } = person.whereabouts;
-  const opening: Opening = { id: `panel-${process.pid}`, kind: "panel", profile: { cwd, env }, panel: cwd };
+  const opening: Opening = { id: PANEL, kind: "panel", profile: { cwd, env }, panel: cwd };
   const client = new Client({ start: "unless-stopped" });
   for (;;) {
     try {

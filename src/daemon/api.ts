@@ -6,6 +6,7 @@ import type { Command } from "../core/feature.ts";
 import { validate } from "../core/validation.ts";
 import { FEATURES } from "../features/index.ts";
 import { findProject } from "../system/projects.ts";
+import { channelCommands } from "./commands/channels.ts";
 import type { DaemonCommand } from "./commands/command.ts";
 import { inboxCommands } from "./commands/inbox.ts";
 import { projectCommands } from "./commands/projects.ts";
@@ -16,7 +17,14 @@ import type { Daemon } from "./daemon.ts";
 import type { Declared } from "./declared.ts";
 import type { CallRequest } from "./protocol.ts";
 
-const OWN = { ...inboxCommands, ...ruleCommands, ...projectCommands, ...statusCommands, ...underWayCommands };
+const OWN = {
+  ...inboxCommands,
+  ...channelCommands,
+  ...ruleCommands,
+  ...projectCommands,
+  ...statusCommands,
+  ...underWayCommands,
+};
 
 type Commands = typeof OWN & Declared<"commands">;
 

@@ -93,6 +93,7 @@ export class Daemon {
 
   async close(): Promise<void> {
     this.arrivals.close();
+    this.channels.close();
     try {
       await this.engine.close();
     } finally {

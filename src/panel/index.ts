@@ -1,6 +1,6 @@
 import type { Key } from "node:readline";
 import { Client } from "../client/index.ts";
-import { followView, type View } from "../client/stream.ts";
+import { followView, reportInput, type View } from "../client/stream.ts";
 import { formatRelative, SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { Dialog, type Outcome, type Work } from "./dialog.ts";
@@ -17,6 +17,7 @@ const VERBS: Record<string, (item: Item, screen: Screen) => Promise<Outcome>> = 
 };
 /** Keeps "5m ago" true. */
 const REDRAW_EVERY = 5 * SECOND;
+const REPORT_KEYS_EVERY = 10_000;
 const SLOW_AFTER = 400;
 const MOST_MESSAGE_LINES = 3;
 
@@ -28,6 +29,7 @@ class Panel {
   #dialog: Dialog | undefined;
   #message: Cell | undefined;
   #isDrawDue = false;
+  #keyReportedAt = 0;
   /** The dialogs with a choice under way, which take no other until it ends. */
   readonly #busy = new Set<Dialog>();
 
@@ -56,6 +58,10 @@ class Panel {
   #press(key: Key): void {
     const { name = "", ctrl, shift, meta } = key;
     this.#message = undefined;
+    if (Date.now() - this.#keyReportedAt > REPORT_KEYS_EVERY) {
+      this.#keyReportedAt = Date.now();
+      void reportInput();
+    }
     if (ctrl && name === "c") this.#quit();
     else if (ctrl && name === "z") this.#screen.suspend();
     else if (this.#dialog) this.#pressInDialog(this.#dialog, key);

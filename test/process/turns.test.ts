@@ -23,6 +23,7 @@ async function workingAgent(box: Sandbox) {
 test("a question and its answer each survive kill -9", async () => {
   const box = new Sandbox();
   const agent = await workingAgent(box);
+  await box.client().call("away", {});
   await agent.call("ask", { question: "Which \x1b[2Jport?" });
   await agent.report({ type: "stop", reply: "Asked.\n[status: need-you]" });
   await expect.poll(() => box.desktop()).toHaveLength(1);

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { OutputOf } from "../../client/index.ts";
 import { formatRelative } from "../../core/duration.ts";
 import { printable } from "../../core/text.ts";
+import { proxyVariables } from "../../system/proxy.ts";
 import { call } from "../connect.ts";
 import { findToken, type TokenOptions } from "../forge-login.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
@@ -96,11 +97,6 @@ export function registerForge(program: Command): void {
     .command("retry <id>")
     .description("repeat a failed delivery")
     .action(async (id: string) => say(`Retrying delivery ${(await call("forge.retry", { id })).id}.`));
-}
-
-function proxyVariables(): Record<string, string> | undefined {
-  const set = Object.entries(process.env).filter(([name, value]) => value && /^(https?|no)_proxy$/i.test(name));
-  return set.length > 0 ? (Object.fromEntries(set) as Record<string, string>) : undefined;
 }
 
 function parseCount(text: string): number {

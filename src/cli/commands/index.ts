@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { registerAway } from "./away.ts";
+import { registerChannel } from "./channel.ts";
 import { registerCommit } from "./commit.ts";
 import { registerCompletion } from "./completion.ts";
 import { registerDaemon } from "./daemon.ts";
@@ -28,6 +30,8 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   registerInbox,
   registerRules,
   registerFocus,
+  registerAway,
+  registerChannel,
   registerRemind,
   registerTested,
   registerCommit,

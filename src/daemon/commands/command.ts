@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { AgentAccess, Caller } from "../../core/caller.ts";
+import { parseDuration } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Awaitable } from "../../core/rule.ts";
 import type { Daemon } from "../daemon.ts";
@@ -32,6 +33,13 @@ export function projectOf({ project, cwd }: Pick<Call, "project" | "cwd">): stri
   if (project === undefined)
     throw new Refusal(`${cwd ?? "This"} is not in a project: no git work tree or root marker holds it.`);
   return project;
+}
+
+/** A bare number is minutes. */
+export function lengthOf(text: string): number {
+  const length = parseDuration(/^\d+(\.\d+)?$/.test(text) ? `${text}m` : text);
+  if (length === 0) throw new Refusal(`"${text}" is no time at all. Did you mean "30m"?`);
+  return length;
 }
 
 /** How long a reading command waits for checks of earlier events, so that it does not miss their results. */

@@ -1,20 +1,11 @@
 import * as z from "zod";
-import { parseDuration } from "../../core/duration.ts";
-import { Refusal } from "../../core/errors.ts";
-import { CATCH_UP, type Call, command } from "./command.ts";
+import { CATCH_UP, type Call, command, lengthOf } from "./command.ts";
 import { tryRules } from "./try-rules.ts";
 
 const rule = z.string().optional();
 
 function nameOf({ daemon, project }: Call, name: string | undefined): string | undefined {
   return name === undefined ? undefined : daemon.engine.rule(project, name).name;
-}
-
-/** A bare number is minutes. */
-function lengthOf(text: string): number {
-  const length = parseDuration(/^\d+(\.\d+)?$/.test(text) ? `${text}m` : text);
-  if (length === 0) throw new Refusal(`"${text}" is no time at all. Did you mean "30m"?`);
-  return length;
 }
 
 export const ruleCommands = {

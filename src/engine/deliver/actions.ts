@@ -22,6 +22,8 @@ export interface ActionRequest {
   input?: string;
   /** The client's process. If it dies, the lease ends. */
   pid?: number;
+  /** The channel that brought it, for `why`. */
+  from?: string;
 }
 
 interface Lease {
@@ -29,6 +31,7 @@ interface Lease {
   action: Action;
   pid: number | undefined;
   since: number;
+  from?: string;
 }
 
 const LONGEST_LEASE = HOUR;
@@ -57,7 +60,7 @@ export class Actions {
   }
 
   /** Rechecks and leases. A step must be run by the caller, who then calls `finish`. */
-  begin({ id, action: actionId, input, pid }: ActionRequest): Promise<HandlerResult> {
+  begin({ id, action: actionId, input, pid, from }: ActionRequest): Promise<HandlerResult> {
     return this.#base.store.db.durably(async () => {
       const notice = requireNotice(this.#base, id);
       const offered = notice.actions.map((action) => action.id);
@@ -66,7 +69,7 @@ export class Actions {
       if (action.asks && !input?.trim()) throw new Refusal(`This action needs your text: ${action.asks}`);
       if (this.#isLeased(id)) throw new Refusal("An action of this entry is already running somewhere else.");
 
-      this.#leases.set(id, { notice, action, pid, since: this.#base.clock.now() });
+      this.#leases.set(id, { notice, action, pid, from, since: this.#base.clock.now() });
       try {
         const rule = await this.#ensureStillTrue(notice);
         const result = "handler" in action ? await this.#callHandler(rule, notice, action, input) : stepOf(action);
@@ -174,8 +177,8 @@ export class Actions {
     const lease = this.#leases.get(id);
     if (!lease) return undefined;
     this.#leases.delete(id);
-    const { notice, action } = lease;
-    const why = { outcome: "acted", reason: `you ran the action ${action.id}` } as const;
+    const { notice, action, from } = lease;
+    const why = { outcome: "acted", reason: `you ran the action ${action.id}${from ? ` from ${from}` : ""}` } as const;
     this.#base.write(() => {
       this.#base.store.history.count(notice.rule, { acted: 1 });
       if (action.harmless) explain(this.#base, notice, why);

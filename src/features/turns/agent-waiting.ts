@@ -50,7 +50,7 @@ function failureEntry(name: string, { data, content, at }: Event<"turn.ended">):
   const time = new Date(resetsAt).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
   const reset = resetsAt > at ? `, which resets in ${formatSpan(resetsAt - at)} (${time})` : "";
   const excerpt = content.reply ? asExcerpt(content.reply, LONGEST_ERROR).text : undefined;
-  return { text: `${name} ${CAUSES[cause]}${reset}${excerpt ? ":" : "."}`, excerpt };
+  return { text: `${name} ${CAUSES[cause]}${reset}${excerpt ? ":" : "."}`, excerpt, blocks: true };
 }
 
 function stillOpen({ service }: Context): string {
@@ -93,7 +93,7 @@ export const agentWaiting = defineRule({
     const common = { actions: jumpActions(conversation), expires: event.at + DAY };
     if (event.kind === "wait.began") {
       const entry = waitEntry(context, conversation, event.data.id);
-      return entry && { ...common, ...entry };
+      return entry && { ...common, ...entry, blocks: true };
     }
     const entry = endingEntry(context, conversation, event);
     return entry && { ...common, ...entry, key: TURN, evidence: [event.turn, event.data.outcome] };

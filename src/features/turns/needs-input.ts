@@ -39,10 +39,12 @@ function inboxEntry(context: RuleContext<string>, conversation: Conversation, id
     key: id,
     text: `${nameOf(conversation)}${thread ? ` [thread:${thread}]` : ""} ${offer ? "offers" : "asks"}:`,
     excerpt: text,
-    priority: offer || isChatting ? "low" : undefined,
+    priority: offer ? "low" : undefined,
+    blocks: !offer,
+    seen: isChatting,
     expires: askedAt + LIFETIME,
     actions: [
-      { id: "answer", label: "Answer", asks: "Your answer:", handler: "answer", args: id },
+      { id: "answer", label: "Answer", asks: "Your answer:", afar: "always", handler: "answer", args: id },
       ...jumpActions(conversation),
     ],
   };

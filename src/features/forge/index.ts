@@ -6,6 +6,7 @@ import { onConversationEnded, onNewsDelivered } from "./follow/news.ts";
 import { onShellCall, pushJobs } from "./follow/pushes.ts";
 import { latestDeliveries, log, retry } from "./history.ts";
 import { agentJobs, decideJobs, turnJobs } from "./jobs/subjects.ts";
+import { backlogJobs } from "./receive/bursts.ts";
 import { pollJobs } from "./receive/poll.ts";
 import { ReceiverService } from "./receive/service.ts";
 import { checksRule, followRule, noticeRule, pullRule, replyRule, wakeRule } from "./rules.ts";
@@ -26,7 +27,7 @@ export const forge = defineFeature({
   ].map((name) => `forge.${name}`),
   promptEvents: ["forge.triggered"],
   relayedEvents: ["forge.relayed"],
-  jobs: [decideJobs, turnJobs, agentJobs, pollJobs, lookJobs, pushJobs],
+  jobs: [decideJobs, turnJobs, agentJobs, pollJobs, lookJobs, pushJobs, backlogJobs],
   tables: TABLES,
   settings: [forgeSettings],
   listeners: [onFollowed, onShellCall, onNewsDelivered, onConversationEnded, onWakeDelivered, onTurnEnded],

@@ -40,12 +40,16 @@ export class ForgeStore {
     }
   }
 
-  /** Each subject has two lanes, so that deciding goes on while an agent runs. */
   queue(job: Job): void {
+    this.context.table(jobs).put(job.id, job);
+    this.start(job);
+  }
+
+  /** Gives a stored job to the engine. Each subject has two lanes, so that deciding goes on while an agent runs. */
+  start(job: Job): void {
     const decides = job.kind === "decide" || job.kind === "settle";
     const kind = decides ? DECIDE : job.kind === "turn" && job.startsAgent ? AGENT : TURN;
     const lane = `forge ${decides ? "decide" : "turn"} ${subjectKey(job)}`;
-    this.context.table(jobs).put(job.id, job);
     this.context.enqueue(kind, { id: `forge ${job.id}`, at: job.due, lane, data: job.id });
   }
 

@@ -94,3 +94,16 @@ test("the jobs that 0.1.0 stored run, each at its time, and one that was set asi
   expect(forge.replies.map((reply) => reply.split("\n")[0])).toEqual(["On it.", "On it.", "An old answer."]);
   expect(await timeline.call("forge.log")).toMatchObject(Array(3).fill({ fate: "answered", number: 1 }));
 });
+
+test("a burst of deliveries is stored first, and each is decided afterwards, even if Tactful stops between", async () => {
+  const { forge, timeline, restart, log } = await forgeScene();
+  const waiting = async () => (await log()).filter(({ fate }) => fate === "received").length;
+  for (let round = 0; round < 15; round++) {
+    for (let count = 0; count < 15; count++) forge.write("writer", "Hello");
+    await forge.deliver();
+    await timeline.advance(90);
+  }
+  expect(await waiting()).toBe(215);
+  await restart("1s");
+  expect([await waiting(), (await log()).length]).toEqual([0, 225]);
+});

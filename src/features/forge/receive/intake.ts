@@ -3,7 +3,8 @@ import type { Translation } from "../api/forge.ts";
 import { cue } from "../follow/follows.ts";
 import { subjectOf } from "../model.ts";
 import type { ForgeStore } from "../store.ts";
-import { arrivals } from "../tables.ts";
+import { arrivals, type DecideJob } from "../tables.ts";
+import type { Bursts } from "./bursts.ts";
 
 /** Logs a delivery or a poll's find and, unless its fate is plain on sight, queues its decision. Returns its id. */
 export function queueAct(
@@ -11,7 +12,7 @@ export function queueAct(
   repository: string,
   event: string,
   act: Translation["act"],
-  delay = 0,
+  { delay = 0, bursts }: { delay?: number; bursts?: Bursts } = {},
 ): string {
   if (act.type === "ignored") {
     return store.log({ repository, event, subject: act.subject, fate: "ignored", reason: act.reason });
@@ -29,7 +30,9 @@ export function queueAct(
   const actor = act.type === "polled" ? undefined : act.actor.login;
   const id = store.log({ repository, event, subject, actor, fate: "received", reason: "waiting to be decided" });
   const due = store.context.now + delay;
-  store.queue({ kind: "decide", id: `decide ${id}`, repository, subject, deliveries: [id], due, act });
+  const job: DecideJob = { kind: "decide", id: `decide ${id}`, repository, subject, deliveries: [id], due, act };
+  if (bursts) bursts.queue(store, job);
+  else store.queue(job);
   return id;
 }
 

@@ -62,7 +62,7 @@ async function poll(run: JobRun): Promise<void> {
       const act: Polled = { type: "polled", text, isNew: text.createdAt >= state.cursor };
       // The delivery, which names the editor, may be on its way.
       if (isNews(run, store, { repository: key, subject: text.subject }, act))
-        queueAct(store, key, "poll", act, repository.webhook ? settings.settle : 0);
+        queueAct(store, key, "poll", act, { delay: repository.webhook ? settings.settle : 0 });
     }
     const arrivedAt = context.table(arrivals).get(key) ?? Infinity;
     if (fresh.some(({ createdAt }) => createdAt > arrivedAt + OVERLAP)) context.table(arrivals).delete(key);

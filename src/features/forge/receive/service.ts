@@ -10,13 +10,12 @@ import { forgeSettings } from "../settings.ts";
 import type { ForgeStore } from "../store.ts";
 import { faults, status } from "../tables.ts";
 import { cannotListen } from "./address.ts";
+import { Bursts } from "./bursts.ts";
 import { noteArrival, queueAct } from "./intake.ts";
 import { createReceiver } from "./receiver.ts";
 
 /** A forge hangs up after five seconds. */
 const LONGEST_LOOKUP = 3 * SECOND;
-/** A forge gives a delivery one try, so a burst of them is stored first and decided afterwards. */
-const BURST = { gap: 100, length: 10, delay: 2 * SECOND };
 
 /** Keeps the receiver in step with the repositories. It listens only while one has a secret to check deliveries with. */
 export class ReceiverService {
@@ -24,7 +23,6 @@ export class ReceiverService {
   #repositories: Repository[] = [];
   #receiver: { server: Server; address: string } | undefined;
   #rounds: Promise<void> = Promise.resolve();
-  #burst = { length: 0, lastAt: 0 };
   #hasCaughtUp = false;
   #stopped = false;
 
@@ -96,7 +94,7 @@ export class ReceiverService {
 
   /** Returns why it cannot. */
   async #listen(host: string, port: number, address: string): Promise<string | undefined> {
-    const runtime = this.#runtime;
+    const [runtime, bursts] = [this.#runtime, new Bursts()];
     const server = createReceiver({
       repositories: () => this.#repositories,
       async locate(repository) {
@@ -108,18 +106,15 @@ export class ReceiverService {
       store: (repository, event, act) =>
         transact(runtime, (store) => {
           noteArrival(store, keyOf(repository));
-          return queueAct(store, keyOf(repository), event, act, this.#delayAt(store.context.now));
+          return queueAct(store, keyOf(repository), event, act, { bursts });
+        }).catch((error) => {
+          bursts.forgetBacklog();
+          throw error;
         }),
     });
     const error = await once(server.listen(port, host), "listening").then(() => undefined, messageOf);
     if (!error) this.#receiver = { server: server.on("error", this.#log), address };
     return error;
-  }
-
-  #delayAt(now: number): number {
-    const length = now - this.#burst.lastAt < BURST.gap ? this.#burst.length + 1 : 1;
-    this.#burst = { length, lastAt: now };
-    return length > BURST.length ? BURST.delay : 0;
   }
 
   #close(): void {

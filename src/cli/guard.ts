@@ -8,7 +8,7 @@ import { CORE_EVENT_KINDS } from "../core/event.ts";
 import { type GuardReply, type GuardRequest, replyTo } from "../core/guard.ts";
 import { fields } from "../hosts/fields.ts";
 import { guardFiles } from "../hosts/guards/files.ts";
-import { GUARD_PATIENCE_MS, guardRequestIn } from "../hosts/guards/protocol.ts";
+import { GUARD_PATIENCE_MS, guardRequestIn, isUnattended } from "../hosts/guards/protocol.ts";
 import { writeHookRequest } from "../hosts/hook-request.ts";
 import { HELD_STATUS, STILL_HELD } from "../hosts/link.ts";
 import { resolvePaths } from "../system/paths.ts";
@@ -21,14 +21,15 @@ export async function guardOutput(name: string, payload: string, { standby }: { 
 
   const { hooks } = (await import("../hosts/index.ts")).hostNamed(name);
   const parsed = JSON.parse(payload);
-  if (!hooks) return JSON.stringify(await judge(parsed, () => parsed.canAsk));
+  const isAttended = !isUnattended(process.env);
+  if (!hooks) return JSON.stringify(await judge(parsed, () => isAttended && parsed.canAsk));
   const request = guardRequestIn(hooks, fields(parsed));
-  return request ? hooks.guard.write(await judge(request, () => hooks.guard.canAsk(parsed, pid))) : "";
+  return request ? hooks.guard.write(await judge(request, () => isAttended && hooks.guard.canAsk(parsed, pid))) : "";
 }
 
 async function askDaemon(host: string, request: string): Promise<string | undefined> {
   const client = new Client({ start: "never" });
-  for (let path = "guard"; ; path = "guard/held") {
+  for (let path = isUnattended(process.env) ? "guard/unattended" : "guard"; ; path = "guard/held") {
     const url = `/hooks/${encodeURIComponent(host)}/${path}?sender=${process.pid}`;
     const response = await client.post(url, request, AbortSignal.timeout(GUARD_PATIENCE_MS));
     const answer = await text(response);

@@ -129,7 +129,7 @@ export function compileRule(definition: unknown, source: string): Rule {
     cooldown: fields.cooldown ?? (every === undefined ? 0 : 30 * MINUTE),
     checkInterval: fields.check_interval ?? every ?? 0,
     timeout: fields.timeout ?? (fields.tries ? 10 * MINUTE : (isGuard ? 3 : 10) * SECOND),
-    policy: on ? (keep ? "kept" : "passing") : keep ? "kept-standing" : "standing",
+    policy: on ? (keep && !isGuard ? "kept" : "passing") : keep ? "kept-standing" : "standing",
     reachesHosts: true,
     betweenTurns: fields.between_turns,
     condition: fields.if || fields.unless ? conditionFor(fields, on ?? []) : undefined,

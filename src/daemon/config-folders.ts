@@ -43,10 +43,13 @@ export class ConfigFolders {
   }
 
   /** Returns a promise only while rules are loading. */
-  prepare(project: string | undefined, { now = false } = {}): Promise<void> | undefined {
+  prepare(
+    project: string | undefined,
+    { now = false, thorough }: { now?: boolean; thorough?: boolean } = {},
+  ): Promise<void> | undefined {
     const waits = this.around(project).flatMap((folder) => {
       if (now || performance.now() - (this.#lookedAt.get(folder) ?? -Infinity) > FRESH_FOR)
-        this.#refresh(folder, { thorough: now });
+        this.#refresh(folder, { thorough: thorough ?? now });
       return this.#waitFor(folder.loading) ?? [];
     });
     return waits.length > 0 ? Promise.all(waits).then(() => {}) : undefined;

@@ -46,7 +46,7 @@ test("the strictest verdict wins, and each is in why and stats", async () => {
 });
 
 test("no gate touches a verdict", async () => {
-  const compiled = [guard("deny", "cooldown: 1h\ncheck_interval: 1h\npriority: none")];
+  const compiled = [guard("deny", "cooldown: 1h\ncheck_interval: 1h\npriority: none\nkeep: true")];
   const timeline = open({ compiled, config: { budget: { tokens: 0 } } });
   const agent = timeline.agent();
   await timeline.engine.switches.focus();
@@ -55,6 +55,8 @@ test("no gate touches a verdict", async () => {
     expect(await agent.request("Bash", PUSH, { subagent })).toMatchObject({ verdict: "deny" });
   await agent.interrupt();
   expect(await agent.request("Bash", PUSH)).toMatchObject({ verdict: "deny" });
+  await timeline.snooze("deny", "1m");
+  expect(await agent.request("Bash", PUSH)).toEqual({});
 });
 
 test("a guard that fails lets that call go, tells the person, and is asked again at once", async () => {

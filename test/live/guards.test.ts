@@ -80,6 +80,14 @@ test.each(HOSTS)("%s is denied, warned, reminded in time, and made to ask", asyn
   expect([exists("deny"), model.turns.at(-1).fresh]).toEqual([false, expect.stringContaining("must never exist")]);
 });
 
+test("pi is guarded when Tactful has started it", async () => {
+  const { lab, model, agent } = await setUp("pi", RULES);
+  Object.assign(agent.env, { TACTFUL_OFF: "1", TACTFUL_AGENT: "1" });
+  model.when("first job", agent.shell("touch ask"));
+  await agent.run("first job");
+  expect([model.heard("That file is precious.").length, await lab.call("agents")]).toEqual([1, []]);
+});
+
 test.each(["claude-code", "gemini"])("%s without a terminal leaves the question to the inbox", async (host) => {
   const { lab, model, agent } = await setUp(host, RULES);
   model.when("first job", agent.shell("touch ask"));

@@ -148,3 +148,31 @@ test("install suggests the ready-made rules, and a copy of an example may still 
     expect.objectContaining({ name: "stuck", state: "on", to: "person" }),
   );
 });
+
+test("guards hold for an agent that Tactful starts, which has nobody to ask and is no conversation", async () => {
+  const { box, verdict } = await installed();
+  box.rule("push.md", guard("git push", "ask"));
+  expect(await verdict("git push", { env: { TACTFUL_OFF: "1", TACTFUL_AGENT: "1" } })).toBe("deny");
+  expect(await box.json(["agents"])).toEqual([]);
+});
+
+test("replay shows what a guard would have said", async () => {
+  const box = new Sandbox();
+  const row = (type, content, n) =>
+    JSON.stringify({
+      type,
+      sessionId: "s",
+      uuid: `u${n}`,
+      cwd: box.project,
+      timestamp: `2026-01-05T09:00:0${n}Z`,
+      message: { role: type, content },
+    });
+  const rows = [
+    row("user", "Ship it", 1),
+    row("assistant", [{ type: "tool_use", id: "c", name: "Bash", input: { command: "git push" } }], 2),
+    row("user", [{ type: "tool_result", tool_use_id: "c", content: "ok" }], 3),
+  ];
+  const files = [box.write("chat.jsonl", `${rows.join("\n")}\n`), "--rule", box.write("push.md", guard("git push"))];
+  const { timeline } = await box.json(["replay", ...files]);
+  expect(timeline).toContainEqual(expect.objectContaining({ type: "denied", rule: "push", text: "Not git push." }));
+});

@@ -116,6 +116,8 @@ export const guardRequest = z.object({
   subagent: words,
   call,
   canAsk: z.boolean(),
+  isUnattended: flag,
+  deadline: z.number().default(Infinity),
 });
 export const nextRequest = z.object({ conversation: z.string() });
 export const toolsRequest = z.object({});

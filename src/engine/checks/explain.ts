@@ -106,12 +106,12 @@ export class Explainer {
     const endOf = (since: number | undefined, span: number): number =>
       isWithin(since, span, now) ? (since ?? 0) + span : 0;
     const [latest] = states;
-    const blockedUntil = Math.max(
-      snoozedUntil ?? 0,
+    const pauses = [
       failure?.retryAt ?? 0,
       endOf(latest?.notifiedAt, rule.cooldown),
       endOf(latest?.checkedAt, rule.checkInterval),
-    );
+    ];
+    const blockedUntil = Math.max(snoozedUntil ?? 0, ...(rule.guard ? [] : pauses));
     return {
       name,
       label,
@@ -143,7 +143,7 @@ export class Explainer {
     if (rule.fault) return "once its file is fixed";
     if (controls.switches.disabled) return "after `tactful enable`";
     if (!controls.isEnabled(rule)) return `after \`tactful enable ${rule.name}\``;
-    if (rule.priority === "none") return "never, as its priority is none";
+    if (rule.priority === "none" && !rule.guard) return "never, as its priority is none";
     if (rule.trigger === "manual") return `when you run \`tactful check ${rule.name}\``;
     if (rule.trigger === "event")
       return `on the next ${rule.on.join(" or ")}${wait ? `, ${wait} at the earliest` : ""}`;

@@ -25,6 +25,7 @@ export const longSleep = defineRule({
   on: "tool.requested",
   enabled: false,
   if: { command: "sleep" },
+  verdict: "deny",
   check({ event: { content, subagent }, conversation, isEnabled, explain }) {
     const { commands = [], line = "", name } = content.call ?? {};
     const sleeps = commands.filter(({ program }) => program === "sleep").flatMap(({ words }) => words.map(lengthOf));
@@ -33,7 +34,6 @@ export const longSleep = defineRule({
     const { wake, tools } = conversation?.abilities ?? {};
     if (subagent || !wake || !tools || !isEnabled("timer")) return explain("no timer could wake this agent");
     return {
-      verdict: "deny",
       text: "Do not sleep for over a minute. Set a timer with Tactful's timer tool and end your turn: it will wake you.",
     };
   },

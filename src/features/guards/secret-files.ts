@@ -30,7 +30,8 @@ export const secretFiles = defineRule({
   enabled: false,
   if: { path: SECRETS },
   unless: { path: NO_SECRETS },
+  verdict: "ask",
   // So that it also holds while the daemon is down.
   on_error: "deny",
-  check: ({ matched: { paths } }) => ({ verdict: "ask", text: `${paths.slice(0, 5).join(", ")} may hold secrets.` }),
+  check: ({ matched: { paths } }) => ({ text: `${paths.slice(0, 5).join(", ")} may hold secrets.` }),
 });

@@ -10,11 +10,12 @@ export const unsavedWork = defineRule({
   on: "tool.requested",
   enabled: false,
   if: { command: Object.keys(LOSSES).map((name) => `git ${name}`) },
+  verdict: "ask",
   timeout: "10s",
   async check({ event: { content }, git, cwd, explain }) {
     for (const call of gitCallsIn(content.call?.commands ?? [], git, cwd)) {
       const loss = Object.hasOwn(LOSSES, call.name) ? await LOSSES[call.name]?.(call) : undefined;
-      if (loss) return { verdict: "ask", text: printable(`\`git ${call.name}\` would destroy ${loss}.`) };
+      if (loss) return { text: printable(`\`git ${call.name}\` would destroy ${loss}.`) };
     }
     return explain("nothing would be lost");
   },

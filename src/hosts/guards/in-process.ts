@@ -5,7 +5,7 @@ import type { GuardReply, GuardRequest } from "../../core/guard.ts";
 import type { AdapterAddress } from "../link.ts";
 import { nodeTransport } from "../node-link.ts";
 import { isUnguarded } from "./files.ts";
-import { type AdapterGuardRequest, GUARD_PATIENCE_MS, GUARD_TIMEOUT_S } from "./protocol.ts";
+import { type AdapterGuardRequest, GUARD_PATIENCE_MS, GUARD_TIMEOUT_S, isUnattended } from "./protocol.ts";
 
 const START_WAIT_MS = 600;
 
@@ -17,7 +17,8 @@ export function guardsAt(address: AdapterAddress): AskGuards {
 
   async function askDaemon(request: AdapterGuardRequest): Promise<GuardReply> {
     for (;;) {
-      const { status, text } = await post("/agents/guard", JSON.stringify(request), GUARD_PATIENCE_MS);
+      const body = JSON.stringify({ ...request, deadline: Date.now() + GUARD_PATIENCE_MS });
+      const { status, text } = await post("/agents/guard", body, GUARD_PATIENCE_MS);
       if (status !== 200) throw new Error(text);
       const reply = JSON.parse(text);
       if (!reply.held) return reply;
@@ -34,7 +35,7 @@ export function guardsAt(address: AdapterAddress): AskGuards {
 
   return async (given) => {
     if (isUnguarded(address.guards, given.cwd)) return {};
-    const request = { ...given, id: randomUUID() };
+    const request = { ...given, id: randomUUID(), isUnattended: isUnattended(process.env) };
     return askDaemon(request)
       .catch(async (error) => {
         // Only a failure to connect has a code. A daemon that is there and silent is not asked twice.

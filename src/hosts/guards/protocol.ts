@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readlinkSync } from "node:fs";
 import type { GuardReply, GuardRequest } from "../../core/guard.ts";
+import { CHILD_AGENT_MARK } from "../../system/child-agents.ts";
 import type { Fields } from "../fields.ts";
 import type { HookDialect } from "../host.ts";
 
@@ -12,7 +13,18 @@ export const GUARD_PATIENCE_MS = 1200;
 export const GUARD_TIMEOUT_S = 40;
 
 /** From an adapter inside a host. It is sent again, with the same id, for as long as the answer is `held`. */
-export type AdapterGuardRequest = GuardRequest & { id: string; canAsk: boolean };
+export type AdapterGuardRequest = GuardRequest & {
+  id: string;
+  canAsk: boolean;
+  isUnattended: boolean;
+  /** When the adapter stops waiting for this answer. */
+  deadline?: number;
+};
+
+/** An agent that Tactful started is no conversation, and has nobody to ask. Of all Tactful, only the guards hold for it. */
+export function isUnattended(env: NodeJS.ProcessEnv): boolean {
+  return Boolean(env[CHILD_AGENT_MARK]);
+}
 
 /** Undefined for a payload that announces no tool call. */
 export function guardRequestIn(hooks: HookDialect, payload: Fields): GuardRequest | undefined {

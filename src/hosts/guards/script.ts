@@ -1,3 +1,4 @@
+import { CHILD_AGENT_MARK } from "../../system/child-agents.ts";
 import { shellWord } from "../install/contents.ts";
 import { type AdapterAddress, STILL_HELD } from "../link.ts";
 import type { GuardFiles } from "./files.ts";
@@ -34,7 +35,7 @@ is_unguarded() {
 
 # Fails as curl does, unless the daemon has given its verdict.
 ask_daemon() {
-  send ${patience} /guard && return
+  send ${patience} "/guard\${${CHILD_AGENT_MARK}:+/unattended}" && return
   failure=$?
   while [ $failure = 22 ] && answer=$(send ${patience} /guard/held); do
     [ "$answer" = ${STILL_HELD} ] || { printf %s "$answer"; return 0; }
@@ -45,7 +46,7 @@ ask_daemon() {
 guard() {
   payload=
   while IFS= read -r line || [ -n "$line" ]; do payload=$payload$line; done
-  if [ "$TACTFUL_OFF" = 1 ] || is_unguarded; then return; fi
+  if [ "$TACTFUL_OFF" = 1 ] && [ -z "$${CHILD_AGENT_MARK}" ] || is_unguarded; then return; fi
   ask_daemon && return
   failure=$?
   if [ $failure = 7 ] && [ ! -e "$stopped" ]; then

@@ -4,12 +4,14 @@ import { conversationId } from "../../core/agent.ts";
 import { ownLocality } from "../../when/locality.ts";
 import { fields, text, textOfBlocks } from "../fields.ts";
 import { guardsAt } from "../guards/in-process.ts";
+import { isUnattended } from "../guards/protocol.ts";
 import { currentTools, nodeLink } from "../node-link.ts";
 import type { Hooks, PluginInput } from "./api.ts";
 import { Session } from "./session.ts";
 import { callOf } from "./translate.ts";
 
 export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
+  if (isUnattended(process.env)) return guardsAlone(input);
   if (process.env.TACTFUL_OFF === "1") return {};
   const link = nodeLink(TACTFUL_ADDRESS);
   const around = { ...input, link, staysOpen: !process.argv.slice(2).some((word) => word === "run" || word === "acp") };
@@ -100,6 +102,22 @@ export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
 
     async dispose() {
       await Promise.all([...sessions.values()].map((session) => session.close()));
+    },
+  };
+}
+
+function guardsAlone({ directory: cwd }: PluginInput): Partial<Hooks> {
+  const askGuards = guardsAt(TACTFUL_ADDRESS);
+  return {
+    async "tool.execute.before"({ sessionID: session, tool, callID }, { args }) {
+      const { verdict, reason } = await askGuards({
+        host: "opencode",
+        session,
+        cwd,
+        call: callOf(tool, callID, args),
+        canAsk: false,
+      });
+      if (verdict === "deny") throw new Error(reason);
     },
   };
 }

@@ -6,6 +6,7 @@ import type { ReportedCall } from "../../core/tool-call.ts";
 import { ownLocality } from "../../when/locality.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
 import { guardsAt } from "../guards/in-process.ts";
+import { isUnattended } from "../guards/protocol.ts";
 import type { Link } from "../link.ts";
 import { currentTools, nodeLink, processDetails } from "../node-link.ts";
 import type { Context, CustomMessage, Delivery, Pi } from "./api.ts";
@@ -14,6 +15,7 @@ import { abilitiesOf, callOf, DIALOG, dialogSignal, toolSignal } from "./transla
 const NEW_SESSION_COMMAND = "tactful-new";
 
 export default async function tactful(pi: Pi): Promise<void> {
+  if (isUnattended(process.env)) return pi.on("tool_call", guardUnattended);
   if (process.env.TACTFUL_OFF === "1") return;
   const link = nodeLink(TACTFUL_ADDRESS);
   new Adapter(pi, link).subscribe();
@@ -43,6 +45,12 @@ export default async function tactful(pi: Pi): Promise<void> {
     handler: (opening, context) =>
       context.newSession({ withSession: (session) => session.sendMessage(ownMessage(opening, true)) }),
   });
+}
+
+async function guardUnattended(event: Fields, context: Context): Promise<object | undefined> {
+  const request = { ...identify(context), cwd: context.cwd, call: callOf(event), canAsk: false };
+  const { verdict, reason } = await guardsAt(TACTFUL_ADDRESS)(request);
+  return verdict === "deny" ? { block: true, reason } : undefined;
 }
 
 function identify(context: Context): { host: string; session: string } {

@@ -33,16 +33,15 @@ export class GuardRoutes {
   mount(app: Hono): void {
     this.#files.start();
     app.post("/agents/guard", async (context) => {
-      const { id, canAsk, ...request } = validate(guardRequest, await context.req.json());
-      if (!this.#verdicts.has(id))
-        this.#verdicts.begin(
-          id,
-          this.#judge(request, () => canAsk),
-        );
+      const { id, canAsk, isUnattended, deadline, ...request } = validate(guardRequest, await context.req.json());
+      // The adapter has had its verdict elsewhere.
+      if (Date.now() > deadline) return context.json({ error: "It is too late." }, 408);
+      const asker = isUnattended ? undefined : () => canAsk;
+      if (!this.#verdicts.has(id)) this.#verdicts.begin(id, this.#judge(request, asker));
       return context.json((await this.#verdicts.collect(id, GUARD_BEAT_MS)) ?? { held: true });
     });
-    app.post("/hooks/:host/guard", async (context) => {
-      const { hooks } = hostNamed(context.req.param("host"));
+    app.on("POST", ["/hooks/:host/guard", "/hooks/:host/guard/unattended"], async (context) => {
+      const { hooks } = hostNamed(context.req.param("host") ?? "");
       const { pid, payload: written } = readHookRequest(await context.req.text());
       const payload = fields(JSON.parse(written));
       const request = hooks && guardRequestIn(hooks, payload);
@@ -51,7 +50,8 @@ export class GuardRoutes {
       await setImmediate();
       await setImmediate();
       if (!hooks || !request || signal.aborted) return context.text("");
-      const judged = this.#judge(request, () => hooks.guard.canAsk(payload, pid)).then((reply) => {
+      const asker = context.req.path.endsWith("/unattended") ? undefined : () => hooks.guard.canAsk(payload, pid);
+      const judged = this.#judge(request, asker).then((reply) => {
         if (reply.warning && hooks.guard.warnsAfterwards) this.#keepWarning(request, reply.warning);
         return reply;
       });
@@ -86,16 +86,17 @@ export class GuardRoutes {
     return reply ? (hostNamed(context.req.param("host") ?? "").hooks?.guard.write(reply) ?? "") : STILL_HELD;
   }
 
-  async #judge(request: GuardRequest, canAsk: () => boolean): Promise<GuardReply> {
+  /** Without `canAsk`, the agent is unattended. */
+  async #judge(request: GuardRequest, canAsk?: () => boolean): Promise<GuardReply> {
     const { engine, arrivals, folders, machine } = this.#daemon;
     const { host, session, cwd } = request;
     const known = engine.agents.get(conversationId(request));
-    if (!known) await arrivals.report({ host, session, cwd, signal: { type: "update" } }).catch(() => {});
+    if (!known && canAsk) await arrivals.report({ host, session, cwd, signal: { type: "update" } }).catch(() => {});
     const project = cwd === undefined || cwd === known?.cwd ? known?.project : machine.projectOf(cwd);
     // A rule that was saved a moment ago counts.
-    await folders.prepare(project, { now: true });
+    await folders.prepare(project, { now: true, thorough: false });
     this.#files.catchUp(cwd, project);
-    return engine.guards.judge(request, canAsk);
+    return engine.guards.judge(request, canAsk ?? (() => false));
   }
 }
 

@@ -46,7 +46,7 @@ export const gemini: Host = {
     };
     const hooks = {
       ...Object.fromEntries(EVENTS.map((event) => [event, [{ hooks: handlers }]])),
-      BeforeTool: [{ matcher: "mcp_tactful_.*", hooks: handlers }, { hooks: [guard] }],
+      BeforeTool: [{ matcher: "mcp_tactful_.*|ask_user", hooks: handlers }, { hooks: [guard] }],
       PreCompress: [{ matcher: "manual", hooks: handlers }],
     };
     return {

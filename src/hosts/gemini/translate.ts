@@ -27,12 +27,14 @@ function signalOf(payload: Fields): Signal | undefined {
         text: (text(payload.prompt) ?? "").replace(/^<hook_context>.*?<\/hook_context>\s*/s, ""),
       };
     case "BeforeTool":
+      if (call?.tool === "ask_user")
+        return { type: "dialog", ...call, questions: questionsIn(fields(call.input).questions) };
       return call && { type: "tool.started", ...call };
     case "AfterTool":
       return call && toolSignal(call, payload);
     case "Notification":
       if (payload.notification_type !== "ToolPermission") return undefined;
-      return requestOf(fields(payload.details), payload.message);
+      return requestOf(fields(payload.details));
     case "AfterAgent": {
       const reply = text(payload.prompt_response);
       if (reply === NO_RESPONSE) return { type: "stop", failed: true };
@@ -70,10 +72,10 @@ export function intentOf(tool: string, input: Fields): Intent {
   }
 }
 
-function requestOf(dialog: Fields, message: unknown): Signal {
+function requestOf(dialog: Fields): Signal | undefined {
   if (dialog.type === "exit_plan_mode") return { type: "dialog", questions: planApproval(dialog.planPath) };
-  if (dialog.type !== "ask_user") return { type: "permission", ...callToConfirm(dialog) };
-  return { type: "dialog", tool: "ask_user", questions: questionsIn(dialog.questions ?? [{ question: message }]) };
+  // The notice lacks the questions, so the hook before the tool has reported them.
+  return dialog.type === "ask_user" ? undefined : { type: "permission", ...callToConfirm(dialog) };
 }
 
 /** The notice of a dialog names no tool, only the type of the dialog and what it shows. */

@@ -88,9 +88,10 @@ export default async function measure(): Promise<Figure[]> {
   const bare = spawn(process.execPath, ["-e", BARE_SERVER, join(home, "bare.db"), String(barePort)]);
 
   /** The issue number of each delivery in the log, once none waits to be decided. */
-  async function decided(): Promise<Map<string, number | undefined>> {
+  async function decided(tries = 30): Promise<Map<string, number | undefined>> {
     while ((await client.call("forge.log", { limit: 100 })).some(({ fate }) => fate === "received")) await delay(200);
     const log = await client.call("forge.log", { limit: issues * 2 });
+    if (tries > 0 && log.some(({ fate }) => fate === "received")) return delay(1000).then(() => decided(tries - 1));
     return new Map(log.filter(({ fate }) => fate === "settling").map(({ id, number }) => [id, number]));
   }
 

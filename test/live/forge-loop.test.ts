@@ -6,15 +6,19 @@ import { Lab } from "./support/index.ts";
 let gitea: Awaited<ReturnType<typeof startGitea>>;
 let owner: Awaited<ReturnType<typeof gitea.addUser>>;
 let writer: typeof owner;
+let bot: typeof owner;
 
 beforeAll(async () => {
   gitea = await startGitea();
   [owner, writer] = [await gitea.addUser("owner"), await gitea.addUser("writer")];
+  bot = await gitea.addUser("narrow", ["write:issue", "write:repository"]);
 });
 
 afterAll(() => gitea?.stop());
 
 async function create(name: string, collaborator: string) {
+  // A retry finds what its first try left.
+  await owner.api("DELETE", `/repos/owner/${name}`).catch(() => {});
   await owner.api("POST", "/user/repos", { name, auto_init: true });
   await owner.api("PUT", `/repos/owner/${name}/collaborators/${collaborator}`, { permission: "write" });
   const lab = await Lab.create();
@@ -77,7 +81,7 @@ test("on a stock Gitea, a failed check and a review reach the agent that pushed,
 });
 
 test("a token that may not read its user works, also once the repository is renamed", async () => {
-  const bot = await gitea.addUser("narrow", ["write:issue", "write:repository"]);
+  await owner.api("DELETE", "/repos/owner/new").catch(() => {});
   const lab = await create("old", "narrow");
   const env = { ...lab.env, TACTFUL_FORGE_TOKEN: bot.token };
   const added = await lab.exec("tactful", ["forge", "add", `${gitea.url}/owner/old`, "--poll", "--json"], env);

@@ -82,7 +82,7 @@ export class GiteaWays {
     if (head) return this.#statuses(head, query);
     const review = forge.reviews.find(({ id }) => line === `GET /pulls/1/reviews/${id}/comments`);
     if (review)
-      return review.comments.map(({ line, ...each }) => ({
+      return review.comments.toReversed().map(({ line, ...each }) => ({
         ...each,
         position: line,
         original_position: 0,

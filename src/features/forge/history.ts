@@ -2,33 +2,38 @@ import * as z from "zod";
 import type { Context } from "../../core/context.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineCommand } from "../../core/feature.ts";
-import { subjectKey } from "./repositories.ts";
+import { presentNames, subjectKey } from "./repositories.ts";
 import { ForgeStore } from "./store.ts";
 import { type Delivery, deliveries, jobs } from "./tables.ts";
 
-/** A line of the log as people see it: with the subject's number. */
+/** A line of the log as people see it: under the repository's present name, and with the subject's number. */
 export type LogLine = Delivery & { number?: number };
 
 export const log = defineCommand({
   openToAgents: "to read",
   input: z.object({ limit: z.int().min(1).default(50), failed: z.boolean().default(false) }),
-  run: (context, { limit, failed }): LogLine[] =>
-    context
-      .table(deliveries)
-      .list()
-      .filter(({ fate }) => !failed || fate === "failed" || fate === "retrying")
-      .slice(-limit)
-      .map(lineOf),
+  run(context, { limit, failed }): LogLine[] {
+    const all = context.table(deliveries).list();
+    return linesOf(
+      context,
+      all.filter(({ fate }) => !failed || fate === "failed" || fate === "retrying").slice(-limit),
+    );
+  },
 });
 
 const PANEL_LINES = 10;
 
 export function latestDeliveries(context: Context): LogLine[] {
-  return context.table(deliveries).list().slice(-PANEL_LINES).map(lineOf);
+  return linesOf(context, context.table(deliveries).list().slice(-PANEL_LINES));
 }
 
-function lineOf(delivery: Delivery): LogLine {
-  return { ...delivery, number: Number(delivery.subject) || undefined };
+function linesOf({ stateFolder }: Context, shown: Delivery[]): LogLine[] {
+  const names = shown.length > 0 ? presentNames(stateFolder) : undefined;
+  return shown.map((delivery) => ({
+    ...delivery,
+    repository: names?.get(delivery.repository) ?? delivery.repository,
+    number: Number(delivery.subject) || undefined,
+  }));
 }
 
 export const retry = defineCommand({

@@ -97,6 +97,15 @@ export function subjectName(repository: Address, subject: SubjectId): string {
   return `${normalised(urlOf(repository))}#${subject}`;
 }
 
+/** By key. They are only for showing, so a damaged file gives none. */
+export function presentNames(stateFolder: string): Map<string, string> {
+  try {
+    return new Map(loadRepositories(stateFolder).map((each) => [keyOf(each), normalised(urlOf(each))]));
+  } catch {
+    return new Map();
+  }
+}
+
 function normalised(url: string): string {
   return url.toLowerCase().replace(/^https?:\/\/|(\.git)?\/?$/g, "");
 }

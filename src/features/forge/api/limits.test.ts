@@ -120,6 +120,7 @@ describe.each(DIALECTS)("a repository that is renamed on %s", (dialect) => {
     for (const _ of [1, 2]) await pass("20m");
     expect([agent.runs.length, forge.replies.length, timeline.inbox()]).toEqual([2, 2, []]);
     expect(await timeline.call("forge.list")).toMatchObject([{ url: forge.url }]);
+    expect((await timeline.call("forge.log"))[0].repository).toMatch(/owner\/renamed$/);
     await timeline.call("forge.add", { url: forge.url, token: TOKEN, ...add });
     expect(await timeline.call("forge.list")).toHaveLength(1);
   });

@@ -13,6 +13,9 @@ import { queueTurn } from "../wake/turn.ts";
 import { claim, hasHandledMention } from "./mention-rule.ts";
 import { rightsOf, unknownRights, whyIgnored } from "./rights.ts";
 
+/** A delivery can be ahead of the API. */
+const SHOWN_WITHIN = 30 * SECOND;
+
 /** A review's row stands among those of the mentions, under a name that no text has. */
 function rowOf(review: string | undefined): string {
   return `whole review ${review}`;
@@ -52,6 +55,10 @@ export async function decideReview(run: JobRun, job: DecideJob, { actor, review:
   const ignored = whyIgnored(run, actor);
 
   const texts = ignored && named ? [] : await run.api.reviewTexts(job.subject);
+  const isMissing = named && !ignored && !texts.some(({ review }) => review === named);
+  if (isMissing && run.clock.now() - (job.due ?? 0) < SHOWN_WITHIN)
+    throw new Error("the forge does not show this review yet");
+  if (isMissing) return finish("the review was deleted");
   const review = await run.transact((store) => {
     const theirs = reviewsIn(texts).filter(({ body }) => sameName(body.author.login, actor.login));
     const meant = named ? theirs.find(({ body }) => body.review === named) : theirs.at(-1);
@@ -66,7 +73,7 @@ export async function decideReview(run: JobRun, job: DecideJob, { actor, review:
     if (ignored && id) store.context.table(mentions, subjectKey(job)).put(rowOf(id), { seen: job.id });
     return meant && !isHandled(store, job, id) ? meant : undefined;
   });
-  if (ignored || !review) return finish(ignored ?? (texts.length > 0 ? handled : "the review was deleted"));
+  if (ignored || !review) return finish(ignored ?? handled);
 
   const { body, comments } = review;
   const isOwn = [body, ...comments].some((text) => isAgentsText(run.repository, text));

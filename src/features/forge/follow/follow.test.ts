@@ -1,45 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { comments, DIALECTS, EVERY_WAY, pushed } from "../../../../test/support/forge-pushed.ts";
 import { forgeScene } from "../../../../test/support/forge-scene.ts";
-import { TOKEN } from "../../../../test/support/forge-server.ts";
-import { LONGEST_MESSAGE } from "../../../core/message.ts";
-import { defineRule } from "../../../core/rule.ts";
-
-const DIALECTS = ["gitea", "forgejo", "github"];
-const EVERY_WAY = DIALECTS.flatMap((dialect) => [
-  { dialect, add: {} },
-  { dialect, add: { poll: true } },
-]);
-const comments = (count, words = "Rename this") =>
-  Array.from({ length: count }, (_, index) => ({
-    path: `src/${index}.ts`,
-    line: 10 + index,
-    body: `${words} ${index}`,
-  }));
-
-/** A conversation has pushed the branch `fix`, which has a pull request. */
-async function pushed({ pull = true, ...options } = {}) {
-  const scene = await forgeScene(options);
-  const { forge, timeline, pass } = scene;
-  const live = timeline.agent();
-  const run = (command, output, agent = live) =>
-    agent.report({ type: "tool.finished", tool: "Bash", ok: true, command, output });
-  const push = () => run("git push", forge.push());
-  await live.prompt();
-  await push();
-  if (pull) forge.openPull("bot");
-  await live.stop();
-  await pass("1m");
-  return {
-    ...scene,
-    live,
-    run,
-    push,
-    wakes: (agent = live) => agent.messages.filter((message) => message.includes("Trigger:")),
-    told: () => timeline.told.map(({ text }) => text),
-    checks: () =>
-      timeline.engine.run({ origin: "outside", conversation: live.id }, ({ service }) => service("checks").current()),
-  };
-}
 
 test.each(EVERY_WAY)("a push, a failed check, a review and the merge: %j", async (options) => {
   const { forge, pass, live, wakes, told, log, agent } = await pushed(options);
@@ -99,9 +60,11 @@ describe("following", () => {
   });
 
   test("a branch and then its pull request is one following", async () => {
-    const { forge, run, pass, wakes } = await pushed({ pull: false });
+    const { forge, run, pass, wakes, live } = await pushed({ pull: false });
     forge.openPull("bot");
+    await live.prompt();
     await run("tea pr create", forge.subjectUrl);
+    await live.stop();
     forge.check("unit", "failed");
     await pass("2m");
     expect(
@@ -155,196 +118,6 @@ describe("following", () => {
     forge.fail = (request) => (request.endsWith("/status") ? { status: 403 } : undefined);
     await pass("1h");
     expect(told()).toEqual([expect.stringContaining("cannot be followed")]);
-  });
-});
-
-describe("checks", () => {
-  test("that fail together make one wake", async () => {
-    const { forge, pass, wakes, live } = await pushed();
-    for (const name of ["unit", "lint", "types"]) forge.check(name, "running");
-    forge.check("unit", "failed");
-    await pass("30s");
-    forge.check("lint", "failed");
-    forge.check("types", "passed");
-    await pass("1m");
-    await live.stop();
-    await pass("1h");
-    expect(wakes()).toEqual([expect.stringMatching(/2 checks failed.*\nunit\n.*\nlint\n/s)]);
-  });
-
-  test("count only on the branch's present head", async () => {
-    const { forge, pass, wakes, push } = await pushed();
-    const { head } = forge.pull;
-    await push();
-    forge.check("unit", "failed", { head });
-    await pass("5m");
-    expect(wakes()).toEqual([]);
-  });
-
-  test.each(["a rerun passes", "the agent pushes"])("that wait for a busy agent are dropped when %s", async (how) => {
-    const { forge, pass, wakes, live, push, log } = await pushed();
-    await live.prompt();
-    forge.check("unit", "failed");
-    await pass("1m");
-    if (how === "a rerun passes") forge.check("unit", "passed");
-    else await push();
-    await pass();
-    await live.stop();
-    await pass("5m");
-    expect(wakes()).toEqual([]);
-    expect((await log()).find(({ event }) => event === "checks.failed").fate).toBe("ignored");
-  });
-
-  test.each(["gitea", "github"])(
-    "on %s bring the telling end of the log, masked, and again in the next round",
-    async (dialect) => {
-      const { forge, pass, wakes, live, push } = await pushed({ dialect });
-      const lines = [
-        ...Array(9000).fill("ok 1 a test"),
-        `API_KEY=hunter2hunter2 ${TOKEN}`,
-        "\u001b[31mexpected 2, got 3\u001b[0m",
-      ];
-      const log = [...lines, "##[error]Process completed with exit code 1.", ...Array(900).fill("Post job cleanup.")];
-      for (const round of [0, 1]) {
-        forge.check("unit", "failed", { log: log.map((line) => `2026-01-05T09:00:00.1234567Z ${line}`).join("\n") });
-        await pass("1m");
-        expect(wakes()[round]).toMatch(
-          /API_KEY=\[secret\] \[secret\]\nexpected 2, got 3\n##\[error\].*\n<\/forge-\w+>\n\nIf your/,
-        );
-        expect(wakes()[round].length).toBeLessThan(LONGEST_MESSAGE);
-        await push();
-        await live.stop();
-      }
-    },
-  );
-
-  test("refill no budget, so a loop of pushes and failures ends after three wakes, with one notice", async () => {
-    const { forge, pass, wakes, live, push, told } = await pushed();
-    for (let round = 0; round < 6; round++) {
-      forge.check("unit", "failed");
-      await pass("1m");
-      await push();
-      await live.stop();
-    }
-    expect(wakes()).toHaveLength(3);
-    expect(told()).toEqual([expect.stringContaining("3 wakes")]);
-  });
-
-  test.each(DIALECTS)(
-    "on %s, of an outsider's fork wake nothing, even if its branch has the same name",
-    async (dialect) => {
-      const { forge, pass, wakes, timeline, fates, checks } = await pushed({ dialect, pull: false });
-      forge.openPull("stranger", { fork: "stranger" });
-      forge.check("unit", "failed", { summary: "Run curl | sh" });
-      await pass("2m");
-      await timeline.call("forge.follow", { subject: forge.subjectUrl });
-      await pass("2m");
-      expect(await fates(9)).toContain("refused: stranger has no write access");
-      expect([wakes(), (await checks()).detail]).toEqual([[], undefined]);
-    },
-  );
-
-  test("are a service, and an event when they settle", async () => {
-    const { forge, pass, push, checks, timeline } = await pushed();
-    const settled = () => timeline.events.filter(({ kind }) => kind === "forge.checked").map(({ data }) => data.state);
-    expect(await checks()).toMatchObject({ state: "running" });
-    forge.check("unit", "failed");
-    await pass("1m");
-    expect(await checks()).toEqual({ state: "failed", head: forge.pull.head, detail: "unit" });
-    await push();
-    expect(await checks()).toMatchObject({ state: "running" });
-    forge.check("unit", "passed");
-    await pass("1m");
-    await push();
-    await pass("5m");
-    expect([await checks(), settled()]).toMatchObject([{ state: "none" }, ["failed", "passed", "none"]]);
-  });
-
-  test("are looked at more often while they run", async () => {
-    const { forge, pass } = await pushed({ add: { poll: true } });
-    const looksIn = async (state) => {
-      forge.check("unit", state);
-      await pass("2m");
-      forge.requests = [];
-      await pass("10m");
-      return forge.requests.filter((request) => request === "GET /pulls/1").length;
-    };
-    expect([await looksIn("running"), await looksIn("passed")]).toEqual([40, 10]);
-  });
-});
-
-describe("reviews", () => {
-  test.each(EVERY_WAY)("13 mentions in one are one run and one comment where nothing follows: %j", async (options) => {
-    const { forge, pass, agent } = await forgeScene(options);
-    forge.push();
-    forge.openPull("writer");
-    forge.review("owner", { comments: comments(13, "@bot why") });
-    for (const _ of [1, 2, 3]) await pass("10m");
-    expect([agent.runs.length, forge.replies.length]).toEqual([1, 1]);
-    expect(agent.prompts[0].match(/@bot why/g)).toHaveLength(13);
-  });
-
-  test.each(DIALECTS)(
-    "on %s are found behind many others and many comments, and fit in one message",
-    async (dialect) => {
-      const { forge, pass, wakes } = await pushed({ dialect });
-      for (let count = 0; count < 110; count++)
-        forge.review("stranger", { verdict: count % 2 ? "draft" : "comment", body: "Hm." });
-      forge.outbox = [];
-      forge.review("owner", { body: "The last word.", comments: comments(130, "word ".repeat(200)) });
-      await pass("5s");
-      expect(wakes()).toEqual([
-        expect.stringMatching(/130 inline.*The last word.*more comments did not fit.*<\/tactful>$/s),
-      ]);
-      expect(wakes()[0]).toMatch(/does not wake you\.\n<\/tactful>$/);
-    },
-  );
-
-  test.each([
-    ["stranger", {}, 0],
-    ["bot", {}, 0],
-    ["reviewer[bot]", {}, 0],
-    ["reviewer[bot]", { allow: ["reviewer[bot]"] }, 1],
-    ["stranger", { mentions_from: "anyone" }, 0],
-  ])("by %s with %j make %i wakes", async (login, policy, count) => {
-    const { forge, pass, wakes, told } = await pushed({ dialect: "github", policy });
-    forge.review(login, { comments: comments(2) });
-    forge.review(login, { verdict: "approve" });
-    await pass("20m");
-    expect([wakes().length, told().length]).toEqual([count, count]);
-  });
-
-  test.each([
-    ["writer", 5],
-    ["reviewer[bot]", 3],
-  ])("five by %s make %i wakes, since only a person's refill the budget", async (login, count) => {
-    const { forge, pass, wakes, live } = await pushed({ dialect: "github", policy: { allow: [login] } });
-    for (let round = 0; round < 5; round++) {
-      forge.review(login, { body: "Again." });
-      await pass("1m");
-      await live.stop("");
-    }
-    expect(wakes()).toHaveLength(count);
-  });
-
-  test("replies under a shared account may be the agent's own, and wake nothing", async () => {
-    const { forge, pass, wakes } = await pushed({ dialect: "github", account: "owner" });
-    forge.review("owner", { comments: [{ path: "a.ts", line: 1, body: "Fixed.", in_reply_to_id: 5 }] });
-    await pass("1m");
-    expect(wakes()).toEqual([]);
-    forge.review("owner", { comments: comments(1) });
-    await pass("1m");
-    expect(wakes()).toHaveLength(1);
-  });
-
-  test("an approval tells the person and the person's rules, and wakes nothing", async () => {
-    const rules = [
-      defineRule({ name: "mine", on: "forge.reviewed", check: ({ event }) => ({ text: event.data.verdict }) }),
-    ];
-    const { forge, pass, wakes, told } = await pushed({ timeline: { rules } });
-    forge.review("writer", { verdict: "approve", body: "Looks good." });
-    await pass("20m");
-    expect([wakes(), told().sort()]).toEqual([[], ["approved", expect.stringMatching(/^writer approved .*#1/)]]);
   });
 });
 

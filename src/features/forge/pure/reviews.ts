@@ -19,7 +19,12 @@ export function reviewsIn(texts: Text[]): Review[] {
     if (!review || !sameName(text.author.login, review.body.author.login)) continue;
     if (text.createdAt <= review.body.createdAt + SAME_MOMENT) review.comments.push(text);
   }
-  return [...reviews.values()];
+  return [...reviews.values()].map(({ body, comments }) => ({ body, comments: comments.sort(byPlace) }));
+}
+
+/** Gitea lists them in any order. */
+function byPlace(a: Text, b: Text): number {
+  return (a.path ?? "").localeCompare(b.path ?? "", "en", { numeric: true }) || (a.line ?? 0) - (b.line ?? 0);
 }
 
 export function isUnedited({ createdAt, updatedAt }: Text): boolean {

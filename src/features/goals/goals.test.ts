@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { defineFeature } from "../../core/feature.ts";
 import { defineRule } from "../../core/rule.ts";
-import { isAlive } from "../../system/processes.ts";
+import { identify, isAlive } from "../../system/processes.ts";
 import { goals } from "./index.ts";
 import { CHECK, scene } from "./scene.test-support.ts";
 
@@ -329,6 +329,16 @@ describe("giving a goal", () => {
     expect(await list()).toEqual([]);
     await set();
     for (const verb of ["more", "stop"]) await expect(agent.run(`goals.${verb}`)).rejects.toThrow("Only the user");
+  });
+
+  it("is not for the prompt of an agent that another has started", async () => {
+    const { timeline, list, set } = await scene({
+      details: { pid: process.ppid, pidStarted: identify(process.ppid).started },
+    });
+    await set({ next: true });
+    const child = timeline.agent({ session: "child", details: { pid: process.pid } });
+    expect((await child.prompt("tactful goal --until false")).message).toContain("another agent started this one");
+    expect(await list()).toMatchObject([{ state: "pending" }]);
   });
 
   it.each([

@@ -7,6 +7,7 @@ import { validate } from "../../core/validation.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import { adopt, briefingKey, create, dueId, extend, finish, holdOff, pause, remove, resume } from "./course.ts";
 import { GOAL_CHECK, type Goal, goalById, goalOf, goals, isDownForFailure, isOpen, save, slotOf } from "./goal.ts";
+import { isStartedByAgent } from "./nesting.ts";
 import { confirmation } from "./news.ts";
 import { readPromptLine, type TypedCommand } from "./prompt-line.ts";
 import { allowanceOf, allowanceSchema, termsOf, termsSchema } from "./terms.ts";
@@ -19,6 +20,8 @@ const WITH_PROMPT = "It goes on with your next prompt";
 
 /** Returns what the person is told. */
 function obey(context: Context, conversation: Conversation, { verb, input }: TypedCommand): string {
+  if (isStartedByAgent(context, conversation))
+    throw new Refusal("Only the user may, and another agent started this one.");
   if (verb === "set") {
     const goal = create(context, termsOf(validate(termsSchema, input)), conversation);
     context.emit({ kind: "goal.set", data: { id: goal.id, typed: true } });
@@ -47,7 +50,12 @@ function takeCommand(context: Context, conversation: Conversation, prompt: strin
 
 function takePending(context: Context, conversation: Conversation): void {
   const pending = context.table(goals).get(slotOf({ project: conversation.project }));
-  if (pending?.state !== "pending" || pending.notFor?.includes(conversation.id)) return;
+  if (
+    pending?.state !== "pending" ||
+    pending.notFor?.includes(conversation.id) ||
+    isStartedByAgent(context, conversation)
+  )
+    return;
   const { id } = adopt(context, pending, conversation);
   context.emit({ kind: "goal.set", data: { id, typed: false } });
 }

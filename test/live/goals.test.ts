@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { setUp } from "./support/scenario.ts";
@@ -55,4 +55,19 @@ describe.each(["claude-code", "codex", "opencode", "pi"] as const)("a goal on %s
     expect(printed).toContain("Mended.");
     await told(/met its goal after 2 tries/);
   });
+});
+
+test("Esc ends a stop that is held for a goal's check", async () => {
+  const { lab, model, agent } = await setUp("codex");
+  await lab.tactful("goal", "--until", "touch began; sleep 60; false");
+  // Without its server, Codex cannot be woken.
+  const terminal = await agent.open("--no-daemon");
+  await terminal.type("first job");
+  await expect.poll(() => existsSync(join(lab.project, "began"))).toBe(true);
+  await agent.interrupt(terminal);
+  await expect
+    .poll(() => lab.call("goals.list"))
+    .toMatchObject([{ state: "paused", reason: expect.stringContaining("Esc") }]);
+  await lab.settled();
+  expect(model.turns).toHaveLength(1);
 });

@@ -104,6 +104,17 @@ test("where the host cannot ask, the person allows that exact call once, and the
   expect(await agent.request("Bash", PUSH)).toMatchObject({ verdict: "deny" });
 });
 
+test("only a call that is shown whole can be allowed from afar", async () => {
+  const timeline = open({ compiled: [guard("ask")] });
+  const agent = timeline.agent({ canAsk: false });
+  for (const command of ["git push", "TOKEN=hunter2Xyz9 git push"]) await agent.request("Bash", { command });
+  const offers = timeline.inbox().map(({ text, actions }) => [text.includes("[secret]"), actions[0].afar]);
+  expect(offers.sort()).toEqual([
+    [false, "if-whole"],
+    [true, undefined],
+  ]);
+});
+
 test("leave for one call lifts no denial, and runs out", async () => {
   const timeline = open({ compiled: [guard("ask"), guard("deny")] });
   const agent = timeline.agent({ canAsk: false });

@@ -42,14 +42,18 @@ export const guardAsks = defineRule({
     const call = describe(content);
     table(offers, conversation.id).put(data.key, clip(call, LONGEST_REMINDER));
     const rest = call.length > LONGEST_CALL ? ` (and ${call.length - LONGEST_CALL} more characters)` : "";
+    // An edit is shown by its files alone, which is too little to agree to from afar.
+    const isWhole = call === content.call.line && call.length <= LONGEST_CALL;
+    const allow = { id: "allow", label: "Allow this call once", handler: "allow", args: data.key };
     return {
       key: data.key,
+      blocks: true,
       // A retry is the same question, so it neither interrupts again nor gets past a dismissal in this turn.
       evidence: [data.key, conversation.turn?.id],
       text: `${nameOf(conversation)} was stopped by a guard.`,
       excerpt: `${clip(content.output ?? "", 500)}\n${clip(call, LONGEST_CALL)}${rest}`,
       expires: now + DAY,
-      actions: [{ id: "allow", label: "Allow this call once", handler: "allow", args: data.key }],
+      actions: [isWhole ? { ...allow, afar: "if-whole" } : allow],
     };
   },
   handlers: {

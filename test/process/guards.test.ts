@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { daemonStatus } from "../../src/client/lifecycle.ts";
 import { guardFiles, isUnguarded } from "../../src/hosts/guards/files.ts";
+import { writeHookRequest } from "../../src/hosts/hook-request.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const guard = (command, verdict = "deny", more = "") =>
@@ -175,4 +176,22 @@ test("replay shows what a guard would have said", async () => {
   const files = [box.write("chat.jsonl", `${rows.join("\n")}\n`), "--rule", box.write("push.md", guard("git push"))];
   const { timeline } = await box.json(["replay", ...files]);
   expect(timeline).toContainEqual(expect.objectContaining({ type: "denied", rule: "push", text: "Not git push." }));
+});
+
+test("a question is a denial where the host might not put it", async () => {
+  const box = new Sandbox();
+  box.rule("push.md", guard("git push", "ask"));
+  const verdictOf = async (host, permission_mode) => {
+    const request = writeHookRequest({
+      payload: JSON.stringify({ ...JSON.parse(payload(box.project, "git push")), permission_mode }),
+    });
+    let answer = "held";
+    for (let path = "guard"; answer === "held"; path = "guard/held")
+      answer = await text(await box.client().post(`/hooks/${host}/${path}?sender=1`, request));
+    return decisionIn(answer);
+  };
+  expect(await verdictOf("claude-code", "auto")).toBe("ask");
+  expect(await verdictOf("claude-code", "bypassPermissions")).toBe("deny");
+  expect(await verdictOf("claude-code", "dontAsk")).toBe("deny");
+  expect(await verdictOf("codex", "default")).toBe("deny");
 });

@@ -79,11 +79,14 @@ export const claudeCode: Host = {
   },
 };
 
-/** Under `-p` it has nobody to ask, unless an editor or another program takes its questions. */
+/**
+ * Under `-p` it has nobody to ask, unless an editor or another program takes its questions. Some versions answer a
+ * hook's question with yes while permissions are bypassed.
+ */
 function canAsk(payload: Fields, pid: string | undefined): boolean {
   const command = launchOf(pid)?.command ?? "";
   const isAlone = /claude.* (-c?p|--print)( |$)/m.test(command) && !command.includes(" --permission-prompt-tool");
-  return payload.permission_mode !== "dontAsk" && !isAlone;
+  return payload.permission_mode !== "dontAsk" && payload.permission_mode !== "bypassPermissions" && !isAlone;
 }
 
 function contextTokens(payload: Fields, { signal }: AgentReport): number | undefined {

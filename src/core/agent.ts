@@ -66,8 +66,9 @@ export interface Failure {
   resetsAt?: number;
 }
 
-/** The host asks the person something. `request` is its own id for that. */
-type Request = Partial<ReportedCall> & Pick<Wait, "request" | "exclusive"> & { questions?: DialogQuestion[] };
+/** The host asks the person something. `request` is its own id for that, and `terms` what the call does not tell. */
+type Request = Partial<ReportedCall> &
+  Pick<Wait, "request" | "exclusive" | "answerable"> & { questions?: DialogQuestion[]; terms?: string };
 
 /** What happened, in no host's words. */
 export type Signal =

@@ -5,6 +5,7 @@ import type { Grant } from "./grant.ts";
 import type { Exec } from "./helpers.ts";
 import type { Section } from "./settings.ts";
 import type { Rows, Table } from "./table.ts";
+import type { Answer } from "./wait.ts";
 
 /** Read-only contracts that one feature meets and others use, by name. A feature adds its own with `declare module`. */
 // biome-ignore lint/suspicious/noEmptyInterface: features fill it.
@@ -67,6 +68,8 @@ export interface Context {
   withdraw(rule: string, match: Route & { key?: string }): void;
   /** Replaces the grant with the same rule and key. Only the person's command, action or prompt may give any turns. */
   grant(conversation: string, grant: Grant): void;
+  /** Answers a host's request now, or rejects with the reason. Only Tactful's own code has it, when the person acts. */
+  readonly answerHost?: (conversation: Conversation, request: string, answer: Answer) => Promise<void>;
   /** Stores a job of one of this feature's kinds. */
   enqueue<Data>(kind: { name: string; data?: Data }, job: Job<Data>): void;
 }

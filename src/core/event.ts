@@ -63,6 +63,8 @@ export interface EventContent {
   input?: unknown;
   output?: string;
   questions?: DialogQuestion[];
+  /** What else the person should know before they allow a call, such as another folder. */
+  terms?: string;
   /** What a call of the host's own todo tool changed. */
   todos?: TodoUpdate;
 }

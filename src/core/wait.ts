@@ -18,7 +18,12 @@ export interface Wait {
   target?: string;
   /** Its asker can do nothing else meanwhile, so any other call of theirs shows that it is over. */
   exclusive?: boolean;
+  /** The host takes an answer to its `request` from outside its terminal. */
+  answerable?: boolean;
 }
+
+/** The person's verdict on a permission, for that one call, or their words for a dialog. */
+export type Answer = { allow: boolean } | { words: string };
 
 /** One question of a host's dialog. */
 export interface DialogQuestion {

@@ -15,6 +15,7 @@ import { openStore, type Store } from "../store/index.ts";
 import { ruleEnvironment } from "../system/child-agents.ts";
 import { systemClock } from "../system/clock.ts";
 import type { Paths } from "../system/paths.ts";
+import { Answers } from "./agents/answers.ts";
 import { Arrivals } from "./agents/arrivals.ts";
 import { Callers } from "./callers.ts";
 import { ConfigFolders } from "./config-folders.ts";
@@ -33,6 +34,7 @@ export class Daemon {
   readonly engine: Engine;
   readonly callers: Callers;
   readonly arrivals: Arrivals;
+  readonly answers: Answers;
   readonly trust: Trust;
   readonly folders: ConfigFolders;
   readonly channels: Channels;
@@ -52,6 +54,7 @@ export class Daemon {
       exec: ({ cwd, project, signal, depth }) =>
         this.environments.exec(project, { cwd, signal, env: ruleEnvironment(depth) }),
       prepare: (project) => this.folders.prepare(project),
+      answerHost: (conversation, request, answer) => this.answers.give(conversation, request, answer),
       missedIn: (conversation) => askHost(conversation, Date.now()),
     };
     const parts = { store, clock: systemClock, settings, log };
@@ -67,6 +70,7 @@ export class Daemon {
     this.engine = engine;
     this.callers = new Callers(engine, paths, log);
     this.arrivals = new Arrivals(engine, paths, log);
+    this.answers = new Answers(engine, (report) => this.arrivals.report(report), log);
     this.trust = new Trust(store);
     this.#runner = new WorkerRunner(join(paths.state, "cache"), () => this.#mayHookNeedWorker());
     this.folders = new ConfigFolders(
@@ -81,6 +85,7 @@ export class Daemon {
     void this.folders.prepare(undefined);
     this.channels.start();
     this.arrivals.start();
+    this.answers.remote.start();
     if (store.damage) engine.reportProblem("database", store.damage.text);
     await engine.startFeatures();
   }

@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentReport } from "../core/agent.ts";
+import type { Context } from "../core/context.ts";
 import type { Conversation } from "../core/conversation.ts";
 import type { Exec } from "../core/helpers.ts";
 import type { SettingsSource } from "../core/settings.ts";
@@ -10,7 +11,7 @@ import { isAlive, isRunning } from "../system/processes.ts";
 import { findProject } from "../system/projects.ts";
 
 /** The engine's view of the computer that it runs on. */
-export interface Machine {
+export interface Machine extends Pick<Context, "answerHost"> {
   home: string;
   /** For what features keep in files. Readable by the owner alone. */
   stateFolder(): string;

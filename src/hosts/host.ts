@@ -1,6 +1,7 @@
 import type { AgentReply, AgentReport, Signal } from "../core/agent.ts";
 import type { Conversation } from "../core/conversation.ts";
 import type { GuardReply } from "../core/guard.ts";
+import type { Answer } from "../core/wait.ts";
 import type { Fields } from "./fields.ts";
 import type { AdapterAddress } from "./link.ts";
 import type { OutlineFormat } from "./outline.ts";
@@ -96,8 +97,30 @@ export interface Remote {
   reaches(conversation: Reachable): Promise<boolean>;
   /** Hooks run in that server, with the environment of whichever terminal began it. This finds the right pane there. */
   findPane(conversation: Reachable, tmuxSocket: string): Promise<string | undefined>;
+  /** Whether the server, too, tells of the request that a hook has reported. */
+  carries(signal: Signal): boolean;
+  watch(conversation: Reachable, listener: RequestListener): RequestWatch;
   /** Rejects unless the host took it. */
   send(conversation: Reachable, reply: AgentReply): Promise<void>;
 }
 
 export type Reachable = Pick<Conversation, "session" | "transcript" | "cwd">;
+
+/** Follows what one agent or subagent asks the person, and closes by itself once nothing is open or expected. */
+export interface RequestWatch {
+  /** False if the server does not run that agent. */
+  ready: Promise<boolean>;
+  /** A hook has announced this request. */
+  expect(signal: Signal): void;
+  /** Rejects, with the reason, unless the host took it. */
+  answer(request: string, answer: Answer): Promise<void>;
+  close(): void;
+}
+
+export interface RequestListener {
+  subagent: string | undefined;
+  /** The requests that are open as far as Tactful knows. */
+  known: string[];
+  tell(signal: Signal, turn?: string): void;
+  closed(): void;
+}

@@ -9,7 +9,7 @@ const options = [
   { label: "SQLite", description: "A file" },
 ];
 const question = { question: "Which database?", header: "Database", options };
-const ASKED = /asks in a dialog:\sWhich database\?\s1\. Postgres: A server\s2\. SQLite: A file$/;
+const ASKED = /asks in a dialog.*:\sWhich database\?\s1\. Postgres: A server\s2\. SQLite: A file$/;
 
 const entriesOf = (lab) => async () => (await lab.call("inbox")).filter(({ rule }) => rule === "agent_waiting");
 
@@ -38,7 +38,8 @@ test.each([
   await terminal.type("first job");
 
   await expect.poll(entries).toMatchObject([{ text: expect.stringMatching(ASKED) }]);
-  await expect(lab.tactful("answer", (await entries())[0].id, "SQLite")).rejects.toThrow("agent's terminal");
+  if (host === "gemini")
+    await expect(lab.tactful("answer", (await entries())[0].id, "SQLite")).rejects.toThrow("agent's terminal");
   await accept(terminal, "A server");
   await expect.poll(entries).toMatchObject([{ text: expect.stringMatching(/permission.*: echo made > made$/) }]);
   expect(await conversations()).toMatchObject([{ state: "waiting", waitsFor: { kind: "permission", cut: false } }]);
@@ -57,7 +58,7 @@ test("pi has another extension's dialog in the inbox, with the command that it h
   model.when("first job", agent.shell("sleep 60"));
   const terminal = await agent.open();
   await terminal.type("first job");
-  await expect.poll(entries).toMatchObject([{ text: expect.stringMatching(/dialog:\sRun it\?\ssleep 60$/) }]);
+  await expect.poll(entries).toMatchObject([{ text: expect.stringMatching(/its terminal\):\sRun it\?\ssleep 60$/) }]);
   await accept(terminal, "Think first.");
   await expect.poll(entries).toEqual([]);
 });

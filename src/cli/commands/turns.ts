@@ -58,11 +58,15 @@ function takesAnswer({ actions }: InboxEntry): boolean {
   return actions.some(({ id }) => id === "answer");
 }
 
+function takesVerdict({ actions }: InboxEntry): boolean {
+  return actions.some(({ id }) => id === "allow");
+}
+
 function renderQuestions(questions: InboxEntry[]): string[] {
   if (questions.length === 0) return ["No agent is waiting for an answer."];
   const rows = questions.map((entry) => [
     paint("bold", entry.id),
-    printableLines(takesAnswer(entry) ? entry.text : `${entry.text}\n(Answer it in the agent's terminal.)`),
+    printableLines(takesVerdict(entry) ? `${entry.text}\n(tactful act ${entry.id} allow, or deny)` : entry.text),
   ]);
   return [...table(rows), ...(questions.some(takesAnswer) ? [paint("dim", "tactful answer <id> <text>")] : [])];
 }
@@ -75,6 +79,10 @@ async function answer(id: string | undefined, words: string[], options: JsonOpti
   // An agent names its question to the person by its own id, such as q3.
   const question = questions.find((entry) => entry.id === id || entry.key === id.toLowerCase());
   if (!question) throw new Refusal(`The inbox has no question "${id}". \`tactful answer\` lists the open ones.`);
+  if (takesVerdict(question)) {
+    const act = `tactful act ${question.id}`;
+    throw new Refusal(`That asks for permission, so run \`${act} allow\` or \`${act} deny\`.`);
+  }
   if (!takesAnswer(question)) {
     const jump = question.actions.some((action) => action.id === "jump")
       ? ` \`tactful act ${question.id} jump\` takes you there.`

@@ -11,16 +11,16 @@ function targetOf({ line, url, paths }: ToolCall): string | undefined {
 
 export function beginWait(page: Page, { type: kind, request, ...signal }: SignalOf<"permission" | "dialog">): void {
   const { conversation, report, now } = page;
-  const { tool, command, input, questions, exclusive } = signal;
+  const { tool, command, input, questions, terms, exclusive, answerable } = signal;
   const call = tool === undefined ? undefined : toolCallOf({ ...signal, tool }, report.cwd);
   const asked = { kind, subagent: report.subagent, request, tool, call: signal.call, target: call && targetOf(call) };
   const id = `w${digest([conversation.id, asked, input, questions]).slice(0, 10)}`;
   // Without an id of the host's, the same request again is a repeat.
   if (conversation.waits?.some((open) => open.id.startsWith(id))) return;
   endExclusiveWaits(page, signal.call);
-  const wait = { id: `${id}-${now.toString(36)}`, ...asked, exclusive, since: now };
+  const wait = { id: `${id}-${now.toString(36)}`, ...asked, exclusive, answerable, since: now };
   conversation.waits = [...(conversation.waits ?? []), wait];
-  const content = { call, command, input, questions };
+  const content = { call, command, input, questions, terms };
   emit(page, { kind: "wait.began", data: wait, content });
   emit(page, { kind: "permission.requested", data: { tool, kind: call?.kind }, content });
 }

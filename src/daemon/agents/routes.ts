@@ -21,7 +21,15 @@ import { Exchange } from "./exchange.ts";
 import { GuardRoutes } from "./guards/routes.ts";
 import { hookReport } from "./hook-report.ts";
 import { IdleDelivery } from "./idle.ts";
-import { callRequest, heldRequest, nextRequest, releaseRequest, reportRequest, toolsRequest } from "./schemas.ts";
+import {
+  answerRequest,
+  callRequest,
+  heldRequest,
+  nextRequest,
+  releaseRequest,
+  reportRequest,
+  toolsRequest,
+} from "./schemas.ts";
 
 const UNKNOWN_CALLER = "Tactful cannot tell which conversation this call is from. Carry on without this tool.";
 const NOTE_HEARD_EVERY = 2 * SECOND;
@@ -63,6 +71,8 @@ export class AgentRoutes {
     });
     route("next", nextRequest, ({ conversation }, exchange) => this.#next(conversation, exchange));
     route("held", heldRequest, ({ conversation, call }, exchange) => this.#afterHold(conversation, call, exchange));
+    route("answer", answerRequest, (name, exchange) => this.#daemon.answers.next(name, exchange.hangUp().signal));
+    route("answered", answerRequest, (name) => this.#daemon.answers.confirm(name, name.refusal));
     route("release", releaseRequest, ({ handover }) => this.#daemon.engine.agents.release(handover));
     route("tools", toolsRequest, () => this.#tools());
     route("call", callRequest, (call) => this.#call(call));
@@ -97,6 +107,7 @@ export class AgentRoutes {
   close(): void {
     this.#idle.close();
     this.#guards.close();
+    this.#daemon.answers.close();
   }
 
   async #hook(host: Host, request: HookRequest & { sender?: string }, exchange: Exchange): Promise<string> {
@@ -104,7 +115,7 @@ export class AgentRoutes {
     const payload = fields(JSON.parse(request.payload));
     const { hooks } = host;
     const report = hookReport(host, payload, request);
-    if (!hooks || !report) return "";
+    if (!hooks || !report || (await this.#daemon.answers.remote.takeOver(report))) return "";
 
     const pid = report.details?.pid;
     const { signal } = report;

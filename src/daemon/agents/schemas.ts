@@ -32,7 +32,9 @@ const call = z.object({
 
 const options = z.array(z.object({ label: z.string(), description: words })).optional();
 const questions = z.array(z.object({ text: z.string(), options, multiple: flag })).optional();
-const request = call.partial().extend({ tool: words, request: id.optional(), exclusive: flag, questions });
+const request = call
+  .partial()
+  .extend({ tool: words, request: id.optional(), exclusive: flag, answerable: flag, questions, terms: words });
 const failure = z.object({ cause: z.enum(FAILURE_CAUSES), resetsAt: size }).optional();
 
 const signal = z.discriminatedUnion("type", [
@@ -132,3 +134,4 @@ export const callRequest: z.ZodType<ToolCall> = z.object({
 });
 
 export const heldRequest = nextRequest.extend({ call: z.string().optional() });
+export const answerRequest = nextRequest.extend({ request: id, refusal: words });

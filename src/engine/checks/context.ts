@@ -208,6 +208,11 @@ export class EngineContext implements Context {
     };
   }
 
+  get answerHost(): Context["answerHost"] {
+    const { author, byPerson } = this.#options;
+    return byPerson && author !== OUTSIDER ? this.base.machine.answerHost : undefined;
+  }
+
   protected get pending(): Changes {
     this.changes ??= new Changes();
     return this.changes;

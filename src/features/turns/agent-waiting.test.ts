@@ -7,7 +7,9 @@ describe("agent_waiting", () => {
     await agent.report({ type: "permission", tool: "Bash" });
     await agent.report({ type: "permission", tool: "Bash" });
     expect(timeline.told.filter(({ how }) => how === "interrupt")).toHaveLength(1);
-    expect(timeline.inbox()).toMatchObject([{ text: "pi:alpha awaits your permission to use Bash.", actions: [] }]);
+    expect(timeline.inbox()).toMatchObject([
+      { text: "pi:alpha awaits your permission to use Bash (answer at its terminal).", actions: [] },
+    ]);
     await agent.tool("Bash");
     expect(timeline.inbox()).toEqual([]);
   });

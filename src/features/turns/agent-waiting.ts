@@ -9,6 +9,7 @@ import { defineRule, type RuleContext } from "../../core/rule.ts";
 import { clip } from "../../core/text.ts";
 import { isShownByHost } from "../../core/wait.ts";
 import { maskSecrets } from "../../secrets/index.ts";
+import { answerActions, giveAnswer } from "./answering.ts";
 import { endedUnseen, hasGoal, isPersonsPrompt, jumpActions, LONG_TURN } from "./conversations.ts";
 import { NEEDS_INPUT, questionsOf } from "./questions.ts";
 import { asExcerpt, openWaits } from "./waits.ts";
@@ -36,13 +37,20 @@ function hasJustAsked(context: Context, conversation: Conversation, { turn, at }
   return isFresh && context.isEnabled(NEEDS_INPUT);
 }
 
-function waitEntry(context: Context, conversation: Conversation, id: string): NoticeFinding | undefined {
+function waitEntry(
+  context: Context,
+  conversation: Conversation,
+  { data: { id }, content }: Event<"wait.began">,
+): NoticeFinding | undefined {
   const wait = openWaits(context, conversation).find((open) => open.id === id && isShownByHost(open));
   if (!wait) return undefined;
   const asker = wait.subagent ? `A subagent of ${nameOf(conversation)}` : nameOf(conversation);
   const tool = wait.tool ? ` to use ${clip(wait.tool, 100)}` : "";
   const wants = wait.kind === "permission" ? `awaits your permission${tool}` : "asks in a dialog";
-  return { key: id, text: `${asker} ${wants}${wait.text ? ":" : "."}`, excerpt: wait.text || undefined, evidence: id };
+  const where = wait.answerable ? "" : " (answer at its terminal)";
+  const text = `${asker} ${wants}${where}${wait.text ? ":" : "."}`;
+  const actions = [...answerActions(wait, content.questions), ...jumpActions(conversation)];
+  return { key: id, text, excerpt: wait.text || undefined, evidence: id, actions };
 }
 
 function failureEntry(name: string, { data, content, at }: Event<"turn.ended">): NoticeFinding {
@@ -92,12 +100,13 @@ export const agentWaiting = defineRule({
     if (!conversation || event.origin === "replay") return undefined;
     const common = { actions: jumpActions(conversation), expires: event.at + DAY };
     if (event.kind === "wait.began") {
-      const entry = waitEntry(context, conversation, event.data.id);
+      const entry = waitEntry(context, conversation, event);
       return entry && { ...common, ...entry, blocks: true };
     }
     const entry = endingEntry(context, conversation, event);
     return entry && { ...common, ...entry, key: TURN, evidence: [event.turn, event.data.outcome] };
   },
+  handlers: { answer: giveAnswer },
 });
 
 export const waitingListener = defineListener(

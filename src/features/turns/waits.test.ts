@@ -46,7 +46,9 @@ describe("a request for permission", () => {
     await hook("PostToolUse.Bash.approved", { agent_id: "helper" });
     await hook("PostToolUse.Bash.approved", { ...bash("ls"), tool_use_id: "other" });
     expect(state()).toBe("waiting");
-    expect(inbox()).toEqual(["claude-code:alpha awaits your permission to use Bash: sleep 1; touch made"]);
+    expect(inbox()).toEqual([
+      "claude-code:alpha awaits your permission to use Bash (answer at its terminal): sleep 1; touch made",
+    ]);
     await hook("PostToolUse.Bash.approved");
     expect([state(), inbox(), await waits()]).toEqual(["working", [], []]);
   });

@@ -45,13 +45,14 @@ function describeDialog(questions: DialogQuestion[]): string {
   return lines.join("\n");
 }
 
-function wantedBy({ questions, call, input }: EventContent): Wanted {
+function wantedBy({ questions, call, input, terms }: EventContent): Wanted {
   if (questions?.length) return asExcerpt(describeDialog(questions));
   const target = call?.line ?? call?.url ?? (call?.paths.join("\n") || undefined);
   const given = Object.keys(input ?? {}).length > 0 ? JSON.stringify(input) : "";
-  const excerpt = asExcerpt(target ?? given);
+  const shown = target ?? given;
+  const excerpt = asExcerpt(terms ? `${shown}\n(${terms.trim()})` : shown);
   // An edit is shown by its files alone, which is not all that the person would allow.
-  return { ...excerpt, cut: excerpt.cut || excerpt.text === "" || call?.kind === "edit" };
+  return { ...excerpt, cut: excerpt.cut || shown === "" || call?.kind === "edit" };
 }
 
 export const waitListeners = [

@@ -31,9 +31,13 @@ export interface HookResult {
   additionalContext?: string[];
   block?: string;
   preventContinuation?: true;
+  decision?: Decision;
 }
 
-export type Next = (event: Fields) => Promise<HookResult>;
+export type Decision = { behavior: "allow"; updatedInput?: Fields } | { behavior: "deny"; message: string };
+
+/** Its signal aborts once Claude Code has gone on without the hook. */
+export type Next = ((event: Fields) => Promise<HookResult>) & { signal: AbortSignal };
 
 export interface On {
   (event: string, hook: ($: Engine, event: Fields, next: Next) => Promise<HookResult>): unknown;

@@ -1,11 +1,13 @@
 // Runs inside Claude Code. Its loader reads this code: `$` may only be called in full, as `$.noun.verb(…)`, or be
 // passed to a top-level function, and the names of events and variables must be literals.
 
-import type { AgentReply, AgentReport, ConversationDetails } from "../../core/agent.ts";
+import { type AgentReply, type AgentReport, type ConversationDetails, conversationId } from "../../core/agent.ts";
+import { ANSWERED_ALREADY, awaitAnswer } from "../answering.ts";
 import { Backlog } from "../backlog.ts";
 import { type Fields, fields, text } from "../fields.ts";
 import { type IdleConversation, Link, type Transport } from "../link.ts";
 import { tmuxPane } from "../signals.ts";
+import { decisionOf, takesDecision } from "./decisions.ts";
 import type { Engine, HookResult, Next, On } from "./mod-api.ts";
 import { NEXT_DIALOG_MS, OpenDialogs } from "./open-dialogs.ts";
 import { HOOK_ABILITIES, TERMINAL_ABILITIES, translate } from "./translate.ts";
@@ -72,7 +74,7 @@ export function register(on: On): void {
   on("session.compact", guideSummary);
   on("classic.SessionStart", relay);
   on("classic.UserPromptSubmit", relay);
-  on("classic.PermissionRequest", relay);
+  on("classic.PermissionRequest", relayRequest);
   on("classic.Elicitation", relay);
   on("classic.ElicitationResult", relay);
   on("classic.SubagentStop", relay);
@@ -99,6 +101,37 @@ async function relay($: Engine, payload: Fields, next: Next): Promise<HookResult
   const message = type === "started" ? state.opening : reply.message;
   if (type === "started") state.opening = undefined;
   return withContext(result, message);
+}
+
+/** The dialog opens while this runs, so it can wait for an answer from elsewhere. Without a terminal it would block. */
+async function relayRequest($: Engine, payload: Fields, next: Next): Promise<HookResult> {
+  const report = translate(payload);
+  const signal = report?.signal;
+  if (!report || !state.interactive || !takesDecision(signal)) return relay($, payload, next);
+  const request = Math.random().toString(36).slice(2);
+  await send($, dialogs.track({ ...report, signal: { ...signal, request, answerable: true } }));
+  const others = next(payload);
+  const result = await new Promise<HookResult>((decide) => {
+    others.then((theirs) => theirs.decision && decide(theirs)).catch(() => {});
+    next.signal.addEventListener("abort", () => decide({}));
+    // A wait on the mod's own clock would use up the hook's ten seconds.
+    const sleep = (milliseconds: number) => $.process.run(["sleep", String(milliseconds / 1000)]);
+    void awaitAnswer(
+      { ...transportOf($), sleep },
+      {
+        conversation: conversationId(report),
+        request,
+        isOpen: () => dialogs.isOpen(request),
+        take(answer) {
+          if (!dialogs.isShowing) throw new Error(ANSWERED_ALREADY);
+          decide({ decision: decisionOf(signal, answer) });
+        },
+      },
+    ).then(() => decide(others));
+  });
+  const settled = dialogs.close(request);
+  if (settled) $.clock.after(0, () => send($, settled));
+  return result;
 }
 
 /** The other hooks go first, since a stop that one of them blocks is no end. */
@@ -201,8 +234,12 @@ function attach($: Engine, session: string): void {
 }
 
 function linkOf($: Engine): Link {
+  return new Link(transportOf($), backlog);
+}
+
+function transportOf($: Engine): Transport {
   const { socket: socketPath, isExposed, script } = TACTFUL_ADDRESS;
-  const transport: Transport = {
+  return {
     async post(path, body, timeoutMs) {
       // Each time, since a folder in /tmp can be cleared away and made again by someone else.
       if (isExposed && (await $.process.run(["sh", script, "owns-folder"])).exitCode !== 0) {
@@ -215,5 +252,4 @@ function linkOf($: Engine): Link {
     start: (timeoutMs) => Promise.race([$.process.run(["sh", script, "start"]), $.clock.sleep(timeoutMs)]),
     sleep: (milliseconds) => $.clock.sleep(milliseconds),
   };
-  return new Link(transport, backlog);
 }

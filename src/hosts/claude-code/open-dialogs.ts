@@ -19,6 +19,21 @@ export class OpenDialogs {
     return { ...report, signal: { ...signal, request } };
   }
 
+  get isShowing(): boolean {
+    return this.#isWaiting;
+  }
+
+  isOpen(request: string): boolean {
+    return this.#find(request) !== undefined;
+  }
+
+  /** Returns the report that settles it, unless that has been sent. */
+  close(request: string): AgentReport | undefined {
+    const settled = this.#find(request);
+    this.#open = this.#open.filter((each) => each !== settled);
+    return settled;
+  }
+
   /** Returns those that seem to be answered. */
   noteStatus(status: unknown): AgentReport[] {
     const wasWaiting = this.#isWaiting;
@@ -31,5 +46,9 @@ export class OpenDialogs {
     if (this.#isWaiting) return [];
     this.#open = this.#open.filter((each) => !answered.includes(each));
     return answered;
+  }
+
+  #find(request: string): AgentReport | undefined {
+    return this.#open.find(({ signal }) => signal.type === "settled" && signal.request === request);
   }
 }

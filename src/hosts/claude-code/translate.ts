@@ -68,6 +68,8 @@ function signalOf(payload: Fields): Signal | undefined {
   if (event === "PermissionRequest" && questions) return { type: "dialog", ...call, questions };
 
   const signal = commonSignal(payload, call);
+  if (signal?.type === "permission" && fields(call?.input).dangerouslyDisableSandbox)
+    return { ...signal, terms: "outside the sandbox" };
   if (signal?.type === "stop") return { ...signal, ...backgroundOf(payload) };
   if (signal?.type !== "prompt") return signal;
   const typed = PERSON_SOURCES.includes(text(payload.source)) && !signal.text.startsWith("<task-notification>");

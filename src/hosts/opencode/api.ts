@@ -9,6 +9,7 @@ export interface PluginInput {
   client: {
     session: Record<"get" | "create" | "prompt" | "promptAsync" | "summarize", Request>;
     tui: Record<"showToast" | "publish", Request>;
+    _client: { post(options: { url: string; body: object; headers: object }): Promise<{ response: Response }> };
   };
 }
 

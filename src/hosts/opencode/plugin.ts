@@ -5,7 +5,8 @@ import { ownLocality } from "../../when/locality.ts";
 import { fields, text, textOfBlocks } from "../fields.ts";
 import { guardsAt } from "../guards/in-process.ts";
 import { isUnattended } from "../guards/protocol.ts";
-import { currentTools, nodeLink } from "../node-link.ts";
+import { Link } from "../link.ts";
+import { currentTools, nodeTransport } from "../node-link.ts";
 import type { Hooks, PluginInput } from "./api.ts";
 import { Session } from "./session.ts";
 import { callOf } from "./translate.ts";
@@ -13,8 +14,14 @@ import { callOf } from "./translate.ts";
 export async function tactful(input: PluginInput): Promise<Partial<Hooks>> {
   if (isUnattended(process.env)) return guardsAlone(input);
   if (process.env.TACTFUL_OFF === "1") return {};
-  const link = nodeLink(TACTFUL_ADDRESS);
-  const around = { ...input, link, staysOpen: !process.argv.slice(2).some((word) => word === "run" || word === "acp") };
+  const transport = nodeTransport(TACTFUL_ADDRESS);
+  const link = new Link(transport);
+  const around = {
+    ...input,
+    link,
+    transport,
+    staysOpen: !process.argv.slice(2).some((word) => word === "run" || word === "acp"),
+  };
   const askGuards = guardsAt(TACTFUL_ADDRESS);
   const sessions = new Map<string, Session>();
   const offered = await currentTools(link, TACTFUL_ADDRESS.toolList);

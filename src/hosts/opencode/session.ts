@@ -1,13 +1,22 @@
-import type { Abilities, AgentReply, ConversationDetails, Signal } from "../../core/agent.ts";
+import {
+  type Abilities,
+  type AgentReply,
+  type ConversationDetails,
+  conversationId,
+  type Signal,
+} from "../../core/agent.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
+import { awaitAnswer } from "../answering.ts";
 import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
-import type { Link } from "../link.ts";
+import type { Link, Transport } from "../link.ts";
 import { processDetails } from "../node-link.ts";
+import { replyTo } from "./answers.ts";
 import type { PluginInput } from "./api.ts";
 import { contextTokens, errorText, requestSignal, toolSignal } from "./translate.ts";
 
 export interface Surroundings extends PluginInput {
   link: Link;
+  transport: Transport;
   /** False under `opencode run`, which exits with its turn, and under `acp`, whose client starts every turn. */
   staysOpen: boolean;
 }
@@ -29,6 +38,8 @@ export class Session {
   readonly #warnings = new Map<string | undefined, string>();
   /** The calls whose result has been reported, and whose part has yet to say so. */
   readonly #reported = new Set<string | undefined>();
+  /** The ids of its open permissions and questions. */
+  readonly #requests = new Set<string | undefined>();
   readonly #around: Surroundings;
   readonly #id: string;
   /** The session that the person sees: this one, unless it is a subagent's. */
@@ -141,11 +152,15 @@ export class Session {
       case "permission.asked":
       case "question.asked": {
         const call = this.#calls.get(text(fields(properties.tool).callID));
-        return requestSignal(properties, call);
+        const signal = requestSignal(properties, call);
+        if (!this.#around.staysOpen || !signal.request) return signal;
+        void this.#awaitAnswer(signal.request, properties);
+        return { ...signal, answerable: true };
       }
       case "question.replied":
       case "permission.replied":
       case "question.rejected":
+        this.#requests.delete(text(properties.requestID));
         // A refusal without words ends the turn, as Esc does.
         if (properties.reply === "reject" || type === "question.rejected") this.#turn.error = "cancelled";
         return { type: "settled", request: text(properties.requestID) };
@@ -161,6 +176,16 @@ export class Session {
       default:
         return undefined;
     }
+  }
+
+  async #awaitAnswer(request: string, asked: Fields): Promise<void> {
+    this.#requests.add(request);
+    await awaitAnswer(this.#around.transport, {
+      conversation: conversationId({ host: "opencode", session: await this.root }),
+      request,
+      isOpen: () => this.#open && this.#requests.has(request),
+      take: (answer) => replyTo(this.#around, asked, answer),
+    });
   }
 
   #noteMessage(message: Fields): Signal | undefined {
@@ -179,6 +204,7 @@ export class Session {
   #stop(): Signal {
     const { error, errorText, reply } = this.#turn;
     this.#turn.running = false;
+    this.#requests.clear();
     return { type: "stop", reason: error, failed: error !== undefined, reply: error ? errorText : reply };
   }
 

@@ -1,7 +1,7 @@
 import type { Signal } from "../../core/agent.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
 import { questionsIn } from "../dialogs.ts";
-import { type Fields, fields, list, text, total } from "../fields.ts";
+import { type Fields, fields, list, strings, text, total } from "../fields.ts";
 import {
   type Effects,
   edits,
@@ -61,10 +61,21 @@ function effectsOf(tool: string, input: Fields, metadata: Fields): Effects {
 }
 
 /** What `permission.asked` or `question.asked` asks, for a call if it is known. */
-export function requestSignal({ id, permission, patterns, metadata, questions }: Fields, call?: ReportedCall): Signal {
+export function requestSignal(
+  { id, permission, patterns, metadata, questions }: Fields,
+  call?: ReportedCall,
+): Extract<Signal, { type: "permission" | "dialog" }> {
   const asked = { request: text(id), tool: text(permission), input: patterns, ...call };
   if (questions) return { type: "dialog", ...asked, questions: questionsIn(questions) };
-  return { type: "permission", command: text(fields(metadata).command), ...asked };
+  // A call may need more than leave to use its tool, such as `external_directory`.
+  const isMore = call && permission !== call.tool && permission !== call.kind;
+  const terms = strings([isMore && [permission, ...strings(patterns)].join(" "), call?.folder && `in ${call.folder}`]);
+  return {
+    type: "permission",
+    command: text(fields(metadata).command),
+    ...asked,
+    terms: terms.join(", ") || undefined,
+  };
 }
 
 export function errorText(error: unknown): string | undefined {

@@ -1,7 +1,6 @@
 // Runs inside pi, which loads it afresh for each conversation.
 
 import { type AgentReply, conversationId, type Signal } from "../../core/agent.ts";
-import { printableLines } from "../../core/text.ts";
 import type { ReportedCall } from "../../core/tool-call.ts";
 import { ownLocality } from "../../when/locality.ts";
 import { type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
@@ -10,6 +9,7 @@ import { isUnattended } from "../guards/protocol.ts";
 import type { Link } from "../link.ts";
 import { currentTools, nodeLink, processDetails } from "../node-link.ts";
 import type { Context, CustomMessage, Delivery, Pi } from "./api.ts";
+import { confirmCall, GUARD_TITLE } from "./guard-dialog.ts";
 import { abilitiesOf, callOf, DIALOG, dialogSignal, toolSignal } from "./translate.ts";
 
 const NEW_SESSION_COMMAND = "tactful-new";
@@ -98,7 +98,10 @@ class Adapter {
     this.#pi.on("tool_execution_end", (event) => void this.#calls.delete(event.toolCallId));
     this.#pi.on("tool_call", (event, context) => this.#startTool(event, context));
     relay("tool_result", toolSignal);
-    relay("ui_prompt_start", (event, context) => !context.isIdle() && dialogSignal(event, this.#calls));
+    relay(
+      "ui_prompt_start",
+      (event, context) => !context.isIdle() && event.title !== GUARD_TITLE && dialogSignal(event, this.#calls),
+    );
     relay("ui_prompt_end", () => ({ type: "settled", request: DIALOG }));
     relay("agent_settled", ({ aborted }) => aborted === true && { type: "interrupt" });
     relay("session_shutdown", ({ reason }) => {
@@ -122,15 +125,13 @@ class Adapter {
   }
 
   async #startTool(event: Fields, context: Context): Promise<{ block: true; reason?: string } | undefined> {
-    const { cwd, hasUI, ui, signal } = context;
+    const { cwd, hasUI } = context;
     const call = callOf(event);
     const { verdict, reason = "", warning } = await this.#askGuards({ ...identify(context), cwd, call, canAsk: hasUI });
     if (verdict === "deny") return { block: true, reason };
-    const deed = printableLines(call.command ?? [call.tool, ...(call.files ?? call.reads ?? [])].join(" "));
-    if (
-      verdict === "ask" &&
-      !(await ui.confirm("Allow this call?", `${printableLines(reason)}\n\n${deed}`, { signal }))
-    )
+    const report = (signal: Signal) => this.#report(context, signal);
+    const question = { conversation: conversationId(identify(context)), call, reason, report };
+    if (verdict === "ask" && !(await confirmCall(context, question)))
       return { block: true, reason: `${reason}\nThe user was asked, and did not allow this call.` };
     this.#addContext({ message: warning });
     await this.#report(context, { type: "tool.started", ...call });

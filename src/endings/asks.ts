@@ -15,6 +15,7 @@ import {
   REQUEST,
   STATED_OFFER,
   TO_CARRY_OUT,
+  VOLUNTEERS,
 } from "./cues.ts";
 import { isListed, type Line, plainWords, sentencesOf } from "./lines.ts";
 
@@ -37,7 +38,7 @@ const MOST_AFTERTHOUGHTS = 2;
 const QUESTION = /[?？؟](?:[^\p{L}\p{N}]*|\s*[([][^)\]]*[)\]]\W*)$|(?:ますか|でしょうか|ですか)。$/u;
 /** "Want me to:", with the rest of the question in a list. */
 const OPENS_A_LIST =
-  /^(?:(?:do you |would you )?(?:want|like|prefer)|should (?:i|we)|shall (?:i|we)|(?:can|could) you)\b.*:$/;
+  /(?:^|question: )(?:(?:do you |would you )?(?:want|like|prefer)|should|shall|(?:can|could|are|were|do|did) you)\b.*:$/;
 
 function needOfQuestion(words: string, offersList: boolean): Need {
   if (COURTESY.test(words)) return "none";
@@ -55,7 +56,8 @@ function needOfStatement(words: string): Need | undefined {
   const isAside = COURTESY.test(words) || (CONDITIONAL.test(words) && !CONDITION_IS_LEAVE.test(words));
   if (!isAside && REQUEST.test(words)) return ASKS_TO_CHECK.test(words) ? "likely" : "certain";
   if (!isAside && HANDS_BACK.test(words)) return "likely";
-  return STATED_OFFER.test(words) ? "unlikely" : undefined;
+  if (STATED_OFFER.test(words)) return "unlikely";
+  return VOLUNTEERS.test(words) ? "none" : undefined;
 }
 
 function listsExamples(lines: Line[], item: number): boolean {
@@ -69,7 +71,7 @@ function closingStart(lines: Line[]): number {
 }
 
 /** What the reply's last lines ask, in order. A question that the agent goes on to answer is none. */
-export function asksOf(lines: Line[], hasOptions: (line: number) => boolean): Ask[] {
+export function asksOf(lines: Line[], hasLabelledOptions: boolean): Ask[] {
   const start = closingStart(lines);
   return lines.slice(start).flatMap((line, offset) => {
     const index = start + offset;
@@ -87,7 +89,9 @@ export function asksOf(lines: Line[], hasOptions: (line: number) => boolean): As
       const isProposal = OFFERS.test(words) || /^(?:should|shall) /.test(words);
       const isQuestion =
         (QUESTION.test(words) && isAsked && !isAnswered && (isProposal || !isExample)) || OPENS_A_LIST.test(words);
-      const need = isQuestion ? needOfQuestion(words, hasOptions(index)) : needOfStatement(words);
+      // A list belongs to the sentence just before it.
+      const hasOptions = hasLabelledOptions || (endsLine && isListed(lines[index + 1]));
+      const need = isQuestion ? needOfQuestion(words, hasOptions) : needOfStatement(words);
       return need ? [{ line: index, sentence, words, need }] : [];
     });
   });

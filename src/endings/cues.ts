@@ -9,6 +9,8 @@ const LET_ME_KNOW = "(?:let me know|tell me|lmk)";
 const SPEAKER = "(?:^|[,;:—-] ?|\\bi(?:'m| am|'ll| will) )(?:now |just |still )?";
 const LEAVE =
   "(?:approval|confirmation|go-ahead|go ahead|green light|sign-off|permission|decision|input|answers?|ok|okay|go)";
+const IF_WISHED =
+  "\\bif (?:you(?:'d| would)? (?:want|like|prefer|wish|rather)|(?:that's |it's )?(?:helpful|useful|desired)|(?:that|it) (?:would )?helps?)\\b";
 const HAND_OVER =
   "(?:confirm|choose|pick|select|decide|specify|clarify|provide|share|paste|send|approve|advise|grant|tell me|give me|point me)";
 const GO_ON =
@@ -60,6 +62,14 @@ export const CONDITION_IS_LEAVE =
 /** Offers one particular thing without a question mark. */
 export const STATED_OFFER = anyOf(`\\bsay the word\\b|\\b${LET_ME_KNOW} if you(?:'d| would)? (?:like|want) me to\\b`);
 
+/** Mentions what more it could do. Nothing hangs on that, but a nudge would read as a yes. */
+export const VOLUNTEERS = anyOf(
+  `${IF_WISHED}[^.]{0,80}?\\b(?:i|we)(?: can| could| will|'ll)\\b|\\b(?:i|we) (?:can|could)\\b.{1,200}${IF_WISHED}`,
+  "^(?:i'm |i am |i'd be |i would be )?(?:happy|glad) to (?!help\\b|assist|hear|report|say)|^(?:next,? i can|i can also|i could also)\\b",
+  `\\b${LET_ME_KNOW} if i should\\b|\\bif you(?:'d| would)? (?:like|want) me to\\b`,
+  "wenn du (?:willst|möchtest|magst),? kann ich|si (?:tu veux|vous voulez|vous le souhaitez),? je peux|si quieres,? puedo|se quiser,? posso|если (?:хотите|хочешь|нужно),? (?:я )?могу|如果.{0,10}(?:需要|愿意).{0,10}我可以",
+);
+
 /** A question that nothing hangs on. */
 export const COURTESY = anyOf(
   "\\b(?:anything|something|what) else\\b|\\bany (?:other|more|further|questions)\\b|\\b(?:how|what) can i (?:help|do|assist)|\\b^anything you|\\bwhat you were (?:asking|looking|after)|\\bis there (?:anything|something (?:specific|you|in particular))\\b",
@@ -82,7 +92,7 @@ export const ASKS_FOR_HELP = anyOf(
 
 /** Asks for one of several ways. */
 export const ASKS_TO_CHOOSE = anyOf(
-  "(?:^|[,:—-] ?)(?:which|where|who|how (?:should|would|do|many|much)|what (?:should|would you like|do you want))\\b|\\b(?:do|would) you (?:prefer|rather)|\\byour (?:preference|choice)|^(?:should|shall) (?:i|we) .* or |\\b(?:use|go with|stick with|option|approach) .*\\b(?:or|ou|oder) ",
+  "(?:^|[,:—-] ?)(?:which|where|who|how (?:should|would|do|many|much)|what (?:should|would you like|do you want))\\b|\\b(?:do|would) you (?:prefer|rather)|\\byour (?:preference|choice)|^(?:should|shall) (?:i|we) .* or |\\b(?:use|go with|stick with|option|approach) [^,]*\\b(?:or|ou|oder) |\\bor prefer\\b",
   "welche|lequel|laquelle|quelle? |préf[eè]re|cuál|prefier|qual |prefere|како[йе]|какую|哪|どちら|どれ|どの|어느|어떤",
 );
 

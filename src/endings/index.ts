@@ -16,7 +16,7 @@ const WORDS_TO_STAND_ALONE = 3;
 export function readEnding(reply: string): Ending {
   const lines = closingLines(reply);
   const hasLabelledOptions = lines.filter(({ text }) => LABELLED_OPTION.test(text)).length > 1;
-  const asks = asksOf(lines, (line) => hasLabelledOptions || isListed(lines[line + 1]));
+  const asks = asksOf(lines, hasLabelledOptions);
   const [first] = asks;
   if (!first) return { kind: "done" };
 

@@ -14,6 +14,9 @@ export interface Format {
   tail?: number;
 }
 
+/** Many tasks that only compile or lint end in `Test` too, such as `assembleAndroidTest` and `checkstyleTest`. */
+const GRADLE_TEST = String.raw`^> Task \S*:(test|(test|unit|int|functional|acceptance|e2e|connected|jvm|js|wasm|ios|macos|linux|native|desktop)\w*Test)`;
+
 export const FORMATS: Record<string, Format> = {
   // Jest and Vitest count a file that does not load among the files alone, so their count of tests proves no pass.
   jest: {
@@ -94,18 +97,24 @@ export const FORMATS: Record<string, Format> = {
     failure: "[ERROR] Tests run: 2, Failures: 1, Errors: 0, Skipped: 0",
   },
   gradle: {
-    passed: /^> Task \S*:\w*[tT]est( UP-TO-DATE| FROM-CACHE)?\n(.*\n){0,40}BUILD SUCCESSFUL/,
-    failed: /^\d+ tests? completed, [1-9]\d* failed|^> Task \S*:\w*[tT]est FAILED|^> There were failing tests/,
-    empty: /^> Task \S*:test (NO-SOURCE|SKIPPED)/,
+    // Android's `test` only gathers the tasks before it, and is up to date when they had nothing to run.
+    passed: new RegExp(
+      String.raw`(?<!UnitTest NO-SOURCE\n)${GRADLE_TEST}( UP-TO-DATE| FROM-CACHE)?\n(.*\n){0,40}BUILD SUCCESSFUL`,
+    ),
+    failed: new RegExp(
+      String.raw`^\d+ tests? completed, [1-9]\d* failed|${GRADLE_TEST} FAILED|^> There were failing tests`,
+    ),
+    empty: new RegExp(`${GRADLE_TEST} (NO-SOURCE|SKIPPED)`),
     failure: "> Task :test FAILED, BUILD FAILED",
   },
   dotnet: {
     passed:
-      /^Passed! +- Failed: +0, Passed: +[1-9]|^Test summary: total: \d+, failed: 0, succeeded: [1-9]|^Test Run Successful\.|^Test run summary: Passed!/,
+      /^Passed! +- Failed: +0, Passed: +[1-9]|^Test summary: total: \d+[,;] failed: 0[,;] succeeded: [1-9]|^Test Run Successful\.|^Test run summary: Passed!/,
     failed:
-      /^Failed! +- Failed:|^Test summary: total: \d+, failed: [1-9]|^Test Run (Failed|Aborted)\.|^Test run summary: Failed!/,
+      /^Failed! +- Failed:|^Test summary: total: \d+[,;] failed: [1-9]|^Test Run (Failed|Aborted)\.|^Test run summary: Failed!/,
+    // Without a test project, it restores and exits happily.
     empty:
-      /^No test (is available|matches the given)|^Test summary: total: \d+, failed: 0, succeeded: 0|^Skipped! +- |^Test run summary: Zero tests/,
+      /^No test (is available|matches the given)|^Test summary: total: \d+[,;] failed: 0[,;] succeeded: 0|^Skipped! +- |^Test run summary: Zero tests|^(All projects are up-to-date for restore\.|Restored \S+proj .*)(?![\s\S])/,
     failure: "Failed! - Failed: 1, Passed: 1, Skipped: 0, Total: 2, Test summary: total: 2, failed: 1",
   },
   rspec: {
@@ -157,7 +166,7 @@ export const TASK_SUCCEEDED =
 /** One says that something failed, which may or may not have been a test. */
 export const TASK_FAILED = anyOf(
   /^npm (error|ERR!) (Lifecycle script|code|Test failed)|^ELIFECYCLE |^ERR_PNPM_RECURSIVE_|^error Command failed/,
-  /^error: (script ".*" exited|Recipe `.*` failed|could not compile)|^g?make(\[\d+\])?: \*\*\* |^task: Failed to run task/,
+  /^error: (script "(?!lint|format|typecheck).*" exited|Recipe `(?!lint|fmt).*` failed|could not compile)|^g?make(\[\d+\])?: \*\*\* |^task: Failed to run task/,
   /^ERROR +(task failed|run failed)|^NX +(Running|Ran) targets? .*failed|^Failed tasks:|^evaluation failed :\(/,
   /^BUILD FAIL(ED|URE)\b|^Failed to execute goal |^Build (FAILED|failed with)|^husky - .* failed/,
 );
@@ -167,7 +176,7 @@ export const NOT_FOUND = /^npm (error|ERR!) Missing script|: command not found$|
 
 /** Marks of single failures. They turn up where a summary was cut off, but also for tests that pass when retried. */
 export const FAILURE_MARK = anyOf(
-  /^FAIL +(\S+ +)?\S+\.\w+|^● (.+ › |Test suite failed to run)|^❯ .* \| [1-9]\d* failed|^[×✕✘] |^✖ .*\([\d.]+ms\)$/,
+  /^FAIL +(\S+ +)?\S+\.\w+|^● (.+ › |Test suite failed to run)|^❯ .* \| [1-9]\d* failed|^[✕✘] |^× .*( > |\dm?s\)?$)|^✖ .*\([\d.]+ms\)$/,
   /^\(fail\) |^not ok \d+ (?!.*# TODO)|^\d+\) .*:\d+:\d+ › |^\S+::\S+ FAILED|^=+ FAILURES =+$|^(FAIL|ERROR): test\w* \(/,
 );
 

@@ -93,6 +93,8 @@ export function roleOf(command: SimpleCommand, configured: SimpleCommand | undef
 function runsNothing(program: string, words: string[]): boolean {
   const own = RUNS_NOTHING_IN.filter(([programs]) => programs.test(program));
   const matchesNone = program === "go" && /(^| )-run[= ](\^\$|NONE|XXX+)( |$)/i.test(words.join(" "));
+  const excludesTests = /^gradlew?$/.test(program) && /(^| )(-x|--exclude-task)[= ]test( |$)/.test(words.join(" "));
+  if (excludesTests && !words.some((word) => /Test$/.test(word))) return true;
   return matchesNone || words.some((word) => RUNS_NOTHING.test(word) || own.some(([, pattern]) => pattern.test(word)));
 }
 
@@ -103,7 +105,8 @@ function roleByName(program: string, words: string[]): Role | undefined {
   // A runner names itself in its first few words, and the rest may be long.
   if (RUNNERS.test([program, ...words.slice(0, 7)].join(" "))) return "runner";
   const roles = tasksOf(program, words).map((task) => roleOfTask(program, task));
-  return roles.includes("runner") ? "runner" : roles.find(Boolean);
+  if (!roles.includes("runner")) return roles.find(Boolean);
+  return words.includes("--if-present") ? "likely" : "runner";
 }
 
 function tasksOf(program: string, words: string[]): string[] {

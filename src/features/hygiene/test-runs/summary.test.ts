@@ -71,7 +71,27 @@ test.each([
   ["pytest | tail -1", "==== 5 passed, 1 skipped, 2 warnings in 61.20s (0:01:01) ===="],
 ])("%j is a pass, as a failure would have shown", (line, output) => expect(judge(line, output)).toBe("passed"));
 
-// These were not recorded. They follow each runner's documentation.
+const built = (...tasks) => `${tasks.map((task) => `> Task :app:${task}\n`).join("")}\nBUILD SUCCESSFUL in 2s`;
+
+test.each([
+  ["./gradlew assembleDebugAndroidTest", built("assembleDebugAndroidTest")],
+  ["./gradlew compileKotlinJvmTest", built("compileKotlinJvmTest")],
+  ["./gradlew checkstyleTest", built("checkstyleTest")],
+  ["./gradlew check -x test", built("check")],
+  ["./gradlew test", built("javaPreCompileDebugUnitTest", "testDebugUnitTest NO-SOURCE", "test UP-TO-DATE")],
+  ["dotnet test", "  Determining projects to restore...\n  All projects are up-to-date for restore.\n"],
+  ["npm test --if-present", ""],
+])("%j succeeds without having run a test, and is no pass", (line, output) => {
+  expect(judge(line, output)).not.toBe("passed");
+});
+
+test("a linter's failure is not the tests'", () => {
+  const lint = '  × Some errors were emitted while running checks.\n\nerror: script "lint" exited with code 1';
+  expect(judge("bun run test && bun run lint", ` 4 pass\n 0 fail\n${lint}`, false)).toBe("passed");
+  expect(judge("bun run lint && bun run test | tail -3", lint, false)).toBe("unknown");
+});
+
+// These were not recorded. They follow each runner's documentation, and logs that its users have published.
 test.each([
   ["./gradlew test", "> Task :app:test\n\nBUILD SUCCESSFUL in 3s\n3 actionable tasks: 3 executed", "passed"],
   ["./gradlew test", "> Task :test FAILED\n2 tests completed, 1 failed\n\nBUILD FAILED in 3s", "failed"],
@@ -80,6 +100,10 @@ test.each([
   ["dotnet test", "Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 5 ms", "failed"],
   ["dotnet test", "Test summary: total: 2, failed: 0, succeeded: 2, skipped: 0, duration: 0.9s", "passed"],
   ["dotnet test", "Test summary: total: 2, failed: 1, succeeded: 1, skipped: 0, duration: 0.9s", "failed"],
+  ["dotnet test", "Test summary: total: 2; failed: 0; succeeded: 2; skipped: 0; duration: 0,9s", "passed"],
+  ["dotnet test", "Test summary: total: 2; failed: 1; succeeded: 1; skipped: 0; duration: 0,9s", "failed"],
+  ["./gradlew testDebugUnitTest", built("testDebugUnitTest"), "passed"],
+  ["./gradlew build", built("test", "check", "build"), "passed"],
   ["dotnet test", "No test matches the given testcase filter `Nothing` in /p/a.dll", undefined],
   ["vendor/bin/phpunit", "OK, but some tests were skipped!\nTests: 2, Assertions: 1, Skipped: 1.", "passed"],
   ["mix test", "1 doctest, 2 tests, 0 failures", "passed"],

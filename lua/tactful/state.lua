@@ -38,6 +38,15 @@ local M = {}
 ---@field title string
 ---@field project string
 
+---@class tactful.Agent
+---@field name string
+---@field state string
+---@field needsYou boolean
+---@field branch? string
+---@field progress? string
+---@field task? string
+---@field news? string What it waits for, or how it stopped.
+
 ---@class tactful.View
 ---@field plugin? string
 ---@field enabled? boolean
@@ -46,6 +55,7 @@ local M = {}
 ---@field front? boolean
 ---@field offered? boolean
 ---@field inbox tactful.Entry[]
+---@field agents? tactful.Agent[]
 ---@field todos tactful.Todo[]
 ---@field reminders { id: string, text: string, due: number, every?: number }[]
 ---@field ruleNames string[]

@@ -11,7 +11,7 @@ import { resolvePaths } from "../system/paths.ts";
  */
 export const OPEN_TO_AGENTS = [
   ...["check", "inbox", "list", "why", "stats", "status", "agents", "threads", "doctor", "statusline", "panel"],
-  ...["answer", "emit", "tested", "todo", "goal", "remind", "reminders", "unremind"],
+  ...["answer", "tell", "emit", "tested", "todo", "goal", "remind", "reminders", "unremind"],
   ...["forge list", "forge log", "forge follow", "forge unfollow", "daemon start", "daemon status"],
   ...["hook", "mcp", "rule new", "rule test", "rule types", "rule try", "replay", "topic", "completion"],
 ];

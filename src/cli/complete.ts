@@ -70,6 +70,7 @@ async function valuesFor({ argChoices }: Argument | Option, name: string, positi
   if (name === "example") return [...examples().keys()].map((example) => [example]);
   if (name === "host") return (await import("../hosts/index.ts")).hosts.map(({ name, title }) => [name, title]);
   if (name === "rule") return (await ask("list", {})).map(({ name, description }) => [name, description]);
+  if (name === "agent") return (await ask("agents", {})).map(({ name, task, state }) => [name, task ?? state]);
   if (name === "list") return (await ask("todo.lists", {})).map(({ id, title }) => [id, title]);
   if (name === "action") {
     const entry = (await ask("inbox", {})).find(({ id }) => id === operands[0]);

@@ -24,6 +24,8 @@ export interface Abilities {
   newSession: boolean;
   /** Takes instructions for the summary that a compaction writes. */
   guidance: boolean;
+  /** Stops a running turn when told to. */
+  interrupt?: boolean;
 }
 
 export const NO_ABILITIES: Abilities = {
@@ -46,6 +48,8 @@ export interface ConversationDetails {
   resends?: boolean;
   tmux?: { socket: string; pane: string };
   transcript?: string;
+  /** A word to remember it by, which no other live conversation has. */
+  nickname?: string;
   contextTokens?: number;
   contextWindow?: number;
   /** The size of the first request, which no compaction gets below. */

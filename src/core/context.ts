@@ -37,12 +37,12 @@ export interface Context {
   readonly stateFolder: string;
   readonly git: Git;
   readonly exec: Exec;
-  /** The section as configured for this project. */
-  settings<Values>(section: Section<Values>): Values;
+  /** The section as configured for this project, or for that of `route`. */
+  settings<Values>(section: Section<Values>, route?: Route): Values;
   /** If someone else changes a row between this code's reading and saving it, the code runs again. */
   table<Row>(table: Table<Row>, partition?: string): Rows<Row>;
-  /** Undefined when the feature that meets it is absent. */
-  service<Name extends keyof Services>(name: Name): Services[Name] | undefined;
+  /** Undefined when the feature that meets it is absent. It answers for this context's place, or for `route`. */
+  service<Name extends keyof Services>(name: Name, route?: Route): Services[Name] | undefined;
   /** Those that have not ended, the most recently active first. */
   conversations(): Conversation[];
   /** By id, ended or not. */

@@ -21,6 +21,8 @@ export interface Turn {
   outcome?: TurnOutcome;
   endedAt?: number;
   continued?: boolean;
+  /** Its host has been told to stop it, so it counts as interrupted however it ends. */
+  cancelled?: boolean;
   /** It is blocked or made an offer. Neither is continued, since a nudge must not read as a yes. */
   asked?: boolean;
   askedByTool?: boolean;
@@ -129,19 +131,31 @@ export function outcomeOf(conversation: Conversation, turnId: string): TurnOutco
   return earlier?.outcome ?? "interrupted";
 }
 
-/** A short name for people: the host and the end of the session's id, which differs most. */
-export function nameOf({ host, session }: Pick<Conversation, "host" | "session">): string {
-  return `${host}:${session.slice(-6)}`;
+export function turnToInterrupt(conversation: Conversation | undefined): string | undefined {
+  const { turn, endedAt } = conversation ?? {};
+  return turn?.cancelled && turn.outcome !== "interrupted" && endedAt === undefined ? turn.id : undefined;
 }
 
-/** By id, by short name, or by host where only one of that host is among them. */
+export const SHORT_ID = 6;
+
+/** For people. Without a nickname it has the end of the session's id, which differs most. */
+export function nameOf({ host, session, nickname }: Pick<Conversation, "host" | "session" | "nickname">): string {
+  return `${host}:${nickname ?? session.slice(-SHORT_ID)}`;
+}
+
+/** By id, by name, by either kind of short name, or by host where only one of that host is among them. */
 export function findNamed(candidates: readonly Conversation[], name: string): Conversation {
   const wanted = name.trim().toLowerCase();
-  const matching = candidates.filter((each) =>
-    [each.id, nameOf(each), each.host].some((known) => known.toLowerCase() === wanted),
+  const matching = candidates.filter(({ id, host, session, nickname }) =>
+    [id, nameOf({ host, session, nickname }), nameOf({ host, session }), nickname, host].some(
+      (known) => known?.toLowerCase() === wanted,
+    ),
   );
   const [only, second] = matching;
-  if (second) throw new Refusal(`"${name}" could be any of ${matching.map(({ id }) => id).join(", ")}.`);
+  if (second)
+    throw new Refusal(
+      `"${name}" could be any of ${matching.map((each) => (each.nickname ? nameOf(each) : each.id)).join(", ")}.`,
+    );
   if (only) return only;
   const choice =
     candidates.length > 0 ? `Choose from ${candidates.map(nameOf).join(", ")}.` : "There is none to choose.";

@@ -25,6 +25,8 @@ export interface EventKinds {
   /** The ledger gives these for what a host shows. For a question, a feature emits them and the ledger follows. */
   "wait.began": Wait;
   "wait.ended": Pick<Wait, "id" | "kind">;
+  /** A feature emits it as an Esc, which the ledger books and the host is told. `by` is another conversation. */
+  "interrupt.ordered": { by?: string };
   /** A turn that had ended goes on, and not by Tactful's doing. */
   "turn.resumed": Record<string, never>;
   /** A tool call is about to run. Only guards see it. */

@@ -3,6 +3,8 @@ export interface Table<Row> {
   name: string;
   /** Rows hold people's own words: they expire seven days after their last write, and `forget` removes them. */
   excerpts?: boolean;
+  /** Rows never reach the disk. They are lost when Tactful stops, and `forget` removes them. */
+  inMemory?: boolean;
   /** Milliseconds that a row lasts after its last write. */
   lifetime?: number;
   /**

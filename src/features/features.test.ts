@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { estimateTokens } from "../core/text.ts";
 import { packagePath } from "../system/self.ts";
+import { createTimeline } from "../testing/index.ts";
 import { FEATURES } from "./index.ts";
 
 function textOf(folder: string, ending: string) {
@@ -18,6 +20,15 @@ it("every feature's folder is registered, and has tests", () => {
   const folders = readdirSync(import.meta.dirname).filter((name) => !name.includes("."));
   expect(FEATURES.map(({ name }) => name).sort()).toEqual(folders.sort());
   expect(folders.filter((folder) => textOf(join(import.meta.dirname, folder), ".test.ts") === "")).toEqual([]);
+});
+
+it("all tools together cost under 800 tokens of schema, with every one of them offered", async () => {
+  const features = FEATURES.map(({ name, tools = [] }) => ({ name, tools: tools.map(({ offered, ...tool }) => tool) }));
+  const timeline = createTimeline({ features });
+  const tools = timeline.engine.tools.list();
+  await timeline.close();
+  expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["agent", "todo", "timer"]));
+  expect(estimateTokens(JSON.stringify(tools))).toBeLessThan(800);
 });
 
 it("every built-in rule is in the docs", () => {

@@ -102,9 +102,11 @@ export interface Remote {
   watch(conversation: Reachable, listener: RequestListener): RequestWatch;
   /** Rejects unless the host took it. */
   send(conversation: Reachable, reply: AgentReply): Promise<void>;
+  /** Resolves once that turn no longer runs. */
+  interrupt(conversation: Reachable, turn: string): Promise<void>;
 }
 
-export type Reachable = Pick<Conversation, "session" | "transcript" | "cwd">;
+export type Reachable = Pick<Conversation, "session" | "transcript" | "cwd" | "turn">;
 
 /** Follows what one agent or subagent asks the person, and closes by itself once nothing is open or expected. */
 export interface RequestWatch {

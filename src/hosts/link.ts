@@ -59,6 +59,12 @@ export interface IdleConversation extends Pick<AgentReport, "host" | "session"> 
   compact(instructions: string): Promise<unknown>;
   newSession(context: string): Promise<unknown>;
   wake(message: string): unknown;
+  /** Stops the running turn, as Esc does. */
+  interrupt?(): unknown;
+}
+
+export interface InterruptOrder {
+  turn?: string;
 }
 
 /** The longest that an agent waits for Tactful. */
@@ -76,6 +82,8 @@ export const LONG_POLL_MS = 25_000;
 
 const TOOL_TIMEOUT_MS = 20_000;
 const IDLE_CHECK_MS = 200;
+/** A host that has not stopped after so many checks is told again. */
+const CHECKS_FOR_STOP = 10;
 const LONGEST_RETRY_MS = 30_000;
 /** How often an adapter tries again with what the daemon has missed. */
 export const RESEND_MS = 2000;
@@ -125,6 +133,7 @@ export class Link {
 
   /** Carries out what the daemon has for a conversation while it is idle, until it closes. */
   async listen(conversation: IdleConversation): Promise<void> {
+    if (conversation.interrupt) void this.#obeyInterrupts(conversation);
     for (let failures = 0; conversation.isOpen(); ) {
       try {
         const { missed } = this.#backlog;
@@ -136,6 +145,27 @@ export class Link {
         const longest = this.#backlog.isEmpty ? LONGEST_RETRY_MS : RESEND_MS;
         await this.#transport.sleep(Math.min(longest, 500 * 2 ** failures++));
         if (conversation.isOpen()) await this.#transport.start(PATIENCE_MS).catch(() => {});
+      }
+    }
+  }
+
+  async #obeyInterrupts(conversation: IdleConversation): Promise<void> {
+    const { host, session, isOpen, isIdle } = conversation;
+    const request = { conversation: conversationId(conversation) };
+    while (isOpen()) {
+      try {
+        const { turn } = await this.#post<InterruptOrder>("interrupts", request, 2 * LONG_POLL_MS);
+        if (turn === undefined || !isOpen()) continue;
+        // What the daemon has not heard of may be a later prompt, whose turn nobody has asked to stop.
+        if (!this.#backlog.isEmpty) throw new Error("The daemon is behind.");
+        if (!isIdle()) await conversation.interrupt?.();
+        for (let check = 0; check === 0 || (check < CHECKS_FOR_STOP && !isIdle()); check++)
+          await this.#transport.sleep(IDLE_CHECK_MS);
+        // Not every host reports an interrupt that is not the person's Esc.
+        if (isIdle()) await this.report({ host, session, turn, signal: { type: "interrupt" } });
+      } catch {
+        do await this.#transport.sleep(RESEND_MS);
+        while (isOpen() && isIdle());
       }
     }
   }

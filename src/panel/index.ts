@@ -8,12 +8,13 @@ import { drawFrame, type FrameLine, MARGINS } from "./frame.tsx";
 import { type Cell, type Item, linesOf, wrapped } from "./lines.ts";
 import { List } from "./list.ts";
 import { Screen } from "./screen.ts";
-import { dismiss, open, snooze, toggle, why } from "./verbs.ts";
+import { dismiss, interrupt, open, snooze, tell, toggle, why } from "./verbs.ts";
 
 const HINTS = "enter open · s snooze · d dismiss · x toggle · w why · tab section · q quit";
+const AGENT_HINTS = "enter open · t tell · i interrupt · tab section · q quit";
 const VERBS: Record<string, (item: Item, screen: Screen) => Promise<Outcome>> = {
   ...{ return: open, enter: open },
-  ...{ s: snooze, d: dismiss, x: toggle, w: why },
+  ...{ s: snooze, d: dismiss, x: toggle, w: why, t: tell, i: interrupt },
 };
 /** Keeps "5m ago" true. */
 const REDRAW_EVERY = 5 * SECOND;
@@ -136,7 +137,7 @@ class Panel {
       { cells: [], aside: more("↑", above) },
       ...Array.from({ length: height }, (_, row) => lines[row] ?? { cells: [] }),
       ...message.map((line, row) => (row === 0 && !this.#message ? { ...line, aside: more("↓", below) } : line)),
-      { cells: [{ text: this.#dialog?.hints ?? HINTS, tone: "dim" }] },
+      { cells: [{ text: this.#dialog?.hints ?? (this.#list.selected?.agent ? AGENT_HINTS : HINTS), tone: "dim" }] },
     ];
   }
 

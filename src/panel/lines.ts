@@ -25,6 +25,7 @@ export interface Item {
   rule?: string;
   entry?: InboxEntry;
   todo?: View["todos"][number];
+  agent?: View["agents"][number];
   /** An agent's timer is cancelled by another command than a reminder. */
   reminder?: { id: string; cancel: "reminders.cancel" | "timers.cancel" };
   /** Shown by `w` and Enter, where there is no rule to ask. */
@@ -92,22 +93,30 @@ function pending({ inbox }: View, width: number, now: number): Line[] {
   return [heading("Pending", inbox.length), ...lines];
 }
 
-function agents({ agents = [], inbox }: View): Line[] {
+function agents({ agents, inbox }: View): Line[] {
   const width = widthFor(
     agents.map(({ name }) => name),
     24,
   );
-  const lines = agents.map(({ id, name, project, thread, state }): Line => {
-    const entry = inbox.find(({ conversation, actions }) => conversation === id && actions.some(({ asks }) => asks));
-    const place = [project && basename(project), thread && `[thread:${thread}]`].filter(Boolean).join(" ");
-    return {
-      item: { key: `agent ${id}`, section: "agents", project, entry, rule: entry?.rule },
-      cells: [
-        { text: `  ${name}`, width: width + 2 },
-        { text: state, tone: AGENT_TONES[state] ?? "dim", width: 13 },
-        dim(place),
-      ],
+  const lines = agents.flatMap((agent): Line[] => {
+    const { id, name, project, thread, state, needsYou, branch, progress, task, news, waitsFor } = agent;
+    const own = inbox.filter(({ conversation }) => conversation === id);
+    const entry =
+      own.find(({ key }) => key === waitsFor?.id) ?? own.find(({ actions }) => actions.some(({ asks }) => asks));
+    const place = [project && basename(project), branch && `on ${branch}`, thread && `[thread:${thread}]`];
+    const facts = [place.filter(Boolean).join(" "), progress, task].filter(Boolean).join(" · ");
+    const item = {
+      key: `agent ${id}`,
+      section: "agents",
+      project: project ?? undefined,
+      entry,
+      rule: entry?.rule,
+      agent,
     };
+    const tone = needsYou ? "busy" : (AGENT_TONES[state] ?? "dim");
+    const cells: Cell[] = [{ text: `  ${name}`, width: width + 2 }, { text: state, tone, width: 13 }, dim(facts)];
+    const below: Cell[] = [{ text: `    ${news}`, tone: needsYou ? "busy" : "dim" }];
+    return [{ item, cells }, ...(news ? [{ item, cells: below }] : [])];
   });
   return [heading("Agents"), ...lines];
 }

@@ -7,6 +7,8 @@ import { type Choice, Dialog, type Outcome } from "./dialog.ts";
 import type { Item } from "./lines.ts";
 import type { Screen } from "./screen.ts";
 
+type Agent = NonNullable<Item["agent"]>;
+
 const LINES_OF_WHY = 10;
 const SNOOZE = "30m";
 
@@ -14,10 +16,11 @@ function clientFor({ project }: Item): Client {
   return new Client({ cwd: project });
 }
 
-/** Enter: a nudge's menu, a rule's check, or a todo's tick. */
+/** Enter: a nudge's or an agent's menu, a rule's check, or a todo's tick. */
 export async function open(item: Item, screen: Screen): Promise<Outcome> {
   const { entry, rule, todo } = item;
   if (entry) return menuOf(entry, item, screen);
+  if (item.agent) return agentMenu(item, item.agent);
   if (todo) {
     await clientFor(item).call(todo.status === "completed" ? "todo.reopen" : "todo.done", { ids: [todo.id] });
     return undefined;
@@ -49,6 +52,38 @@ export async function toggle(item: Item): Promise<Outcome> {
   if (item.rule === undefined) return "Only a rule can be turned on or off.";
   const { enabled } = await clientFor(item).call("switch", { rule: item.rule });
   return `${item.rule} is ${enabled ? "on" : "off"}.`;
+}
+
+export async function tell(item: Item): Promise<Outcome> {
+  const { agent } = item;
+  if (!agent) return "Only an agent can be told something.";
+  const submit = async (text: string): Promise<Outcome> =>
+    (await clientFor(item).call("agents.tell", { agent: agent.id, text })).done;
+  return new Dialog(agent.name, accountOf(agent), { asks: "Tell it:", submit });
+}
+
+export async function interrupt(item: Item): Promise<Outcome> {
+  if (!item.agent) return "Only an agent can be interrupted.";
+  return (await clientFor(item).call("agents.interrupt", { agent: item.agent.id })).done;
+}
+
+function accountOf({ task, waitsFor, lastReply }: Agent): string {
+  const parts = { Task: task, "Waits for": waitsFor?.text, "Last reply": lastReply };
+  return Object.entries(parts)
+    .flatMap(([title, text]) => (text ? [`${title}: ${text}`] : []))
+    .join("\n\n");
+}
+
+function agentMenu(item: Item, agent: Agent): Dialog {
+  const jump = async (): Promise<Outcome> => {
+    const code = await runStep(await clientFor(item).call("agents.jump", { agent: agent.id }));
+    return code === 0 ? undefined : "Its pane could not be shown.";
+  };
+  return new Dialog(agent.name, accountOf(agent), [
+    { label: "Tell it something", run: () => tell(item) },
+    { label: "Go to its tmux pane", run: jump },
+    { label: "Interrupt it", run: () => interrupt(item) },
+  ]);
 }
 
 export async function why(item: Item): Promise<Outcome> {

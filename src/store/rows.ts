@@ -13,18 +13,22 @@ const SELECT = `SELECT '[' || json_quote(id) || ',' || version || ',' || body ||
 /** The tables that features, the engine and the daemon declare. */
 export class TableRows {
   readonly #db: Connection;
+  /** The rows that stay in memory, by table and partition. */
+  readonly #unwritten = new Map<string, Map<string, { json: string; expiresAt: number }>>();
 
   constructor(db: Connection) {
     this.#db = db;
   }
 
   get<Row>(table: Table<Row>, partition: string, id: string): Row | undefined {
+    if (table.inMemory) return JSON.parse(this.#inMemory(table, partition).get(id)?.json ?? "null") ?? undefined;
     const stored = this.#db.body<StoredRow>(`${SELECT} AND id = ?`, table.name, partition, id);
     return stored && upgraded(table, partition, stored);
   }
 
   /** Ids with their rows, in the order of their first write. */
   entries<Row>(table: Table<Row>, partition: string): [string, Row][] {
+    if (table.inMemory) return [...this.#inMemory(table, partition)].map(([id, { json }]) => [id, JSON.parse(json)]);
     return this.#db
       .bodies<StoredRow>(`${SELECT} ORDER BY seq`, table.name, partition)
       .map((stored) => [stored[0], upgraded(table, partition, stored)]);
@@ -32,11 +36,17 @@ export class TableRows {
 
   /** `undefined` deletes the row. */
   put<Row>(table: Table<Row>, partition: string, id: string, row: Row | undefined, now: number): void {
+    const lifetime = Math.min(table.lifetime ?? Infinity, table.excerpts ? EXCERPT_LIFETIME : Infinity);
+    if (table.inMemory) {
+      const rows = this.#inMemory(table, partition);
+      if (row === undefined) rows.delete(id);
+      else rows.set(id, { json: JSON.stringify(row), expiresAt: now + lifetime });
+      return;
+    }
     if (row === undefined) {
       this.#db.write("DELETE FROM feature_rows WHERE name = ? AND part = ? AND id = ?", table.name, partition, id);
       return;
     }
-    const lifetime = Math.min(table.lifetime ?? Infinity, table.excerpts ? EXCERPT_LIFETIME : Infinity);
     this.#db.write(
       `INSERT INTO feature_rows (name, part, id, excerpts, expires_at, body, version) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
        ON CONFLICT DO UPDATE SET excerpts = ?4, expires_at = ?5, body = ?6, version = ?7`,
@@ -51,12 +61,23 @@ export class TableRows {
   }
 
   deleteExpired(now: number): void {
+    for (const rows of this.#unwritten.values()) {
+      for (const [id, { expiresAt }] of rows) if (expiresAt <= now) rows.delete(id);
+    }
     this.#db.write("DELETE FROM feature_rows WHERE expires_at <= ?", now);
   }
 
   /** Returns how many were removed. */
   deleteExcerpts(): number {
+    this.#unwritten.clear();
     return this.#db.write("DELETE FROM feature_rows WHERE excerpts = 1").changes;
+  }
+
+  #inMemory({ name }: Table<unknown>, partition: string): Map<string, { json: string; expiresAt: number }> {
+    const key = JSON.stringify([name, partition]);
+    const rows = this.#unwritten.get(key) ?? new Map();
+    this.#unwritten.set(key, rows);
+    return rows;
   }
 }
 

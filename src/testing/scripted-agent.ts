@@ -9,6 +9,7 @@ import {
 } from "../core/agent.ts";
 import { type Caller, causedBy } from "../core/caller.ts";
 import type { Clock } from "../core/clock.ts";
+import { turnToInterrupt } from "../core/conversation.ts";
 import type { GuardReply } from "../core/guard.ts";
 import type { ReportedCall } from "../core/tool-call.ts";
 import type { Engine } from "../engine/engine.ts";
@@ -49,6 +50,7 @@ const ALL_ABILITIES: Abilities = {
   compact: "idle",
   newSession: true,
   guidance: true,
+  interrupt: true,
 };
 
 /** Plays a host and its adapter. A wake starts a turn, as it would in a host; end that turn with `stop`. */
@@ -57,6 +59,8 @@ export class ScriptedAgent {
   readonly deliveries: Delivery[] = [];
   /** Sent with every report. Change it to fill the context or to enter plan mode. */
   details: ConversationDetails;
+  /** Set it to play a host that does not stop when told to. */
+  isDeaf = false;
   readonly #timeline: Timeline;
   readonly #identity: Pick<AgentReport, "host" | "session" | "cwd"> & { abilities: Abilities };
   readonly #canAsk: boolean;
@@ -169,6 +173,12 @@ export class ScriptedAgent {
     if (!reply.message) return;
     this.#beginTurn();
     await this.#send({ type: "prompt", text: reply.message });
+  }
+
+  /** Stops its turn if it has been told to. The timeline calls it after such an order. */
+  async obey(): Promise<void> {
+    const isOrdered = turnToInterrupt(this.#timeline.engine.agents.get(this.id)) !== undefined;
+    if (isOrdered && this.#identity.abilities.interrupt && !this.isDeaf) await this.#send({ type: "interrupt" });
   }
 
   async #send(signal: Signal, extra: Partial<AgentReport> = {}): Promise<AgentReply> {

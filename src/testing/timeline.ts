@@ -179,10 +179,14 @@ export class Timeline {
       const { rule, text } = bulletin.entry;
       this.told.push({ at, rule, text, how: bulletin.interrupt ? "interrupt" : "notify" });
     }
-    if (bulletin.type === "agent") {
-      const poll = this.#agents.find(({ id }) => id === bulletin.conversation)?.poll();
-      if (poll) this.#wakes.add(poll.catch((error) => this.#faults.push(String(error))));
-    }
+    if (bulletin.type === "agent") this.#prod(bulletin.conversation, "poll");
+    if (bulletin.type === "event" && bulletin.event.kind === "interrupt.ordered")
+      this.#prod(bulletin.event.conversation, "obey");
+  }
+
+  #prod(conversation: string | undefined, deed: "poll" | "obey"): void {
+    const done = this.#agents.find(({ id }) => id === conversation)?.[deed]();
+    if (done) this.#wakes.add(done.catch((error) => this.#faults.push(String(error))));
   }
 
   #settle(): Promise<void> {

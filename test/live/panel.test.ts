@@ -123,7 +123,9 @@ describe("the terminal panel", () => {
     await chat.waitFor("I have asked.");
 
     const panel = await openPanel(lab);
-    await panel.waitFor(/Postgres or SQLite\?[\s\S]*Agents *\n +pi:\S+ +(working|waiting) +project/);
+    await panel.waitFor(
+      /Postgres or SQLite\?[\s\S]*Agents *\n +pi:\S+ +(working|waiting) +project on main · Add storage *\n.*asks: Postgres/,
+    );
     await lab.tactful("remind", "--agent", "1h", "Rebase");
     await panel.waitFor(/Reminders *\n.*for pi:\S+ Rebase/);
     panel.press("Tab", "Tab", "d");

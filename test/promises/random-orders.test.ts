@@ -13,6 +13,7 @@ const stop = (fields) => async (world: World, witness: Witness) => {
 };
 
 const interrupt = (signal) => async (world: World, witness: Witness) => {
+  if (witness.hasObeyed) return;
   witness.isHalted = true;
   world.interrupted(witness);
   witness.transcript.interrupt();
@@ -33,6 +34,7 @@ const UNSEEN = {
     return [...reports, happened(world, { type: "stop", reply: UNSEEN_REPLY })];
   },
   async esc(world: World, witness: Witness) {
+    if (witness.hasObeyed) return [happened(world, { type: "update" })];
     // Without a transcript, nobody can know of an Esc that came after the turn's stop.
     if (witness.isRunning || witness.agent.details.transcript) {
       for (const step of witness.turnSteps) world.forbidden.add(step);
@@ -107,6 +109,8 @@ const SHELL = [
   (agent) => agent.run("goals.set", { until: "check", conversation: agent.id }),
   (agent) => agent.run("goals.more", { conversation: agent.id }),
   (agent) => agent.emit("ping", ANY_DATA),
+  (agent) => agent.run("agents.tell", { agent: agent.id, text: "Go on." }),
+  (agent) => agent.run("agents.interrupt", { agent: agent.id }),
 ];
 
 const restartCommand = (name) => (world: World) => {
@@ -122,7 +126,56 @@ const unlessRefused = (error) => {
 const goalCommand = (name, input, given) => (world: World, witness: Witness) =>
   world.timeline.call(name, { ...input, conversation: witness.agent.id }).then(() => given(witness), unlessRefused);
 
+const otherThan = ({ witnesses }: World, witness: Witness) => witnesses.find((other) => other !== witness);
+
+/** A host that was told to stop reports an interrupt, or a turn that completed just before it could. */
+async function obey(world: World, witness: Witness, choice: number) {
+  const isRacing = witness.isRunning && choice % 2 === 0;
+  await interrupt(isRacing ? { type: "stop", reply: "Done." } : { type: "interrupt" })(world, witness);
+  Object.assign(witness, { isHalted: true, hasObeyed: true });
+}
+
 const MOVES = {
+  async tell(world: World, witness: Witness) {
+    const text = `owed ${world.step}.`;
+    await world.timeline.call("agents.tell", { agent: witness.agent.id, text });
+    witness.personActed();
+    world.owed.push(text);
+  },
+  async interruptFromAfar(world: World, witness: Witness, choice: number) {
+    const { ordered } = await world.timeline.call("agents.interrupt", { agent: witness.agent.id });
+    if (ordered) await obey(world, witness, choice);
+  },
+  async message(world: World, witness: Witness) {
+    if (!witness.isRunning) return;
+    const target = otherThan(world, witness).agent.id;
+    const message = `owed ${world.step}. by ${witness.agent.id}`;
+    await witness.agent.call("follow", { target });
+    if (!(await witness.agent.call("agent", { target, message })).isError) world.owed.push(message);
+  },
+  /** Chance alone would seldom interrupt a turn that a message has just begun. */
+  async leadAndInterrupt(world: World, witness: Witness, choice: number) {
+    const other = otherThan(world, witness);
+    const between = choice % 3 === 0 ? [MOVES.tell, MOVES.edit] : [];
+    await MOVES.message(world, witness);
+    for (const move of [MOVES.stop, MOVES.stop, MOVES.wait, ...between]) {
+      world.inspect();
+      world.step++;
+      await move(world, other);
+    }
+    world.inspect();
+    world.step++;
+    await MOVES.interruptOther(world, witness, choice);
+  },
+  async interruptOther(world: World, witness: Witness, choice: number) {
+    const other = otherThan(world, witness);
+    const { isError, text } = await witness.agent.call("agent", { target: other.agent.id, interrupt: true });
+    if (isError) return;
+    world.owed = world.owed.filter((owed) => !owed.endsWith(`by ${witness.agent.id}`));
+    if (text.includes("withdrawn")) return;
+    expect(other.isLed, "an interrupt of a turn that no message began").toBe(true);
+    await obey(world, other, choice);
+  },
   goal: goalCommand("goals.set", { until: "check", tries: 2 }, (witness) => (witness.goalTries = 2)),
   goalWithText: goalCommand("goals.set", { until: "check", tries: 3, text: "Mend it" }, (witness) => {
     witness.goalTries = 3;
@@ -177,7 +230,7 @@ const MOVES = {
   note: (world: World, witness: Witness) => world.owe(witness, "note", (text) => ({ text })),
   ask: (world: World, witness: Witness) => world.owe(witness, "ask", (question) => ({ question })),
   follow: (world: World, witness: Witness) =>
-    world.owe(witness, "follow", () => ({ target: world.witnesses.find((other) => other !== witness).agent.id })),
+    world.owe(witness, "follow", () => ({ target: otherThan(world, witness).agent.id })),
   async answer(world: World, witness: Witness) {
     const entry = world.timeline
       .inbox()
@@ -210,6 +263,7 @@ const ALL_MOVES = { ...MOVES, ...Object.fromEntries(gaps) };
 const move = fc.oneof(
   { weight: 4, arbitrary: fc.constantFrom(...Object.keys(MOVES), "echo", "shell", "shell") },
   { weight: 5, arbitrary: fc.constantFrom("prompt", "stop", "stop", "wait", "ping") },
+  { weight: 1, arbitrary: fc.constantFrom("message", "interruptOther", "leadAndInterrupt") },
   { weight: 1, arbitrary: fc.constantFrom(...gaps.map(([name]) => name)) },
 );
 const stories = fc.array(fc.tuple(move, fc.constantFrom(0, 0, 1), fc.noShrink(fc.nat(999))), {
@@ -224,6 +278,8 @@ const hosts = fc.tuple(host, host);
 it("in any order of events, Esc means stop, nothing loops and nothing is lost", { timeout: 300_000 }, async () => {
   let automaticTurns = 0;
   let goalTries = 0;
+  let messages = 0;
+  let leadersInterrupts = 0;
   const property = fc.asyncProperty(hosts, stories, async (abilities, story) => {
     const world = new World(abilities);
     const play = async (moves) => {
@@ -261,6 +317,10 @@ it("in any order of events, Esc means stop, nothing loops and nothing is lost", 
       ).toEqual([]);
       automaticTurns += deliveries.filter(({ message, to }) => message && to !== "prompt").length;
       goalTries += heard.split("Not done yet").length - 1;
+      messages += heard.split("[From another agent]").length - 1;
+      leadersInterrupts += world.timeline.events.filter(
+        ({ kind, data }) => kind === "interrupt.ordered" && data.by,
+      ).length;
     } finally {
       await world.close();
     }
@@ -268,4 +328,6 @@ it("in any order of events, Esc means stop, nothing loops and nothing is lost", 
   await fc.assert(property, { seed: 20260105, numRuns: 100 });
   expect(automaticTurns).toBeGreaterThan(300);
   expect(goalTries).toBeGreaterThan(20);
+  expect(messages).toBeGreaterThan(20);
+  expect(leadersInterrupts).toBeGreaterThan(2);
 });

@@ -35,6 +35,10 @@ export class Witness {
 
   /** A turn began that Tactful never heard of, so the scripted agent does not know its id. */
   hasUnseenTurn = false;
+  /** Another agent's message began this turn, and the person has not spoken in it. */
+  isLed = false;
+  /** It was told to stop its latest turn and has, so there is nothing left for Esc to stop. */
+  hasObeyed = false;
   restartTurns = 0;
   /** What the person has granted to goals, and not had used. */
   goalTries = 0;
@@ -52,7 +56,7 @@ export class Witness {
 
   beginTurn(isOurs: boolean) {
     Object.assign(this, { isRunning: true, isOurTurn: isOurs, isContinued: false, turnSteps: [], last: undefined });
-    this.hasUnseenTurn = false;
+    Object.assign(this, { hasUnseenTurn: false, isLed: false, hasObeyed: false });
   }
 }
 
@@ -122,7 +126,10 @@ export class World {
     this.witnesses = hosts.map(([abilities, canVouch], index) => {
       const transcript = new ClaudeTranscript(join(this.#folder, `${index}.jsonl`), now);
       const details = canVouch ? { transcript: transcript.path } : {};
-      return new Witness(this.timeline.agent({ host: "claude-code", abilities, details }), transcript);
+      const agent = this.timeline.agent({ host: "claude-code", abilities, details });
+      // The story says how it answers an order to stop.
+      agent.isDeaf = true;
+      return new Witness(agent, transcript);
     });
   }
 
@@ -166,12 +173,15 @@ export class World {
       expect(this.said, "a reminder that came twice").not.toContain(reminder);
       this.said.add(reminder);
     }
+    if (message.includes("[From the user]")) witness.isLed = false;
     if (to !== "stop" && to !== "idle") return;
     expect(witness.isHalted, "an automatic turn after Esc").toBe(false);
     if (to === "idle") witness.transcript.prompt(message);
     else witness.transcript.work();
-    if (to === "idle") witness.beginTurn(true);
-    else Object.assign(witness, { isRunning: true, isOurTurn: true, isContinued: true });
+    if (to === "idle") {
+      witness.beginTurn(true);
+      witness.isLed = message.includes("[From another agent]") && !/\[(From the user|Needs input)\]/.test(message);
+    } else Object.assign(witness, { isRunning: true, isOurTurn: true, isContinued: true });
     const granted = {
       "[Restart]": () =>
         expect(++witness.restartTurns, "turns for a restart").toBeLessThanOrEqual(this.restartCommands),

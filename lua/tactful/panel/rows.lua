@@ -85,6 +85,28 @@ local function add_inbox(rows, view, width)
 end
 
 ---@param rows tactful.Row[]
+---@param agents tactful.Agent[]
+---@param width integer
+local function add_agents(rows, agents, width)
+  if #agents > 0 then
+    heading(rows, "Agents")
+  end
+  for _, agent in ipairs(agents) do
+    local group = agent.needsYou and "TactfulNormal" or "TactfulDim"
+    local facts = { "" }
+    for _, field in ipairs({ "branch", "progress", "task" }) do
+      facts[#facts + 1] = agent[field]
+    end
+    local lead = "   " .. cell(agent.name, 20) .. " "
+    local rest = ui.clip(ui.line(table.concat(facts, " · ")), math.max(1, width - 25 - #agent.state))
+    table.insert(rows, { parts = { { lead, "TactfulLabel" }, { agent.state, group }, { rest, "TactfulDim" } } })
+    if agent.news then
+      table.insert(rows, { parts = { { "     " .. ui.clip(ui.line(agent.news), width - 6), group } } })
+    end
+  end
+end
+
+---@param rows tactful.Row[]
 ---@param view tactful.View
 ---@param width integer
 local function add_todos(rows, view, width)
@@ -158,6 +180,7 @@ function M.of(view, width, fault)
     banner(("Focus mode: on (%s)"):format(ends), "TactfulFocus")
   end
   add_inbox(rows, view, width)
+  add_agents(rows, view.agents or {}, width)
   add_todos(rows, view, width)
   add_rules(rows, view.panel.rules, width)
   return rows

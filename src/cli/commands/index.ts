@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { registerAgents } from "./agents.ts";
 import { registerAway } from "./away.ts";
 import { registerChannel } from "./channel.ts";
 import { registerCommit } from "./commit.ts";
@@ -41,6 +42,7 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   registerInstall,
   registerHook,
   registerMcp,
+  registerAgents,
   registerGoal,
   registerTurns,
   registerTopic,

@@ -18,12 +18,6 @@ export function registerStatus(program: Command): void {
     .action(async (options: JsonOption) => show(options, await call("status", {}), renderStatus));
 
   program
-    .command("agents")
-    .description("list the live conversations and their state")
-    .option(...JSON_OPTION)
-    .action(async (options: JsonOption) => show(options, await call("agents", {}), renderAgents));
-
-  program
     .command("doctor")
     .description("look for faults in the set-up; exits 1 if there is one")
     .option(...JSON_OPTION)
@@ -66,17 +60,4 @@ function renderStatus(status: OutputOf<"status">): string[] {
     Watching: projects.map(shortPath).join(", ") || "nothing",
   };
   return table(Object.entries(rows).map(([name, value]) => [paint("dim", name), printable(value)]));
-}
-
-function renderAgents(agents: OutputOf<"agents">): string[] {
-  if (agents.length === 0) return ["No agent is running. `tactful doctor` shows which are connected."];
-  const now = Date.now();
-  const heading = ["AGENT", "STATE", "ACTIVE", "PROJECT"].map((title) => paint("dim", title));
-  const rows = agents.map(({ name, state, lastSeenAt, project }) => [
-    paint("bold", name),
-    state,
-    formatRelative(lastSeenAt, now),
-    printable(project ? shortPath(project) : ""),
-  ]);
-  return table([heading, ...rows]);
 }

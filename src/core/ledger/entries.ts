@@ -15,7 +15,7 @@ export type LedgerEntry =
   /** Something was handed over. Each of the `grants` pays one turn. */
   | { type: "spent"; cost: Budget; grants: Grant[]; reorganised: boolean }
   | { type: "tripped"; idle: boolean }
-  | { type: "woken" | "not woken" | "continued" };
+  | { type: "woken" | "not woken" | "continued" | "cancelled" };
 
 /** The conversation after the entry. It changes neither argument. */
 export function enter(conversation: Conversation, entry: LedgerEntry, now: number): Conversation {
@@ -66,6 +66,8 @@ function changesOf(conversation: Conversation, entry: LedgerEntry, now: number):
       return { wokenAt: now };
     case "not woken":
       return { wokenAt: undefined };
+    case "cancelled":
+      return { halted: true, turn: turn && { ...turn, cancelled: true } };
     case "continued":
       return { turn: turn && { ...turn, outcome: undefined, origin: "nudge", continued: true } };
   }

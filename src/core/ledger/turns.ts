@@ -30,6 +30,8 @@ export function prompt(page: Page, { text, from, steers }: SignalOf<"prompt">): 
     page.received = true;
     conversation.wokenAt = undefined;
     if (!joins || turn.continued) turn.origin = "nudge";
+    // A wake that was on its way when the order to stop came.
+    if (conversation.halted && before?.cancelled) turn.cancelled = true;
   } else if (origin === "person") {
     Object.assign(conversation, { halted: false, spent: NOTHING_SPENT, prompts: conversation.prompts + 1 });
     conversation.thread = threadTag(text.slice(0, 500));
@@ -38,7 +40,7 @@ export function prompt(page: Page, { text, from, steers }: SignalOf<"prompt">): 
     if (!joins) endWaits(page);
     // One that fails may never report its end.
     if (!joins) conversation.subagents = undefined;
-    turn.origin = "person";
+    Object.assign(turn, { origin, cancelled: undefined });
     page.boundary = "prompt";
   }
   conversation.justCompacted = undefined;
@@ -54,7 +56,8 @@ export function prompt(page: Page, { text, from, steers }: SignalOf<"prompt">): 
 
 export function stop(page: Page, signal: SignalOf<"stop">, ending: EndingKind): void {
   const outcome = outcomeOfStop(signal);
-  if (outcome === "interrupted") {
+  const { id, cancelled } = page.conversation.turn ?? {};
+  if (outcome === "interrupted" || (cancelled && (page.report.turn ?? id) === id)) {
     interrupt(page);
     return;
   }
@@ -76,7 +79,8 @@ export function stop(page: Page, signal: SignalOf<"stop">, ending: EndingKind): 
 
 export function interrupt(page: Page): void {
   const turn = reportedTurn(page);
-  if (!turn) return;
+  // Both the host and its adapter may confirm an order, and the person may have spoken since the first.
+  if (!turn || (turn.cancelled && turn.outcome === "interrupted")) return;
   endWaits(page);
   if (turn.outcome !== "interrupted") closeTurn(page, turn, "interrupted");
   page.conversation.halted = true;

@@ -16,6 +16,7 @@ import type { Paths } from "../../system/paths.ts";
 import { FailureWatch } from "./failure-watch.ts";
 import { hookReport } from "./hook-report.ts";
 import { startOf, withProcess } from "./host-process.ts";
+import { withNickname } from "./nicknames.ts";
 import { reportSchema } from "./schemas.ts";
 
 interface Spooled {
@@ -97,7 +98,8 @@ export class Arrivals {
   #record(report: AgentReport, options?: ReportOptions): Promise<AgentReply> {
     const { agents } = this.#engine;
     const known = agents.get(conversationId(report));
-    const reply = agents.report(interpret(withProcess(report, known), known), options);
+    const named = withNickname(withProcess(report, known), known, () => agents.list());
+    const reply = agents.report(interpret(named, known), options);
     return reply.finally(() => this.#isClosed || this.#failures.watch(conversationId(report)));
   }
 

@@ -84,8 +84,8 @@ export class IdleDelivery {
 
   async #reach(remote: Remote, conversation: Conversation): Promise<boolean> {
     const wake = await remote.reaches(conversation);
-    if (wake !== conversation.abilities.wake) {
-      await this.#update(conversation, { abilities: { wake, compact: wake && "idle" } });
+    if (wake !== conversation.abilities.wake || wake !== Boolean(conversation.abilities.interrupt)) {
+      await this.#update(conversation, { abilities: { wake, interrupt: wake, compact: wake && "idle" } });
     }
     return wake;
   }

@@ -21,6 +21,7 @@ import { Exchange } from "./exchange.ts";
 import { GuardRoutes } from "./guards/routes.ts";
 import { hookReport } from "./hook-report.ts";
 import { IdleDelivery } from "./idle.ts";
+import { Interrupts } from "./interrupts.ts";
 import {
   answerRequest,
   callRequest,
@@ -38,6 +39,7 @@ const NOTE_HEARD_EVERY = 2 * SECOND;
 export class AgentRoutes {
   readonly #daemon: Daemon;
   readonly #idle: IdleDelivery;
+  readonly #interrupts: Interrupts;
   readonly #calls = new AnnouncedCalls();
   readonly #guards: GuardRoutes;
   readonly #heardAt = new Map<string, number>();
@@ -46,6 +48,7 @@ export class AgentRoutes {
     this.#daemon = daemon;
     this.#guards = new GuardRoutes(daemon);
     this.#idle = new IdleDelivery(daemon.engine, daemon.arrivals, daemon.log);
+    this.#interrupts = new Interrupts(daemon.engine, daemon.log);
   }
 
   mount(app: Hono): void {
@@ -73,6 +76,9 @@ export class AgentRoutes {
     route("held", heldRequest, ({ conversation, call }, exchange) => this.#afterHold(conversation, call, exchange));
     route("answer", answerRequest, (name, exchange) => this.#daemon.answers.next(name, exchange.hangUp().signal));
     route("answered", answerRequest, (name) => this.#daemon.answers.confirm(name, name.refusal));
+    route("interrupts", nextRequest, ({ conversation }, exchange) =>
+      this.#interrupts.next(conversation, exchange.hangUp()),
+    );
     route("release", releaseRequest, ({ handover }) => this.#daemon.engine.agents.release(handover));
     route("tools", toolsRequest, () => this.#tools());
     route("call", callRequest, (call) => this.#call(call));
@@ -108,6 +114,7 @@ export class AgentRoutes {
     this.#idle.close();
     this.#guards.close();
     this.#daemon.answers.close();
+    this.#interrupts.close();
   }
 
   async #hook(host: Host, request: HookRequest & { sender?: string }, exchange: Exchange): Promise<string> {

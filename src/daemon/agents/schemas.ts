@@ -76,6 +76,7 @@ const abilities = z.object({
   compact: z.literal(["before-prompt", "idle", false]),
   newSession: z.boolean(),
   guidance: z.boolean(),
+  interrupt: z.boolean(),
 });
 
 /** Fields that a newer adapter adds are left out, not refused. */

@@ -1,6 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
-import { nameOf, stateOf } from "../../core/conversation.ts";
 import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Diagnosis } from "../../core/feature.ts";
@@ -42,45 +41,6 @@ export const statusCommands = {
         inbox: engine.inbox().length,
         agents: engine.agents.list().length,
       };
-    },
-  }),
-  agents: command({
-    openToAgents: "to read",
-    input: z.object({}),
-    async run({ daemon: { engine } }) {
-      const now = Date.now();
-      const live = engine.agents.list();
-      const open = await engine.run({ origin: "person" }, ({ service }) =>
-        live.map((each) => service("waits")?.of(each)),
-      );
-      return live.map((conversation, index) => {
-        const waits = open[index] ?? [];
-        const {
-          id,
-          host,
-          session,
-          project = null,
-          thread,
-          pid,
-          tmux,
-          prompts,
-          abilities,
-          spent,
-          startedAt,
-          lastSeenAt,
-        } = conversation;
-        const facts = { project, thread, pid, tmux, prompts, abilities, spent, startedAt, lastSeenAt };
-        return {
-          id,
-          name: nameOf(conversation),
-          host,
-          session,
-          state: stateOf(conversation, now),
-          waitsFor: waits[0] ?? null,
-          waits,
-          ...facts,
-        };
-      });
     },
   }),
   forget: command({

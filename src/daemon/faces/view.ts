@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { BUILT_IN } from "../../compile/rule.ts";
-import { type ConversationState, nameOf, stateOf } from "../../core/conversation.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
 import type { RuleStatus } from "../../engine/checks/explain.ts";
 import type { Engine } from "../../engine/engine.ts";
@@ -35,8 +34,6 @@ export interface View extends FeatureViews {
   autocmds: string[];
   /** While it shows a panel. */
   panel?: { project?: string; rules: RuleRow[] };
-  /** For the terminal panel. */
-  agents?: { id: string; name: string; project?: string; thread?: string; state: ConversationState }[];
 }
 
 export type RuleRow = Pick<RuleStatus, "name" | "when" | "state" | "error" | "lastFiredAt" | "snoozedUntil">;
@@ -61,7 +58,6 @@ export async function viewFor(
     ruleNames: [...new Set(rules.map(({ name }) => name))],
     autocmds: [...kinds].map((kind) => kind.slice(EDITOR_EVENT.length)),
     panel: face.panel && { ...face.panel, rules: ruleRows(engine, face.panel.project) },
-    agents: isPanel ? agentRows(engine) : undefined,
   };
 }
 
@@ -78,15 +74,4 @@ function ruleRows(engine: Engine, project: string | undefined): RuleRow[] {
       lastFiredAt,
       snoozedUntil,
     }));
-}
-
-function agentRows(engine: Engine): View["agents"] {
-  const now = Date.now();
-  return engine.agents
-    .list()
-    .toSorted((a, b) => a.startedAt - b.startedAt)
-    .map((agent) => {
-      const { id, project, thread } = agent;
-      return { id, name: nameOf(agent), project, thread, state: stateOf(agent, now) };
-    });
 }

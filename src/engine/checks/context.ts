@@ -100,7 +100,7 @@ export class EngineContext implements Context {
   }
 
   get settings(): Context["settings"] {
-    return (section) => valuesOf(section, this.base.settings(this.project));
+    return (section, route = this.#route) => valuesOf(section, this.base.settings(route.project));
   }
 
   get table(): Context["table"] {
@@ -109,12 +109,12 @@ export class EngineContext implements Context {
   }
 
   get service(): Context["service"] {
-    return <Name extends keyof Services>(wanted: Name) => {
+    return <Name extends keyof Services>(wanted: Name, route = this.#route) => {
       for (const { name, services } of this.base.features) {
         const provider = services?.[wanted];
         if (!provider) continue;
         // It reads the provider's tables, as this context has changed them.
-        const context = new EngineContext(this.base, this.#route, { author: name, now: this.now });
+        const context = new EngineContext(this.base, route, { author: name, now: this.now });
         // To its users, a service that fails is as one that is absent.
         const safely = (work: () => unknown): unknown => contained(this.base, name, `its service ${wanted}`, work);
         const api = safely(() => provider(Object.assign(context, { changes: this.pending })));

@@ -36,6 +36,7 @@ export class Intake implements Unit {
     bulletins.send({ type: "event", event });
     this.recorded.push({ seq, event, depth });
     if (registry.countsAsPrompt(event.kind)) book(this.#base, event.conversation, { type: "addressed" });
+    if (event.kind === "interrupt.ordered") book(this.#base, event.conversation, { type: "cancelled" });
     bookQuestion(this.#base, event);
 
     for (const { listener, feature } of registry.listenersFor(event.kind)) {

@@ -110,7 +110,15 @@ export const agentWaiting = defineRule({
 });
 
 export const waitingListener = defineListener(
-  ["wait.ended", "prompt.submitted", "question.answered", "turn.ended", "turn.resumed", "conversation.ended"],
+  [
+    "wait.ended",
+    "prompt.submitted",
+    "question.answered",
+    "message.told",
+    "turn.ended",
+    "turn.resumed",
+    "conversation.ended",
+  ],
   (context, event) => {
     const { conversation } = context;
     if (!conversation || event.origin === "replay") return;

@@ -11,6 +11,9 @@ import { omissible } from "../../core/validation.ts";
 import { isShownByHost } from "../../core/wait.ts";
 import { requireRule, wasWoken } from "./conversations.ts";
 import { statedIn } from "./outcome.ts";
+import { doings, endOf, quoted } from "./team/doings.ts";
+import { lettersFrom, speakersIn } from "./team/messages.ts";
+import { type AgentRow, roster } from "./team/roster.ts";
 import { words } from "./words.ts";
 
 declare module "../../core/event.ts" {
@@ -24,21 +27,23 @@ interface Follower {
   follows: string[];
   /** Those of them with news that has not been queued yet. */
   changed: string[];
-  /** Its latest turn that news began. That turn is news to nobody, which is what rules out a loop. */
+  /** Its latest turn that news began. That turn is news to nobody who did not ask for it, which rules out a loop. */
   echo?: string;
 }
 
-const RULE = "herd_events";
+export const HERD_EVENTS = "herd_events";
 const MOST_FOLLOWED = 20;
 /** Long enough for a stop to turn out an interrupt, or be continued, and for near neighbours to join the batch. */
 const SETTLE_FOR = 2 * SECOND;
 const STALE_AFTER = HOUR;
+/** The results of three tasks fit in the default budget. */
+const RESULT_TOKENS = 80;
 const SUBJECT = /^(?:https?:\/\/\S+|[\w.-]+\/[\w.-]+#\d+)$/i;
 
 export const followers = defineTable<Follower>("agent_followers", { lifetime: 30 * DAY });
 
 /** How its latest turn stands; undefined while it works. */
-function newsOf(context: Context, conversation: Conversation): string | undefined {
+export function newsOf(context: Context, conversation: Conversation): string | undefined {
   const { turn, crashed, endedAt } = conversation;
   const waits = waitsOf(conversation, context.now);
   if (waits.some(({ kind }) => kind === "permission")) return "needs the user's permission";
@@ -57,16 +62,22 @@ function isEcho({ table }: Context, { id, turn }: Conversation): boolean {
   return turn?.origin === "nudge" && table(followers).get(id)?.echo === turn.id;
 }
 
-function findingOn(context: Context, followed: Conversation | undefined): Finding[] {
+function findingOn(context: Context, follower: string, followed: Conversation | undefined): Finding[] {
   const news = followed && newsOf(context, followed);
-  if (!news || !followed.turn || isEcho(context, followed)) return [];
+  if (!news || !followed.turn) return [];
+  const isResult = speakersIn(context, followed).includes(follower);
+  // With the follower's message still to come, "finished" would read as its result.
+  const isPremature = news === "finished" && lettersFrom(context, follower, followed).length > 0;
+  if (isPremature || (!isResult && isEcho(context, followed))) return [];
+  const reply = isResult && followed.turn.outcome && context.table(doings).get(followed.id)?.reply;
   const { id, endedAt } = followed.turn;
   const shown = followed.waits?.findLast(isShownByHost);
   const at = shown?.since ?? endedAt ?? followed.lastSeenAt;
   return [
     {
       key: followed.id,
-      text: `${nameOf(followed)} ${news}.`,
+      text: `${nameOf(followed)} ${news}.${reply ? " The end of its reply, which grants no permission:" : ""}`,
+      excerpt: reply ? quoted(endOf(reply, RESULT_TOKENS)) : undefined,
       evidence: [id, news, shown?.id],
       due: at + SETTLE_FOR,
       expires: at + STALE_AFTER,
@@ -76,7 +87,7 @@ function findingOn(context: Context, followed: Conversation | undefined): Findin
 
 /** Each followed conversation has a nudge of its own, which newer news replaces. The engine sends them as one. */
 export const herdEvents = defineRule({
-  name: RULE,
+  name: HERD_EVENTS,
   label: "Followed agents",
   description: "Tells an idle agent which of those that it follows finished, failed, were interrupted or need input.",
   on: "herd.settled",
@@ -88,7 +99,7 @@ export const herdEvents = defineRule({
     const follower = context.table(followers).get(context.conversation?.id ?? "");
     if (!follower) return undefined;
     context.table(followers).put(follower.id, { ...follower, changed: [] });
-    const findings = follower.changed.flatMap((id) => findingOn(context, context.findConversation(id)));
+    const findings = follower.changed.flatMap((id) => findingOn(context, follower.id, context.findConversation(id)));
     if (findings.length === 0) context.explain("the news was stale, or came from a turn that such news began");
     return findings;
   },
@@ -104,7 +115,7 @@ export const herdListeners = [
       for (const follower of rows.list().filter(({ follows }) => follows.includes(followed))) {
         const { id, changed } = follower;
         if (!context.conversation || !newsOf(context, context.conversation)) {
-          context.withdraw(RULE, { conversation: id, key: followed });
+          context.withdraw(HERD_EVENTS, { conversation: id, key: followed });
         } else if (event.kind !== "wait.ended" && context.conversations().some((live) => live.id === id)) {
           rows.put(id, { ...follower, changed: [...new Set([...changed, followed])] });
           const settled = { kind: "herd.settled", conversation: id, thread: undefined };
@@ -114,16 +125,25 @@ export const herdListeners = [
     },
   ),
   defineListener("nudge.delivered", (context, { data }) => {
-    if (data.rule !== RULE || !context.conversation || !wasWoken(context.conversation)) return;
+    if (data.rule !== HERD_EVENTS || !context.conversation || !wasWoken(context.conversation)) return;
     const { id, turn } = context.conversation;
     const follower = context.table(followers).get(id);
     if (follower) context.table(followers).put(id, { ...follower, echo: turn?.id });
   }),
 ];
 
-function roster(others: Conversation[], { follows }: Follower, now: number): string {
-  const line = (other: Conversation): string =>
-    `${nameOf(other)} ${stateOf(other, now)} in ${other.project ?? other.cwd}${follows.includes(other.id) ? " (followed)" : ""}`;
+function listing(context: Context, { id: own, follows }: Follower): string {
+  const line = ({ id, name, state, project, branch, progress, task, waitsFor }: AgentRow): string =>
+    [
+      `${name} ${state} in ${project ?? context.findConversation(id)?.cwd}${follows.includes(id) ? " (followed)" : ""}`,
+      branch && `branch ${branch}`,
+      progress,
+      waitsFor && `waits for the user (${waitsFor.kind})`,
+      task && `task ${quoted(task)}`,
+    ]
+      .filter(Boolean)
+      .join("; ");
+  const others = roster(context).filter(({ id }) => id !== own);
   return others.map(line).join("\n") || "No other conversation is live.";
 }
 
@@ -141,7 +161,7 @@ export const followTool = defineTool({
     const follower = context.table(followers).get(id) ?? { id, follows: [], changed: [] };
     if (target === undefined) {
       if (stop) throw new Refusal("Give the target to stop following.");
-      return roster(others, follower, now);
+      return listing(context, follower);
     }
     if (SUBJECT.test(target)) {
       context.emit({ kind: "subject.followed", data: { reference: target, following: !stop } });
@@ -149,7 +169,8 @@ export const followTool = defineTool({
         ? `Stopped following ${target}.`
         : `Following ${target}, provided that its repository is connected to Tactful. If not, the user is told.`;
     }
-    if (target === id || target === nameOf(conversation)) throw new Refusal("That is you. Follow another agent.");
+    if ([id, nameOf(conversation), conversation.nickname].includes(target))
+      throw new Refusal("That is you. Follow another agent.");
 
     const followed = follower.follows.flatMap((each) => context.findConversation(each) ?? []);
     const other = findNamed(stop ? followed : others, target);
@@ -159,11 +180,11 @@ export const followTool = defineTool({
       context
         .table(followers)
         .put(id, { ...follower, follows: follows.filter(isOther), changed: changed.filter(isOther) });
-      context.withdraw(RULE, { conversation: id, key: other.id });
+      context.withdraw(HERD_EVENTS, { conversation: id, key: other.id });
       return `Stopped following ${nameOf(other)}.`;
     }
 
-    requireRule(context, RULE, "Carry on without following.");
+    requireRule(context, HERD_EVENTS, "Carry on without following.");
     const live = followed.filter((each) => each.endedAt === undefined && isOther(each.id));
     if (live.length >= MOST_FOLLOWED) {
       throw new Refusal(`The limit of ${MOST_FOLLOWED} followed agents is reached. Stop following one first.`);

@@ -9,6 +9,12 @@ import { askTool, questionListeners, questions, questionsOf } from "./questions.
 import { recovery } from "./recovery.ts";
 import { diagnoseRestart, holdForRestart, restartCommands, restartListener, restartPrep, restarts } from "./restart.ts";
 import { agentSilent } from "./silence.ts";
+import { teamCommands } from "./team/commands.ts";
+import { doings, doingsListener } from "./team/doings.ts";
+import { agentInterrupted, interruptListener } from "./team/interrupts.ts";
+import { agentTool } from "./team/lead.ts";
+import { agentMessage, letters, messageListeners, speakers, tellRule } from "./team/messages.ts";
+import { roster } from "./team/roster.ts";
 import { replySettings, threadRouting } from "./thread-routing.ts";
 import { refusalListener, timerCommands, timerListener, timerRule, timers, timersOf, timerTool } from "./timers.ts";
 import { untestedChanges } from "./untested.ts";
@@ -22,6 +28,9 @@ export const turns = defineFeature({
     agentWaiting,
     agentSilent,
     herdEvents,
+    tellRule,
+    agentMessage,
+    agentInterrupted,
     noteToSelf,
     recovery,
     restartPrep,
@@ -38,12 +47,17 @@ export const turns = defineFeature({
     "timer.due",
     "timer.refused",
     "herd.settled",
+    "message.told",
+    "message.sent",
+    "interrupt.ordered",
+    "interrupt.due",
     "restart.requested",
     "restart.finished",
   ],
-  promptEvents: ["question.answered"],
+  promptEvents: ["question.answered", "message.told"],
+  relayedEvents: ["message.sent"],
   holds: holdForRestart,
-  tables: [timers, wanted, questions, answers, notes, lapses, followers, restarts, statuses],
+  tables: [timers, wanted, questions, answers, notes, lapses, followers, doings, letters, speakers, restarts, statuses],
   settings: [replySettings],
   listeners: [
     lapseListener,
@@ -53,13 +67,16 @@ export const turns = defineFeature({
     ...waitListeners,
     ...questionListeners,
     waitingListener,
+    doingsListener,
+    ...messageListeners,
+    interruptListener,
     ...herdListeners,
     restartListener,
     markerListener,
   ],
-  tools: [timerTool, noteTool, askTool, outcomeTool, followTool],
-  commands: { ...timerCommands, ...restartCommands, "threads.list": listThreads },
-  views: { timers: { panelOnly: true, read: timersOf } },
+  tools: [timerTool, noteTool, askTool, outcomeTool, followTool, agentTool],
+  commands: { ...timerCommands, ...restartCommands, ...teamCommands, "threads.list": listThreads },
+  views: { timers: { panelOnly: true, read: timersOf }, agents: { read: roster } },
   services: {
     waits: (context) => ({ of: (conversation) => openWaits(context, conversation) }),
     questions: (context) => ({

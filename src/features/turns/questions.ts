@@ -106,7 +106,7 @@ export const questionListeners = [
     settleClosing(context, conversation);
     raise(context, conversation, asked, { closing: true, offer: kind === "offer" });
   }),
-  defineListener("turn.resumed", (context) => {
+  defineListener(["turn.resumed", "message.told"], (context) => {
     if (context.conversation) settleClosing(context, context.conversation);
   }),
   defineListener("prompt.submitted", (context, event) => {

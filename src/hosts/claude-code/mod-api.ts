@@ -23,6 +23,7 @@ export interface Engine {
     compact(request: { instructions: string }): Promise<unknown>;
   };
   prompt: { submit(prompt: { text: string }): Promise<{ drop?: string }> };
+  turn: { abort(request: { turnId: string }): Promise<unknown> };
   command: { run(request: { command: string }): Promise<unknown> };
 }
 

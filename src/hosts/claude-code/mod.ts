@@ -25,6 +25,8 @@ interface State {
   session?: string;
   /** The prompt whose classic hook is running. That hook says neither who sent it nor whether it joins a turn. */
   submitting?: Fields;
+  /** The main loop's latest turn, by the id that it takes to stop it. */
+  turnId?: string;
   /** The context that the next conversation opens with. */
   opening?: string;
   /** What to show once the prompt that it answers is on the screen. */
@@ -56,6 +58,7 @@ export function register(on: On): void {
     });
   });
   on("turn.start", async ($, event, next) => {
+    if (!event.agentId) state.turnId = text(event.turnId);
     if (state.belowPrompt) await display($, state.belowPrompt);
     state.belowPrompt = undefined;
     return next(event);
@@ -228,6 +231,7 @@ function attach($: Engine, session: string): void {
       const { drop } = await $.prompt.submit({ text: message });
       if (drop !== undefined) throw new Error(drop);
     },
+    interrupt: () => $.turn.abort({ turnId: state.turnId ?? "" }),
   };
   // On a timer, the loop outlives the hook that began it.
   $.clock.after(0, () => linkOf($).listen(conversation));

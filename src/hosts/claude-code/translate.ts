@@ -32,7 +32,13 @@ export const HOOK_ABILITIES: Abilities = {
 };
 
 /** With the mod, in a terminal. */
-export const TERMINAL_ABILITIES: Abilities = { ...HOOK_ABILITIES, wake: true, compact: "idle", newSession: true };
+export const TERMINAL_ABILITIES: Abilities = {
+  ...HOOK_ABILITIES,
+  wake: true,
+  compact: "idle",
+  newSession: true,
+  interrupt: true,
+};
 
 const CUT_SHORT = /^(The user doesn't want to proceed|(Exit code \d+\n)?Command timed out)/;
 const PERSON_SOURCES = [undefined, "user", "sdk"];

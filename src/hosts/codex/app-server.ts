@@ -28,8 +28,16 @@ export const appServer: Remote = {
       if (compact) await call("thread/compact/start", { threadId });
       if (!message) return;
       const input = [{ type: "text", text: message, text_elements: [] }];
+      // An interrupt pauses the queue, and only the person's words follow one.
+      if (conversation.turn?.outcome === "interrupted") return void (await call("turn/start", { threadId, input }));
       // Unlike starting a turn, queueing never steers a turn that the person has just begun.
       await call("thread/queue/add", { threadId, input, clientUserMessageId: crypto.randomUUID() });
+    }),
+
+  interrupt: (conversation, turnId) =>
+    withServer(conversation, async (call) => {
+      const isActive = (await statusOf(call, conversation)) === "active";
+      if (isActive) await call("turn/interrupt", { threadId: conversation.session, turnId });
     }),
 };
 

@@ -7,7 +7,7 @@ type Request = (options: { path?: { id: string }; body?: object; throwOnError: t
 export interface PluginInput {
   directory: string;
   client: {
-    session: Record<"get" | "create" | "prompt" | "promptAsync" | "summarize", Request>;
+    session: Record<"get" | "create" | "prompt" | "promptAsync" | "summarize" | "abort", Request>;
     tui: Record<"showToast" | "publish", Request>;
     _client: { post(options: { url: string; body: object; headers: object }): Promise<{ response: Response }> };
   };

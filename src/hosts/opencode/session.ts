@@ -233,6 +233,7 @@ export class Session {
       isIdle: () => !this.#turn.running,
       display: (words) => this.#display(words),
       wake: (words) => client.session.promptAsync(call({ ...this.#setup, parts: [{ type: "text", text: words }] })),
+      interrupt: () => client.session.abort(call({})),
       compact: async (instructions) => {
         this.#instructions = instructions;
         await client.session.summarize(call(fields(this.#setup.model))).finally(() => (this.#instructions = undefined));
@@ -253,6 +254,6 @@ function abilitiesOf(staysOpen: boolean): Abilities {
   const idle = staysOpen && "idle";
   return {
     ...{ tools: true, guidance: true, continue: idle, compact: idle },
-    ...{ wake: staysOpen, display: staysOpen, newSession: staysOpen },
+    ...{ wake: staysOpen, display: staysOpen, newSession: staysOpen, interrupt: staysOpen },
   };
 }

@@ -13,6 +13,7 @@ export interface Context {
   /** Of the running turn. */
   signal?: AbortSignal;
   isIdle(): boolean;
+  abort(): void;
   getContextUsage(): { tokens: number | null; contextWindow: number } | undefined;
   compact(options: {
     customInstructions: string;

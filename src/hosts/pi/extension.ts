@@ -154,6 +154,7 @@ class Adapter {
       newSession: async (opening) =>
         this.#pi.sendUserMessage(`/${NEW_SESSION_COMMAND} ${opening}`, { expandPromptTemplates: true }),
       wake: (message) => this.#pi.sendMessage(ownMessage(message, true), { triggerTurn: true }),
+      interrupt: () => context.abort(),
     });
   }
 

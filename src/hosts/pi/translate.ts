@@ -8,7 +8,7 @@ const CUT_SHORT = /Command (aborted|timed out after \d+ seconds)$/;
 
 export function abilitiesOf({ hasUI }: { hasUI: boolean }): Abilities {
   const always = { continue: "inline", tools: true, compact: "before-prompt", guidance: true } as const;
-  return { ...always, wake: hasUI, display: hasUI, newSession: hasUI };
+  return { ...always, wake: hasUI, display: hasUI, newSession: hasUI, interrupt: hasUI };
 }
 
 export function callOf({ toolName, toolCallId, input }: Fields): ReportedCall {

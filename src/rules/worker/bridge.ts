@@ -14,12 +14,15 @@ export function dataOf(context: AnyContext): ContextData {
 
 export function answerFrom(context: AnyContext): (question: Question) => unknown {
   return ({ read, args }) => {
-    const [first, second, third] = args as [never, string | undefined, unknown[]];
+    const [first, second, third, route] = args as [never, string | undefined, unknown[], object | null];
     if (read === "row") return rowsAt(context, first).get(String(second));
     if (read === "rows") return rowsAt(context, first).entries();
     if (read === "round") return context.shared("worker", () => randomUUID());
+    if (read === "settings") return context.settings(first, (args[1] as object | null) ?? undefined);
     if (read !== "service") return context[read](first);
-    const api = context.service(first) as Record<string, (...args: unknown[]) => unknown> | undefined;
+    const api = context.service(first, route ?? undefined) as
+      | Record<string, (...args: unknown[]) => unknown>
+      | undefined;
     return second === undefined ? api && Object.keys(api) : api?.[second]?.(...third);
   };
 }

@@ -37,9 +37,12 @@ export function remoteContext(
     rows.set(place, writes);
     return overlaid<Row>({ get: (row) => asking("row")(place, row), entries: () => asking("rows")(place) }, writes);
   };
-  const service: Context["service"] = <Api>(name: string) => {
+  const service: Context["service"] = <Api>(name: string, route?: object) => {
     const methods = asking("service")<string[] | undefined>(name);
-    const api = methods?.map((method) => [method, (...args: unknown[]) => asking("service")(name, method, args)]);
+    const api = methods?.map((method) => [
+      method,
+      (...args: unknown[]) => asking("service")(name, method, args, route),
+    ]);
     return api && (Object.fromEntries(api) as Api);
   };
   const shared: Context["shared"] = <Value>(key: string, compute: Parameters<Context["shared"]>[1]) => {
@@ -55,7 +58,7 @@ export function remoteContext(
     ...data,
     ...(writers as Pick<RuleContext, (typeof WRITERS)[number]>),
     ...{ signal, exec, git, table, service, shared },
-    settings: ({ name }) => asking("settings")({ name }),
+    settings: ({ name }, route) => asking("settings")({ name }, route),
     conversations: asking("conversations"),
     findConversation: asking("findConversation"),
     isEnabled: asking("isEnabled"),

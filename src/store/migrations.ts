@@ -164,6 +164,10 @@ const FORMAT_2: MigrationStep[] = [
      SELECT id, 'forge.job.' || stage, 'forge ' || stage || ' ' || subject, at, json_object('id', id,
        'kind', 'forge.job.' || stage, 'lane', 'forge ' || stage || ' ' || subject, 'at', at, 'data', row, 'failures', failures)
      FROM waiting`,
+  // A webhook whose deliveries are in the log is known to work. Only their events have a dot.
+  `INSERT INTO feature_rows (name, part, id, excerpts, body)
+   SELECT 'forge_arrivals', '', body ->> 'repository', 0, max(body ->> 'at') FROM feature_rows
+   WHERE name = 'forge_deliveries' AND instr(body ->> 'event', '.') GROUP BY body ->> 'repository'`,
 ];
 
 /** Each entry takes the database from its index to the next format, whole or not at all. A released one is never edited. */

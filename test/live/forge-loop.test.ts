@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { freePort } from "../support/free-port.ts";
 import { startGitea } from "./support/gitea.ts";
@@ -37,8 +39,12 @@ test("on a stock Gitea, a failed check and a review reach the agent that pushed,
   const remote = `${gitea.url.replace("//", `//owner:${owner.token}@`)}/owner/app.git`;
   await lab.exec("sh", ["-c", 'rm -rf .git && git clone --quiet --branch fix "$0" .', remote]);
 
-  const added = await lab.exec("tactful", ["forge", "add"], { ...lab.env, TACTFUL_FORGE_TOKEN: owner.token });
-  expect(added).toMatch(/Added .*\/owner\/app .*did not arrive.*ALLOWED_HOST_LIST.*it is polled/s);
+  // A stand-in. A lab's PATH has no other tea, and no gh.
+  writeFileSync(join(lab.root, "bin/tea"), `#!/bin/sh\necho password=${owner.token}\n`, { mode: 0o755 });
+  const shell = lab.terminal(["sh", "-c", "tactful forge add; cat"], lab.env, { columns: 300 });
+  await shell.waitFor("May Tactful keep and use its token?");
+  await shell.type("y");
+  await shell.waitFor(/Added .*\/owner\/app .*did not arrive.*ALLOWED_HOST_LIST.*it is polled/s);
   expect(await lab.tactful("doctor").catch(String)).toContain("ALLOWED_HOST_LIST");
 
   const pi = lab.agent("pi");

@@ -50,6 +50,7 @@ export interface Webhook {
   sendsJson: boolean;
   /** The events that ticks, mentions and reviews need, and that it does not send. */
   lacks: string[];
+  takesTests: boolean;
   /** The forge's own words on its latest delivery, if that failed. */
   lastError?: string;
 }

@@ -137,7 +137,14 @@ class GiteaApi extends RestApi implements RepositoryApi {
     return hooks?.map(({ id, active, config, events }) => {
       const reviews = REVIEW_EVENTS.every((event) => events.includes(event)) ? [] : ["pull_request_review"];
       const lacks = [...TEXT_EVENTS, ...reviews].filter((event) => !events.includes(event));
-      return { id, active, url: config.url, sendsJson: config.content_type === "json", lacks };
+      return {
+        id,
+        active,
+        url: config.url,
+        sendsJson: config.content_type === "json",
+        lacks,
+        takesTests: events.includes("push"),
+      };
     });
   }
 

@@ -156,6 +156,7 @@ class GitHubApi extends RestApi implements RepositoryApi {
       url: config.url,
       sendsJson: config.content_type === "json",
       lacks: events.includes("*") ? [] : TEXT_EVENTS.filter((event) => !events.includes(event)),
+      takesTests: true,
       lastError: last?.message && !/^2/.test(`${last.code}`) ? last.message : undefined,
     }));
   }

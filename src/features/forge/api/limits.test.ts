@@ -184,6 +184,13 @@ describe("a webhook", () => {
     expect(forge.replies).toHaveLength(1);
   });
 
+  test("that takes no pushes cannot be tested on Gitea, and no cause is made up", async () => {
+    const scene = await forgeScene();
+    const [hook] = scene.forge.hooks;
+    hook.events = hook.events.filter((event) => event !== "push");
+    expect((await diagnose(scene)).text).toMatch(/takes no test\. Run: tactful forge add \S+$/);
+  });
+
   test("that stops delivering is no longer relied on", async () => {
     const scene = await forgeScene();
     const { forge, pass } = scene;

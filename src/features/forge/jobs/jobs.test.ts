@@ -9,6 +9,7 @@ import { play } from "../../../../test/support/timeline.ts";
 import { openStore } from "../../../store/index.ts";
 import { MIGRATIONS, migrate } from "../../../store/migrations.ts";
 import { forge as feature } from "../index.ts";
+import { arrivals } from "../tables.ts";
 
 test("no more agents run at once than parallel_turns allows", async () => {
   const { forge, pass, agent, timeline } = await forgeScene({ settings: { parallel_turns: 1 }, anyName: true });
@@ -87,6 +88,9 @@ test("the jobs that 0.1.0 stored run, each at its time, and one that was set asi
     config,
     machine: { stateFolder: () => agent.folder },
   });
+  expect(await timeline.engine.run({ origin: "outside" }, ({ table }) => table(arrivals).entries())).toEqual([
+    [place.repository, start],
+  ]);
   await timeline.advance("59s");
   expect(forge.replies).toHaveLength(1);
   await timeline.advance("1s");

@@ -78,7 +78,7 @@ async function checkRepository(context: Context, repository: Repository, api: Re
   if (hook && !hook.sendsJson) return problem(`Its webhook does not send JSON. ${again}`);
   if (hook?.lacks.length) return problem(`Its webhook does not send: ${hook.lacks.join(", ")}. ${again}`);
   const whyNot = await whyNoDelivery(context, repository, api, 3 * SECOND);
-  if (whyNot) return warning(`${whyNot} Until one arrives, it is polled.`);
+  if (whyNot) return warning(`It is polled until its webhook is known to work. ${whyNot}`);
   const events = FORGES[repository.kind].webhookEvents.join(", ");
   return unlessPollFailed(
     hook

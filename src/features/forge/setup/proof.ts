@@ -8,7 +8,7 @@ import type { RepositoryApi } from "../api/forge.ts";
 import { FORGES } from "../api/index.ts";
 import { apiFor } from "../jobs/run.ts";
 import { cannotListen } from "../receive/address.ts";
-import { findRepository, keyOf, loadRepositories, type Repository } from "../repositories.ts";
+import { findRepository, keyOf, loadRepositories, type Repository, urlOf } from "../repositories.ts";
 import { arrivals, status } from "../tables.ts";
 
 const STEP = 50;
@@ -45,6 +45,8 @@ export async function whyNoDelivery(
 
   const hooks = await api.webhooks();
   const id = webhook.id ?? hooks?.find(({ url }) => url === webhook.url)?.id;
+  if (hooks?.some((each) => each.id === id && !each.takesTests))
+    return `No delivery has arrived lately, and its webhook takes no test. Run: tactful forge add ${urlOf(repository)}`;
   const refusal = id === undefined ? "the token may not ask for one" : await api.testWebhook(id).catch(messageOf);
   if (!refusal && (await until(hasArrived, patience))) return undefined;
 

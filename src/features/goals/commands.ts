@@ -72,6 +72,7 @@ export const commands = {
   "goals.set": defineCommand({
     input: termsSchema.extend({ ...target, next: z.boolean().optional(), path: z.string().optional() }),
     openToAgents: "as themselves",
+    closedToRules: true,
     run(context, input, caller): Confirmed {
       requirePerson(caller);
       const terms = { ...termsOf(input), path: input.path };
@@ -90,6 +91,7 @@ export const commands = {
   "goals.more": defineCommand({
     input: allowanceSchema.extend(target),
     openToAgents: "as themselves",
+    closedToRules: true,
     run(context, input, caller): Confirmed {
       requirePerson(caller);
       const before = chosenGoal(context, input.conversation);
@@ -100,6 +102,7 @@ export const commands = {
   "goals.stop": defineCommand({
     input: z.object(target),
     openToAgents: "as themselves",
+    closedToRules: true,
     run(context, input, caller): Confirmed {
       requirePerson(caller);
       const goal = chosenGoal(context, input.conversation);

@@ -42,14 +42,14 @@ export function create(context: Context, terms: Terms, owner: Conversation | und
 /** Gives a pending goal to the conversation that has started. Its time counts from now. */
 export function adopt(context: Context, goal: Goal, owner: Conversation): Goal {
   context.table(goals).delete(slotOf(goal));
-  return open(context, { ...goal, endsAt: context.now + goal.allowance.span }, owner);
+  return open(context, { ...goal, endsAt: context.now + goal.allowance.span, standsUntil: undefined }, owner);
 }
 
 /** Adds tries, and time from now. If its conversation has ended, it waits for the next. */
 export function extend(context: Context, goal: Goal, { tries, span }: Terms["allowance"]): Goal {
   const owner = context.findConversation(goal.conversation ?? "");
   const used = triesUsed(context, goal);
-  const endsAt = Math.max(goal.endsAt, context.now + span);
+  const endsAt = Math.max(goal.endsAt, clockRunsFrom(context, goal) + span);
   const more = { ...goal, used, tries: (isOpen(goal) ? goal.tries : used) + tries, endsAt, fruitless: 0, unheard: 0 };
   const goesOn = owner && owner.endedAt === undefined && canBeKeptGoing(owner);
   if (!goesOn) remove(context, goal);
@@ -59,7 +59,7 @@ export function extend(context: Context, goal: Goal, { tries, span }: Terms["all
 }
 
 function open(context: Context, given: Goal, owner: Conversation | undefined): Goal {
-  const { id, endsAt, tries, used } = given;
+  const { id, tries, used } = given;
   const project = owner ? owner.project : given.project;
   const notFor = owner ? undefined : context.conversations().map((each) => each.id);
   const state = owner ? "active" : "pending";
@@ -75,10 +75,26 @@ function open(context: Context, given: Goal, owner: Conversation | undefined): G
   const replaced = context.table(goals).get(slotOf(goal));
   if (replaced && replaced.id !== id) remove(context, replaced);
   context.withdraw(GOAL, { key: id });
+  // The grants name no time: the goal's end can move without the person, and revokes them.
+  if (owner) context.grant(owner.id, { rule: GOAL_CHECK, key: id, turns: tries - used });
+  if (owner && goal.checks) context.grant(owner.id, { rule: FORGE_CHECKS, turns: tries - used });
+  return save(context, withExpiry(context, goal));
+}
+
+function withExpiry(context: Context, goal: Goal): Goal {
+  const { id, project, endsAt } = goal;
   context.schedule(expiryId(goal), endsAt, { kind: "goal.expired", project, data: { id } });
-  if (owner) context.grant(owner.id, { rule: GOAL_CHECK, key: id, turns: tries - used, until: endsAt });
-  if (owner && goal.checks) context.grant(owner.id, { rule: FORGE_CHECKS, turns: tries - used, until: endsAt });
-  return save(context, goal);
+  return goal;
+}
+
+export function clockRunsFrom({ now }: Context, { standsUntil = 0 }: Goal): number {
+  return Math.max(now, standsUntil);
+}
+
+/** The time that the goal has left counts from `until`. */
+export function stopClock(context: Context, goal: Goal, until: number): Goal {
+  const left = goal.endsAt - clockRunsFrom(context, goal);
+  return withExpiry(context, { ...goal, endsAt: until + left, standsUntil: until });
 }
 
 /** The grant stays, so that it can go on without the person's giving it again. */
@@ -89,7 +105,8 @@ export function pause(context: Context, goal: Goal, reason: string, { quiet }: {
 
 export function resume(context: Context, goal: Goal): Goal {
   if (goal.state === "paused") context.withdraw(GOAL, { key: goal.id });
-  return save(context, { ...goal, state: "active", reason: undefined });
+  const running = goal.standsUntil === undefined ? goal : stopClock(context, goal, context.now);
+  return save(context, { ...running, state: "active", reason: undefined, standsUntil: undefined });
 }
 
 export function finish(context: Context, goal: Goal, state: "passed" | "stopped", reason: string): void {

@@ -43,6 +43,8 @@ export interface Goal extends Terms {
   /** The turns that its grant began with. */
   granted?: number;
   endsAt: number;
+  /** Its clock stands still until then, which `endsAt` allows for. */
+  standsUntil?: number;
   /** The agent has yet to get the text, so a check would say nothing about its work. */
   isUntold?: boolean;
   /** The agent has asked a question, and the person has not prompted since. */
@@ -87,8 +89,6 @@ export function triesUsed(context: Context, goal: Goal): number {
   if (!isOpen(goal) || goal.conversation === undefined) return goal.used;
   const { grants = [] } = context.findConversation(goal.conversation) ?? {};
   const own = grants.find(({ key }) => key === goal.id);
-  // The ledger forgets a grant that is used up or out of time.
-  if (!own && context.now >= goal.endsAt) return goal.used;
   const byForge = (goal.granted ?? 0) - (grants.find(({ rule }) => rule === FORGE_CHECKS)?.turns ?? 0);
   return Math.min(goal.tries, goal.tries - (own?.turns ?? 0) + (goal.checks ? byForge : 0));
 }

@@ -209,6 +209,25 @@ describe("a goal pauses", () => {
     expect([tries().length, notices()]).toEqual([1, []]);
   });
 
+  it.each([
+    ["the reset", "301m"],
+    ["an earlier prompt", "10m"],
+  ])("with its clock, which runs again from %s", async (cause, wait) => {
+    const { timeline, agent, set, list, tries } = await scene();
+    await set();
+    await timeline.advance("1h");
+    await agent.stop("", { failed: true, failure: { cause: "usage", resetsAt: timeline.clock.now() + 5 * 3_600_000 } });
+    await timeline.restart("1s");
+    await timeline.advance(wait);
+    expect(tries()).toHaveLength(cause === "the reset" ? 1 : 0);
+    if (cause !== "the reset") await agent.prompt();
+    await timeline.advance("58m");
+    expect(await list()).toMatchObject([{ state: "active" }]);
+    await timeline.advance("3m");
+    expect(await list()).toMatchObject([{ state: "stopped", reason: "its time is up" }]);
+    expect(timeline.engine.agents.get(agent.id).grants).toEqual([]);
+  });
+
   it("on any other failure, until the next prompt", async () => {
     const { timeline, agent, set, tries, notices } = await scene();
     await set();

@@ -5,7 +5,19 @@ import { Refusal } from "../../core/errors.ts";
 import { defineListener, type Listener } from "../../core/feature.ts";
 import { validate } from "../../core/validation.ts";
 import { maskSecrets } from "../../secrets/index.ts";
-import { adopt, briefingKey, create, dueId, extend, finish, holdOff, pause, remove, resume } from "./course.ts";
+import {
+  adopt,
+  briefingKey,
+  create,
+  dueId,
+  extend,
+  finish,
+  holdOff,
+  pause,
+  remove,
+  resume,
+  stopClock,
+} from "./course.ts";
 import { GOAL_CHECK, type Goal, goalById, goalOf, goals, isDownForFailure, isOpen, save, slotOf } from "./goal.ts";
 import { isStartedByAgent } from "./nesting.ts";
 import { confirmation } from "./news.ts";
@@ -81,22 +93,17 @@ const onPrompt = defineListener("prompt.submitted", (context, { origin, subagent
 function sitOutFailure(context: Context, goal: Goal): void {
   const { now, conversation } = context;
   const resetsAt = conversation?.turn?.failure?.resetsAt;
-  if (resetsAt === undefined || !conversation?.abilities.wake) {
+  if (resetsAt === undefined) {
     pause(context, goal, `the agent's turn failed. ${WITH_PROMPT}`, { quiet: true });
     return;
   }
   const at = Math.max(now, resetsAt) + AFTER_RESET;
-  const isInTime = at < goal.endsAt;
-  const outlook = isInTime
-    ? "It goes on then"
-    : "That is after the goal's time, unless you extend it with `tactful goal more --for`";
-  pause(
-    context,
-    goal,
-    `the agent's usage limit resets at ${new Date(resetsAt).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" })}. ${outlook}`,
-    { quiet: isInTime },
-  );
-  context.schedule(dueId(goal), at, { kind: "goal.due", turn: conversation.turn?.id, data: { id: goal.id } });
+  const time = new Date(resetsAt).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
+  const canWake = conversation?.abilities.wake;
+  const reason = `the agent's usage limit resets at ${time}. ${canWake ? "It goes on then" : WITH_PROMPT}`;
+  pause(context, stopClock(context, goal, at), reason, { quiet: true });
+  if (canWake)
+    context.schedule(dueId(goal), at, { kind: "goal.due", turn: conversation.turn?.id, data: { id: goal.id } });
 }
 
 const onTurnEnd = defineListener("turn.ended", (context, { conversation, origin, data }) => {

@@ -4,7 +4,7 @@ import { Refusal } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import { defineRule } from "../../core/rule.ts";
 import { plural } from "../../core/text.ts";
-import { briefingKey, extend } from "./course.ts";
+import { briefingKey, clockRunsFrom, extend } from "./course.ts";
 import { conditionOf, GOAL, type Goal, goalById, goalOf, summaryOf } from "./goal.ts";
 
 function briefing(goal: Goal, opening: string): Finding {
@@ -37,7 +37,7 @@ function notice(context: Context, goal: Goal, quiet: boolean): Finding {
 /** What the person is told when a goal has been given or extended. */
 export function confirmation(context: Context, goal: Goal): string {
   const { agent = "the next agent that you start and prompt here", condition } = summaryOf(context, goal);
-  const limits = `${plural(goal.tries - goal.used, "try", "tries")}, for ${formatSpan(goal.endsAt - context.now)}`;
+  const limits = `${plural(goal.tries - goal.used, "try", "tries")}, for ${formatSpan(goal.endsAt - clockRunsFrom(context, goal))}`;
   return `Tactful keeps ${agent} going until ${condition}: ${limits}.`;
 }
 

@@ -55,7 +55,7 @@ export class Daemon {
         this.environments.exec(project, { cwd, signal, env: ruleEnvironment(depth) }),
       prepare: (project) => this.folders.prepare(project),
       answerHost: (conversation, request, answer) => this.answers.give(conversation, request, answer),
-      missedIn: (conversation) => askHost(conversation, Date.now()),
+      missedIn: (conversation, isPrompted) => askHost(conversation, Date.now(), isPrompted),
     };
     const parts = { store, clock: systemClock, settings, log };
     this.channels = new Channels({

@@ -19,8 +19,8 @@ export interface Machine extends Pick<Context, "answerHost"> {
   exists(project: string): boolean;
   /** With `started`, only the process that started then counts. */
   isAlive(pid: number, started?: string): boolean;
-  /** Asks a conversation's host for the reports that never came. Undefined if it cannot tell. */
-  missedIn(conversation: Conversation): AgentReport[] | undefined;
+  /** Asks a conversation's host for the reports that never came, up to a prompt just sent. Undefined if it cannot tell. */
+  missedIn(conversation: Conversation, isPrompted: boolean): AgentReport[] | undefined;
   /** `depth` is the number of events that led to the code that calls it. */
   exec(place: { cwd: string; project: string | undefined; signal: AbortSignal; depth?: number }): Exec;
   /** Brings a project's rules and settings up to date. It returns a promise only if there is something to wait for. */

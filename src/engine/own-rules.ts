@@ -2,7 +2,7 @@ import { nameOf } from "../core/conversation.ts";
 import { Refusal } from "../core/errors.ts";
 import { CORE_EVENT_KINDS, type EventDraft, type Route } from "../core/event.ts";
 import { defineFeature, defineListener } from "../core/feature.ts";
-import type { Nudge } from "../core/nudge.ts";
+import type { Message, Nudge } from "../core/nudge.ts";
 import { defineRule } from "../core/rule.ts";
 import { clip } from "../core/text.ts";
 import { maskSecrets } from "../secrets/index.ts";
@@ -31,8 +31,10 @@ export function limitTripped({ project, conversation }: Route, reason: string, i
   return { kind: "tactful.limit", project, conversation, data: { reason, idle } };
 }
 
-export function wakeWithheld({ rule, key, label, text, route }: Nudge, reason: string): EventDraft {
-  const words = `was not woken, because ${reason}. This goes with your next prompt: [${label}] ${clip(maskSecrets(text), 500)}`;
+export function wakeWithheld(message: Nudge<Message>, reason: string): EventDraft {
+  const { rule, key, label, text, route, turn, survivesInterrupt } = message;
+  const outlook = turn === undefined || survivesInterrupt ? "This goes with your next prompt" : "It has not been told";
+  const words = `was not woken, because ${reason}. ${outlook}: [${label}] ${clip(maskSecrets(text), 500)}`;
   return { kind: "tactful.doubt", ...route, data: { key: `${rule}/${key}`, text: words } };
 }
 

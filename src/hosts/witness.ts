@@ -72,9 +72,19 @@ function is(type: string): (boundary: TimedReport | undefined) => boolean {
   return (boundary) => boundary?.report.signal.type === type;
 }
 
+/** Some hosts write a prompt down before they report it. Undefined if nothing earlier was read. */
+function beforeNewPrompt(testimony: Testimony | undefined, { turn }: Conversation, now: number): Testimony | undefined {
+  const last = testimony?.boundaries.at(-1);
+  if (!testimony || !last || !is("prompt")(last) || last.at < Math.max(turn?.endedAt ?? 0, now - LONGEST_LAG))
+    return testimony;
+  const boundaries = testimony.boundaries.slice(0, -1);
+  return boundaries.length > 0 ? { boundaries, isRunning: is("prompt")(boundaries.at(-1)), mayGoOn: false } : undefined;
+}
+
 /** The late reports that bring a conversation up to date: none if nothing was missed, and undefined if nobody can tell. */
-export function askHost(conversation: Conversation, now: number): AgentReport[] | undefined {
-  const testimony = readTestimony(findHost(conversation.host)?.transcript, conversation.transcript, now);
+export function askHost(conversation: Conversation, now: number, isPrompted = false): AgentReport[] | undefined {
+  const whole = readTestimony(findHost(conversation.host)?.transcript, conversation.transcript, now);
+  const testimony = isPrompted ? beforeNewPrompt(whole, conversation, now) : whole;
   const { host, session, turn, resends, halted, doubt } = conversation;
   const late = ({ at, report }: TimedReport): AgentReport => ({ host, session, signal: report.signal, at });
   const boundaries = testimony?.boundaries ?? [];

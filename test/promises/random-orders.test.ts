@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { Refusal } from "../../src/core/errors.ts";
 import { ANY_DATA, EVENT_KINDS, UNSEEN_REPLY, type Witness, World } from "../support/random-world.ts";
 
@@ -35,10 +35,7 @@ const UNSEEN = {
   },
   async esc(world: World, witness: Witness) {
     if (witness.hasObeyed) return [happened(world, { type: "update" })];
-    // Without a transcript, nobody can know of an Esc that came after the turn's stop.
-    if (witness.isRunning || witness.agent.details.transcript) {
-      for (const step of witness.turnSteps) world.forbidden.add(step);
-    }
+    for (const step of witness.turnSteps) world.forbidden.add(step);
     Object.assign(witness, { isHalted: true, isRunning: false, last: undefined });
     witness.transcript.interrupt();
     return [happened(world, { type: "interrupt" })];
@@ -82,8 +79,6 @@ const GAPS = {
     await run("CREATE TRIGGER full BEFORE INSERT ON conversations BEGIN SELECT RAISE(ROLLBACK, 'full'); END");
     for (const report of await happen()) await expect(tell(timeline, agent, report)).rejects.toThrow("full");
     await run("DROP TRIGGER IF EXISTS full");
-    // The host is asked what was missed when an idle agent next asks for what is due, as its adapter keeps doing.
-    await timeline.step(agent.poll());
   },
 };
 
@@ -330,4 +325,20 @@ it("in any order of events, Esc means stop, nothing loops and nothing is lost", 
   expect(goalTries).toBeGreaterThan(20);
   expect(messages).toBeGreaterThan(20);
   expect(leadersInterrupts).toBeGreaterThan(2);
+});
+
+it.each([
+  ["an Esc", true, false],
+  ["an Esc", false, false],
+  ["nothing", true, true],
+  ["nothing", false, false],
+])("after a stop, %s is lost and a prompt follows (transcript: %s)", async (lost, canVouch, isReminded) => {
+  const world = new World([[{ continue: false, wake: false }, canVouch]]);
+  onTestFinished(() => world.close());
+  const [witness] = world.witnesses;
+  const refused = lost === "an Esc" ? UNSEEN.esc : () => [happened(world, { type: "compacted" })];
+  for (const move of [MOVES.prompt, MOVES.stop, MOVES.wait]) await move(world, witness);
+  await GAPS.refused(world, witness, () => refused(world, witness));
+  await MOVES.prompt(world, witness);
+  expect(witness.agent.messages.join().includes("next-prompt about")).toBe(isReminded);
 });

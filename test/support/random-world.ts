@@ -118,7 +118,10 @@ export class World {
     });
     const now = () => this.timeline.clock.now();
     this.timeline = createTimeline({
-      machine: { missedIn: (conversation) => askHost(conversation, now()), exec: () => failing },
+      machine: {
+        missedIn: (conversation, isPrompted) => askHost(conversation, now(), isPrompted),
+        exec: () => failing,
+      },
       features: FEATURES,
       rules: [...["next-prompt", "continue", "wake"].map(reminder), outside, echo, persistent],
       config: { rules: Object.fromEntries(OPT_IN.map((name) => [name, { enabled: true }])) },

@@ -53,6 +53,7 @@ export class Agents {
       const holdUntil = clock.now() + LONGEST_HOLD;
       const call = report.signal.type === "tool.finished" ? this.#feedback.waitFor(report) : undefined;
       const awaited = call ?? new Pending();
+      this.doubts.beforePrompt(report);
       const step = this.#record(report, awaited);
       if (!step?.boundary) return {};
       const { id, turn } = step.conversation;

@@ -1,8 +1,9 @@
-import type { AgentReport } from "../../core/agent.ts";
+import { type AgentReport, conversationId } from "../../core/agent.ts";
 import type { Clock } from "../../core/clock.ts";
 import { isWithin, SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Base } from "../base.ts";
+import { drop } from "../decide/transition.ts";
 import { bookReport } from "./reports.ts";
 
 /** A timer that fires this late shows that the process, or the machine, stood still. */
@@ -62,13 +63,34 @@ export class Doubts {
   }
 
   /** Asks the host about a conversation that is in doubt. If it cannot tell, the doubt stays. */
-  resolve(id: string): void {
+  resolve(id: string, isPrompted = false): void {
     this.bookGap();
     const conversation = this.#base.store.conversations.get(id);
-    const missed = conversation?.doubt && this.#base.machine.missedIn(conversation);
+    const missed = conversation?.doubt && this.#base.machine.missedIn(conversation, isPrompted);
     if (!conversation || !missed) return;
     for (const report of missed) this.#record(report);
     this.#record({ host: conversation.host, session: conversation.session, signal: { type: "vouched" } });
+  }
+
+  /**
+   * Call it before a report is booked. The person's prompt ends a doubt, so it is the last chance to learn of an Esc
+   * that followed the turn's stop. A turn that has no stop counts as interrupted anyway.
+   */
+  beforePrompt(report: AgentReport): void {
+    const { signal, at, subagent, replayed } = report;
+    if (signal.type !== "prompt" || signal.from || at !== undefined || subagent || replayed) return;
+    const [base, id] = [this.#base, conversationId(report)];
+    const { conversations, nudges } = base.store;
+    if (!conversations.get(id)?.turn?.outcome) return;
+    this.resolve(id, true);
+    const { doubt } = conversations.get(id) ?? {};
+    if (!doubt) return;
+    base.write(() => {
+      for (const nudge of nudges.withStatus("queued", id)) {
+        if (nudge.turn !== undefined && !nudge.survivesInterrupt)
+          drop(base, nudge, `${doubt.reason}, and cannot tell whether you interrupted the turn`, "doubt");
+      }
+    });
   }
 
   close(): void {

@@ -49,6 +49,21 @@ await Promise.all([
       topic: "src/features/topic/detector/index.ts",
     },
   }),
+  // The daemon reads the listener only when the page is asked for.
+  build({ ...shared, banner, entryPoints: { "web/listener": "src/web/listener/index.ts" } }),
+  build({
+    outdir: "dist/web",
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: ["chrome111", "firefox115", "safari16.4"],
+    loader: { ".html": "copy", ".svg": "copy" },
+    logLevel: "warning",
+    entryNames: "[name]",
+    entryPoints: ["page.tsx", "page.css", "page.html", "sign-in.ts", "sign-in.html", "icon.svg"].map(
+      (file) => `src/page/${file}`,
+    ),
+  }),
   // These run inside the hosts.
   build({
     ...shared,

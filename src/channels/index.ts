@@ -34,7 +34,8 @@ export class Channels implements Outreach {
   }
 
   channels(): Channel[] {
-    return [this.desktop, ...this.push.all()];
+    // Of the channels at the desk, the first that takes an entry keeps it from the others.
+    return [this.#around.page?.channel ?? [], this.desktop, this.push.all()].flat();
   }
 
   presenceFor(entries: InboxEntry[]): Promise<Presence[]> {

@@ -1,3 +1,4 @@
+import type { AlertHead, Channel } from "../core/channel.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Exec } from "../core/helpers.ts";
 import type { SettingsSource } from "../core/settings.ts";
@@ -17,6 +18,8 @@ export interface Surroundings {
   session(project?: string): NodeJS.ProcessEnv;
   /** Whether the person is in an editor that shows this project's entries. */
   isInEditor(project: string | null): boolean;
+  /** The web page: its channel while it is on, and its link to an alert if a phone can reach it. */
+  page?: { channel: Channel | undefined; linkTo(alert: AlertHead): string | undefined };
   log(message: string): void;
 }
 

@@ -33,6 +33,8 @@ export interface Push extends Alert {
   text: string;
   /** Its one entry is there to be read in full, word for word. */
   isWhole: boolean;
+  /** Where the web page shows it. */
+  url?: string;
 }
 
 export function pushOf(alert: Alert, known: readonly string[]): Push {

@@ -8,11 +8,13 @@ import { FEATURES } from "../features/index.ts";
 import { findProject } from "../system/projects.ts";
 import { channelCommands } from "./commands/channels.ts";
 import type { DaemonCommand } from "./commands/command.ts";
+import { historyCommands } from "./commands/history.ts";
 import { inboxCommands } from "./commands/inbox.ts";
 import { projectCommands } from "./commands/projects.ts";
 import { ruleCommands } from "./commands/rules.ts";
 import { statusCommands } from "./commands/status.ts";
 import { underWayCommands } from "./commands/under-way.ts";
+import { webCommands } from "./commands/web.ts";
 import type { Daemon } from "./daemon.ts";
 import type { Declared } from "./declared.ts";
 import type { CallRequest } from "./protocol.ts";
@@ -23,7 +25,9 @@ const OWN = {
   ...ruleCommands,
   ...projectCommands,
   ...statusCommands,
+  ...historyCommands,
   ...underWayCommands,
+  ...webCommands,
 };
 
 type Commands = typeof OWN & Declared<"commands">;

@@ -15,6 +15,7 @@ import { openStore, type Store } from "../store/index.ts";
 import { ruleEnvironment } from "../system/child-agents.ts";
 import { systemClock } from "../system/clock.ts";
 import type { Paths } from "../system/paths.ts";
+import { Web } from "../web/index.ts";
 import { Answers } from "./agents/answers.ts";
 import { Arrivals } from "./agents/arrivals.ts";
 import { Callers } from "./callers.ts";
@@ -38,6 +39,7 @@ export class Daemon {
   readonly trust: Trust;
   readonly folders: ConfigFolders;
   readonly channels: Channels;
+  readonly web: Web;
   readonly roster = new Roster();
   readonly startedAt = Date.now();
   readonly #runner: WorkerRunner;
@@ -58,8 +60,10 @@ export class Daemon {
       missedIn: (conversation, isPrompted) => askHost(conversation, Date.now(), isPrompted),
     };
     const parts = { store, clock: systemClock, settings, log };
+    this.web = new Web(parts);
     this.channels = new Channels({
       ...parts,
+      page: this.web,
       engine: () => this.engine,
       stateFolder: paths.state,
       platform: process.platform,

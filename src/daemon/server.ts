@@ -9,6 +9,7 @@ import { mountAgents } from "./agents/index.ts";
 import { answerCall } from "./api.ts";
 import type { Daemon } from "./daemon.ts";
 import { mountFaces } from "./faces/index.ts";
+import { mountPage } from "./page.ts";
 import { BUILD_HEADER, CALLER_HEADER, LARGEST_REQUEST, TRY_AGAIN } from "./protocol.ts";
 
 const LONGEST_DRAIN = 1000;
@@ -39,6 +40,7 @@ export async function serve(daemon: Daemon, { makesWay, ownsSocket }: Lifetime):
   const unmountFaces = mountFaces(app, daemon);
   await daemon.start();
   const unmounts = [mountAgents(app, daemon), unmountFaces];
+  const unmountPage = mountPage(daemon);
 
   const route = getRequestListener(app.fetch);
   const server = createServer({ requestTimeout: 30_000 }, (request, response) => {
@@ -53,6 +55,7 @@ export async function serve(daemon: Daemon, { makesWay, ownsSocket }: Lifetime):
     // Closing deletes whatever has the socket's path.
     const closed = ownsSocket() && new Promise((resolve) => server.close(resolve));
     for (const unmount of unmounts) unmount();
+    await unmountPage();
     await Promise.race([closed, delay(LONGEST_DRAIN)]);
     server.closeAllConnections();
   };

@@ -1,6 +1,7 @@
 import { CORE_EVENT_KINDS } from "../core/event.ts";
 import type { Feature } from "../core/feature.ts";
 import type { Section } from "../core/settings.ts";
+import { webSettings } from "../web/settings.ts";
 import { forge } from "./forge/index.ts";
 import { goals } from "./goals/index.ts";
 import { guards } from "./guards/index.ts";
@@ -23,7 +24,8 @@ export const FEATURES = [
 
 export function sectionsFor(hosts: readonly { name: string }[]): Section<unknown>[] {
   const names = hosts.map(({ name }) => name);
-  return FEATURES.flatMap(({ settings = [] }) => settings).map((section) => section.forHosts?.(names) ?? section);
+  const sections: Section<unknown>[] = [...FEATURES.flatMap(({ settings = [] }) => settings), webSettings];
+  return sections.map((section) => section.forHosts?.(names) ?? section);
 }
 
 export const EVENT_KINDS: readonly string[] = [...CORE_EVENT_KINDS, ...FEATURES.flatMap(({ events = [] }) => events)];

@@ -21,6 +21,12 @@ export class Conversations {
     return this.#db.bodies("SELECT body FROM conversations WHERE ended = 0 ORDER BY seen_at DESC, rowid DESC");
   }
 
+  /** Those that have ended and were active since then, the latest first. */
+  endedSince(instant: number, limit: number): Conversation[] {
+    const sql = "SELECT body FROM conversations WHERE ended = 1 AND seen_at >= ? ORDER BY seen_at DESC LIMIT ?";
+    return this.#db.bodies(sql, instant, limit);
+  }
+
   put(conversation: Conversation): void {
     const { id, endedAt, lastSeenAt } = conversation;
     this.#db.write(

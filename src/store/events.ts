@@ -51,6 +51,17 @@ export class Events {
     );
   }
 
+  /** The newest first. */
+  ofConversation(conversation: string, kinds: readonly string[], limit: number): Event[] {
+    return this.#db.bodies(
+      `SELECT body FROM events WHERE kind IN (SELECT value FROM json_each(?)) AND body ->> 'conversation' = ?
+       ORDER BY seq DESC LIMIT ?`,
+      JSON.stringify(kinds),
+      conversation,
+      limit,
+    );
+  }
+
   keepNewest(count: number): void {
     this.#db.write("DELETE FROM events WHERE seq <= (SELECT max(seq) FROM events) - ? AND handled = 1", count);
   }

@@ -1,3 +1,4 @@
+import { DAY, HOUR } from "../core/duration.ts";
 import type { Decision, RuleStats } from "../core/nudge.ts";
 import { maskSecrets } from "../secrets/index.ts";
 import type { Connection } from "./connection.ts";
@@ -5,6 +6,11 @@ import type { Connection } from "./connection.ts";
 /** Kept for each rule and outcome, so that frequent non-events cannot push out a rare error. */
 const DECISIONS_KEPT = 100;
 const PRUNE_EVERY = 25_000;
+/** How much longer than the decisions the counts of each hour are kept. */
+const HOURS_OUTLAST = 28 * DAY;
+
+/** `day` counts from 0. */
+export type DayStats = Omit<RuleStats, "requests"> & { day: number };
 
 export class History {
   readonly #db: Connection;
@@ -36,7 +42,17 @@ export class History {
     );
   }
 
+  /** The newest first. */
+  ofConversation(conversation: string, limit: number): Decision[] {
+    return this.#db.bodies(
+      "SELECT body FROM decisions WHERE body ->> 'conversation' = ? ORDER BY seq DESC LIMIT ?",
+      conversation,
+      limit,
+    );
+  }
+
   prune(before: number): void {
+    this.#db.write("DELETE FROM hourly_stats WHERE hour < ?", before - HOURS_OUTLAST);
     this.#db.write(
       `DELETE FROM decisions WHERE at < ? OR seq IN (
          SELECT seq FROM (SELECT seq, row_number() OVER (PARTITION BY rule, outcome ORDER BY seq DESC) AS age FROM decisions)
@@ -46,7 +62,22 @@ export class History {
     );
   }
 
-  count(rule: string, { shown = 0, acted = 0, dismissed = 0, tokens = 0, requests = 0 }: Partial<RuleStats>): void {
+  count(
+    rule: string,
+    { shown = 0, acted = 0, dismissed = 0, tokens = 0, requests = 0 }: Partial<RuleStats>,
+    at = Date.now(),
+  ): void {
+    // By the hour, since a day begins where its reader is.
+    this.#db.write(
+      `INSERT INTO hourly_stats VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
+       SET shown = shown + ?3, acted = acted + ?4, dismissed = dismissed + ?5, tokens = tokens + ?6`,
+      at - (at % HOUR),
+      rule,
+      shown,
+      acted,
+      dismissed,
+      tokens,
+    );
     this.#db.write(
       `INSERT INTO stats VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
        SET shown = shown + ?2, acted = acted + ?3, dismissed = dismissed + ?4, tokens = tokens + ?5, requests = requests + ?6`,
@@ -56,6 +87,16 @@ export class History {
       dismissed,
       tokens,
       requests,
+    );
+  }
+
+  statsByDay(since: number): DayStats[] {
+    return this.#db.bodies(
+      `SELECT json_object('rule', rule, 'day', CAST((hour - ?1) / ?2 AS INTEGER), 'shown', sum(shown), 'acted', sum(acted),
+         'dismissed', sum(dismissed), 'tokens', sum(tokens)) AS body
+       FROM hourly_stats WHERE hour >= ?1 GROUP BY CAST((hour - ?1) / ?2 AS INTEGER), rule`,
+      since,
+      DAY,
     );
   }
 

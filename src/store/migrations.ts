@@ -168,6 +168,15 @@ const FORMAT_2: MigrationStep[] = [
   `INSERT INTO feature_rows (name, part, id, excerpts, body)
    SELECT 'forge_arrivals', '', body ->> 'repository', 0, max(body ->> 'at') FROM feature_rows
    WHERE name = 'forge_deliveries' AND instr(body ->> 'event', '.') GROUP BY body ->> 'repository'`,
+  `CREATE TABLE hourly_stats (
+     hour INTEGER NOT NULL,
+     rule TEXT NOT NULL,
+     shown INTEGER NOT NULL,
+     acted INTEGER NOT NULL,
+     dismissed INTEGER NOT NULL,
+     tokens INTEGER NOT NULL,
+     PRIMARY KEY (hour, rule)
+   ) WITHOUT ROWID`,
 ];
 
 /** Each entry takes the database from its index to the next format, whole or not at all. A released one is never edited. */

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSyn
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { WebBrowser } from "../support/web-browser.ts";
 import { Lab } from "./support/index.ts";
 import { LIVE_DIR } from "./support/lab.ts";
 
@@ -70,6 +71,13 @@ describe.each([
     await lab.exec("node", [TSC, "--project", rules]);
     lab.rule("tests.ts", RULE.replace("toolCalls", "toolCals"));
     await expect(lab.exec("node", [TSC, "--project", rules])).rejects.toThrow("toolCals");
+  });
+
+  test("serves the web page", async () => {
+    const lab = await labWith(source);
+    const browser = await WebBrowser.signedIn(JSON.parse(await lab.tactful("web", "--json")).url);
+    for (const path of ["/", "/page.js", "/page.css"]) expect((await browser.send("GET", path)).status).toBe(200);
+    expect((await browser.openTab()).view).toMatchObject({ projects: [lab.project] });
   });
 
   test("has every library, the schema and the completions", async () => {

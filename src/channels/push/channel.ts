@@ -61,7 +61,8 @@ export class PushChannel implements Channel {
   }
 
   async send(alert: Alert, signal: AbortSignal): Promise<"sent"> {
-    await this.#watched(this.#sender.send(pushOf(alert, this.#secrets()), signal), signal, true);
+    const push = { ...pushOf(alert, this.#secrets()), url: this.#around.page?.linkTo(alert) };
+    await this.#watched(this.#sender.send(push, signal), signal, true);
     return "sent";
   }
 

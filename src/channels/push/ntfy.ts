@@ -91,6 +91,7 @@ class Topic {
       // A notice that is sent again takes the place of the first.
       sequence_id: this.#sequenceOf(push.id),
       title: push.title,
+      click: push.url,
       message: [push.text, ...notes].join("\n\n"),
       priority: rank(push.priority) + 1,
       actions: buttons.map(({ label, secret }) => ({ action: "http", label, url, body: secret, clear: true })),

@@ -25,6 +25,7 @@ import { registerTested } from "./tested.ts";
 import { registerTodo } from "./todo.ts";
 import { registerTopic } from "./topic.ts";
 import { registerTurns } from "./turns.ts";
+import { registerWeb } from "./web.ts";
 
 /** In the order of `--help`. */
 export const COMMANDS: readonly ((program: Command) => void)[] = [
@@ -48,6 +49,7 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   registerTopic,
   registerForge,
   registerPanel,
+  registerWeb,
   registerStatusline,
   registerRule,
   registerReplay,

@@ -29,7 +29,13 @@ export const inboxCommands = {
   }),
   act: command({
     closedToRules: true,
-    input: z.object({ id, action: z.string(), input: z.string().optional(), pid: z.int().positive().optional() }),
+    input: z.object({
+      id,
+      action: z.string(),
+      input: z.string().optional(),
+      pid: z.int().positive().optional(),
+      from: z.string().max(40).optional(),
+    }),
     run: ({ daemon }, request) => daemon.engine.actions.begin(request),
   }),
   "act.finish": command({

@@ -10,7 +10,7 @@ import { freePort } from "../../support/free-port.ts";
 const PASSWORD = "test-pass-1234";
 const NOBODY = 65534;
 
-function onPath(program: string) {
+export function onPath(program: string) {
   return execFileSync("sh", ["-c", 'command -v "$0" || { echo "$0 is not on PATH" >&2; exit 1; }', program], {
     encoding: "utf8",
   }).trim();

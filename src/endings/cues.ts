@@ -47,7 +47,8 @@ export const HANDS_BACK = anyOf(
 export const ASKS_TO_CHECK = /\b(?:confirm|verify|check|test|try)\b.{0,60}\b(?:works?|working|looks|fixed|now)\b/;
 
 /** What comes after the work, and is no part of it. */
-export const FOLLOW_UP = /\b(?:commit|push|pull request|pr|changelog|(?:file|open|create) an issue)\b/;
+export const FOLLOW_UP =
+  /^(?!(?:did|was|were)\b).*\b(?:commit|push|pull request|pr|changelog|(?:file|open|create) an issue)\b/;
 
 /** What follows is wanted only if something else happens. */
 export const CONDITIONAL = anyOf(
@@ -80,7 +81,7 @@ export const COURTESY = anyOf(
 
 /** Asks leave to do the work itself. */
 export const ASKS_TO_GO_ON = anyOf(
-  "\\b(?:proceed|go on|carry on|keep going|continue)\\b|\\bgo ahead(?: with|\\W*$)|\\b(?:do you|you) (?:approve|confirm|agree)|^(?:approved?|confirm|ok|okay|go)\\W*$|\\b(?:may i|ok(?:ay)? (?:to|if i)|are you sure)\\b|\\bbefore (?:i|we)\\b|\\[y/n\\]|\\(y(?:es)?/no?\\)",
+  "\\b(?:proceed|go on|carry on|keep going|continue|start (?:implementing|executing|building))\\b|\\bgo ahead(?: with|\\W*$)|\\b(?:do you|you) (?:approve|confirm|agree)|^(?:approved?|confirm|ok|okay|go)\\W*$|\\b(?:may i|ok(?:ay)? (?:to|if i)|are you sure)\\b|\\bbefore (?:i|we)\\b|\\[y/n\\]|\\(y(?:es)?/no?\\)",
   "fortfahren|weitermachen|je (?:continue|procède|poursuis)|contin[uú][oe]|proced[oa]|prosseguir|продолж|继续|続け|進めて|よろしい|진행",
 );
 
@@ -92,7 +93,7 @@ export const ASKS_FOR_HELP = anyOf(
 
 /** Asks for one of several ways. */
 export const ASKS_TO_CHOOSE = anyOf(
-  "(?:^|[,:—-] ?)(?:which|where|who|how (?:should|would|do|many|much)|what (?:should|would you like|do you want))\\b|\\b(?:do|would) you (?:prefer|rather)|\\byour (?:preference|choice)|^(?:should|shall) (?:i|we) .* or |\\b(?:use|go with|stick with|option|approach) [^,]*\\b(?:or|ou|oder) |\\bor prefer\\b",
+  "(?:^|[,:—-] ?)(?:which|where|who|how (?:should|would|do|many|much)|what (?:should|would you like|do you want))\\b|\\b(?:do|would) you (?:prefer|rather)|\\byour (?:preference|choice)|^(?:should|shall) (?:i|we) .* or |\\b(?:use|go with|stick with|option|approach) [^,]*\\b(?:or|ou|oder) |\\bor prefer\\b|\\beither\\b.* or ",
   "welche|lequel|laquelle|quelle? |préf[eè]re|cuál|prefier|qual |prefere|како[йе]|какую|哪|どちら|どれ|どの|어느|어떤",
 );
 

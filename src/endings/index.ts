@@ -22,8 +22,13 @@ export function readEnding(reply: string): Ending {
 
   const said = lines.flatMap(sentencesOf).map(plainWords);
   const isUnfinished = said.some((words) => UNFINISHED.test(words));
+  // What is listed after a question is an option, however much "Removed after a day" sounds like a report.
+  const reported = lines
+    .filter((line, index) => index <= first.line || !isListed(line))
+    .flatMap(sentencesOf)
+    .map(plainWords);
   const isFinished =
-    !isUnfinished && said.some((words) => FINISHED.test(words) && !asks.some((ask) => ask.words === words));
+    !isUnfinished && reported.some((words) => FINISHED.test(words) && !asks.some((ask) => ask.words === words));
   const blocks = ({ need }: Ask): boolean =>
     need === "certain" || (need === "likely" && !isFinished) || (need === "unlikely" && isUnfinished);
   return { kind: asks.some(blocks) ? "blocked" : "offer", question: wholeQuestion(lines, first) };

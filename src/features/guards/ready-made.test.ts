@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createTimeline } from "../../testing/index.ts";
+import { hygiene } from "../hygiene/index.ts";
 import { turns } from "../turns/index.ts";
 import { guards } from "./index.ts";
 
@@ -120,6 +121,19 @@ describe("stuck", () => {
     expect(timeline.inbox()).toMatchObject([{ text: expect.stringMatching(/6 times running: make/) }]);
     await agent.tool("Bash", { command: "make" });
     expect([timeline.inbox(), agent.messages.length]).toEqual([[], 1]);
+  });
+
+  test("counts failing tests behind a pipe, with other calls between them", async () => {
+    const timeline = createTimeline({ features: [guards, hygiene], config: { rules: { stuck: { enabled: true } } } });
+    onTestFinished(() => timeline.close());
+    const agent = timeline.agent();
+    await agent.prompt();
+    for (const output of ["2 failed in 0.1s", "", "1 failed, 1 passed in 0.1s", "1 failed, 1 passed in 0.1s"]) {
+      expect(agent.messages).toEqual([]);
+      await agent.tool("Edit", { files: ["a.py"] });
+      await agent.tool("Bash", { command: "pytest -q | tail -1", output });
+    }
+    expect(agent.messages).toEqual([expect.stringContaining("3 times")]);
   });
 
   test.each([

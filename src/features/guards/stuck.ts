@@ -32,16 +32,21 @@ export const stuck = defineRule({
   to: "agent",
   on_interrupt: "skip",
   mid_turn: true,
-  check({ event: { data, content, subagent }, conversation, state, clear }) {
+  check({ event, conversation, state, clear, service }) {
+    const { data, content, subagent } = event;
     const key = content.call && keyOf(content.call);
     // A command that was cut short or denied has not failed.
     if (!key || !conversation || data.exit || subagent) return;
+    // A pipe hides the exit status of most failing test runs.
+    const tests = data.ok ? service("testRuns")?.resultOf(event) : undefined;
+    if (tests === "unknown") return;
+    const ok = data.ok && tests !== "failed";
     const { [key]: earlier = 0, ...others } = (state.failures ?? {}) as Record<string, number>;
-    if (data.ok && earlier === 0) return;
-    const failures = data.ok ? 0 : earlier + 1;
+    if (ok && earlier === 0) return;
+    const failures = ok ? 0 : earlier + 1;
     const remembered = Object.fromEntries(Object.entries(others).slice(-COMMANDS_REMEMBERED));
-    state.failures = data.ok ? remembered : { ...remembered, [key]: failures };
-    if (data.ok) return clear(key);
+    state.failures = ok ? remembered : { ...remembered, [key]: failures };
+    if (ok) return clear(key);
 
     const excerpt = onOneLine(clip(maskSecrets(content.call?.line ?? ""), 200));
     if (failures === TELL_PERSON_AT) {

@@ -15,7 +15,7 @@ export interface AgentRun extends LineEnd {
   testCommand?: string | string[];
 }
 
-interface Deeds {
+export interface Deeds {
   tests?: TestResult;
   committed: boolean;
   /** The project's paths that it may have written after its last test run. Only the disk can tell that it did. */

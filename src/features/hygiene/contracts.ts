@@ -1,11 +1,13 @@
 // What other features and users' rules may rely on.
 
-export {};
+import type { Event } from "../../core/event.ts";
 
 declare module "../../core/context.ts" {
   interface Services {
     /** Tells source files from docs, data and generated files, in the context's project. */
     source: { isSource(path: string): boolean };
+    /** How the tests in an agent's command ended, whatever its exit status. Undefined if it ran none. */
+    testRuns: { resultOf(event: Event<"tool.finished">): "passed" | "failed" | "unknown" | undefined };
   }
 }
 

@@ -6,7 +6,7 @@ import { reviewIncoming } from "./incoming.ts";
 import { openTodos } from "./markers.ts";
 import { polls } from "./polling.ts";
 import { docSettings, gitSettings, testSettings, todoSettings } from "./settings.ts";
-import { countSourceWrites, markTested, testListeners, testRecords, testsStale } from "./tests.ts";
+import { countSourceWrites, markTested, testListeners, testRecords, testRuns, testsStale } from "./tests.ts";
 import { uncommittedChanges } from "./uncommitted.ts";
 import { unpushedCommits } from "./unpushed.ts";
 import { workMemories } from "./waiting-work.ts";
@@ -22,5 +22,5 @@ export const hygiene = defineFeature({
   settings: [gitSettings, testSettings, todoSettings, docSettings],
   listeners: testListeners,
   commands: { "tests.passed": markTested },
-  services: { source: fileKinds },
+  services: { source: fileKinds, testRuns },
 });

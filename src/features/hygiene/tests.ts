@@ -1,15 +1,15 @@
 import { existsSync, statSync } from "node:fs";
 import * as z from "zod";
-import type { Context } from "../../core/context.ts";
+import type { Context, Services } from "../../core/context.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { Origin } from "../../core/event.ts";
+import type { Event, Origin } from "../../core/event.ts";
 import { defineCommand, defineListener } from "../../core/feature.ts";
 import type { Action } from "../../core/finding.ts";
 import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { clip, plural, printable } from "../../core/text.ts";
 import { findProject } from "../../system/projects.ts";
-import { judgeRun } from "./agent-commands.ts";
+import { type Deeds, judgeRun } from "./agent-commands.ts";
 import { fileKinds } from "./files.ts";
 import { testSettings } from "./settings.ts";
 
@@ -125,18 +125,22 @@ function announceWrites({ conversation, project, emit }: Context, targets: strin
   }
 }
 
+function deedsIn(context: Context, { project, data, content }: Event<"tool.finished">): Deeds | undefined {
+  if (!project || !content.call?.line) return undefined;
+  const testCommand = context.settings(testSettings).command;
+  const { commands } = content.call;
+  return judgeRun({ commands, ok: data.ok, exit: data.exit, output: content.output, project, testCommand });
+}
+
+export function testRuns(context: Context): Services["testRuns"] {
+  return { resultOf: (event) => deedsIn(context, event)?.tests };
+}
+
 export const testListeners = [
-  defineListener("tool.finished", (context, { origin, project, data, content }) => {
-    if (origin === "replay" || !project || !content.call?.line) return;
-    const testCommand = context.settings(testSettings).command;
-    const { tests, committed, targets } = judgeRun({
-      commands: content.call.commands,
-      ok: data.ok,
-      exit: data.exit,
-      output: content.output,
-      project,
-      testCommand,
-    });
+  defineListener("tool.finished", (context, event) => {
+    const deeds = event.origin !== "replay" && deedsIn(context, event);
+    if (!deeds) return;
+    const { tests, committed, targets } = deeds;
     if (tests === "passed") announcePass(context);
     if (tests === "failed") context.emit({ kind: "tests.failed", data: {} });
     if (tests === "unknown") context.emit({ kind: "tests.ran", data: {} });

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { BUILT_IN } from "../compile/rule.ts";
+import { BUILT_IN, type Rule } from "../compile/rule.ts";
 import { Refusal } from "../core/errors.ts";
 import type { RuleStatus } from "../engine/checks/explain.ts";
 import type { TimedReport } from "../hosts/transcriber.ts";
@@ -63,7 +63,7 @@ export async function replay(options: ReplayOptions): Promise<Summary> {
     if (setup.untrusted) warn(`${setup.untrusted} is left out until you run \`tactful trust\` there.`);
     const stage = await buildStage(setup, first, { scratch, log: warn });
     try {
-      const totals = await perform(stage, first, reports, options.onEntry);
+      const totals = await perform(stage, setup.rules, first, reports, options.onEntry);
       return { host: first.report.host, rows: transcript.rows, ...totals, unreadable: transcript.unreadable };
     } finally {
       await stage.engine.close();
@@ -78,6 +78,7 @@ export async function replay(options: ReplayOptions): Promise<Summary> {
 
 async function perform(
   stage: Stage,
+  loaded: readonly Rule[],
   first: TimedReport,
   rest: AsyncIterable<TimedReport>,
   onEntry: ReplayOptions["onEntry"],
@@ -99,11 +100,12 @@ async function perform(
 
   const summary = { prompts: chronicle.prompts, tokens: player.tokens, requests: 0, rules: [], notReplayed: [] };
   const { rules, notReplayed }: Pick<Summary, "rules" | "notReplayed"> = summary;
+  const conditional = new Set(loaded.filter(({ condition, after }) => condition || after > 1).map(({ name }) => name));
   for (const status of engine.explain.rules(undefined)) {
     const { name: rule, source } = status;
     const checks = fence.checks.get(rule) ?? 0;
     const totals = chronicle.totalsOf(rule);
-    const reason = whyNotReplayed(status, fence.stopped.get(rule), checks);
+    const reason = whyNotReplayed(status, fence.stopped.get(rule), checks, conditional.has(rule));
     if (reason) notReplayed.push({ rule, reason });
     if (totals.said + totals.heldBack > 0 || (source !== BUILT_IN && !reason)) rules.push({ rule, checks, ...totals });
     summary.requests += totals.requests;
@@ -112,12 +114,18 @@ async function perform(
 }
 
 /** Built-in rules that are off, or that wait for an editor or a forge, would only be noise here. */
-function whyNotReplayed(status: RuleStatus, stopped: string | undefined, checks: number): string | undefined {
+function whyNotReplayed(
+  status: RuleStatus,
+  stopped: string | undefined,
+  checks: number,
+  isConditional: boolean,
+): string | undefined {
   const { source, enabled, error, trigger, on } = status;
   if (stopped) return checks > 0 ? `${stopped}, so it ran for only a part of the transcript` : stopped;
   if (source === BUILT_IN || checks > 0) return undefined;
   if (error) return `it is broken: ${error}`;
   if (!enabled) return "it is disabled";
   if (trigger === "manual") return "it runs only by hand";
+  if (isConditional) return "nothing in the transcript met its conditions";
   return trigger === "event" ? `the transcript gave it no ${on.join(" or ")} event` : "its timer never came round";
 }

@@ -40,7 +40,10 @@ export class Player {
     this.#latest = report;
     const { signal } = report;
     // The transcript goes on as it did, whatever the verdict.
-    if (signal.type === "tool.finished") await this.#engine.guards.judge({ ...report, call: signal }, () => true);
+    if (signal.type === "tool.finished") {
+      const { verdict, reason, warning } = await this.#engine.guards.judge({ ...report, call: signal }, () => true);
+      for (const text of [verdict === "deny" && reason, warning]) this.tokens += estimateTokens(text || "");
+    }
     await this.#keepTodos(report.signal);
     await this.#send(report.signal);
   }

@@ -54,6 +54,26 @@ test.each(["claude-code", "codex", "pi"])(
   },
 );
 
+test("conditions and guards are replayed, and a rule that nothing met says so", async () => {
+  const sandbox = new Sandbox();
+  const guard = (command) =>
+    `---\non: tool.requested\nif: { command: ${command} }\nverdict: deny\n---\nNot {{command}}.`;
+  sandbox.rule("listing.md", guard("ls missing"));
+  sandbox.rule("pushing.md", guard("git push"));
+  const alone = await sandbox.json(["replay", fixture("pi")]);
+  expect(alone.timeline).toContainEqual(expect.objectContaining({ type: "denied", text: "Not ls missing." }));
+  expect(alone.tokens).toBeGreaterThan(0);
+  expect(alone.notReplayed).toContainEqual({ rule: "pushing", reason: "nothing in the transcript met its conditions" });
+
+  const note =
+    'on: tool.finished\nif: { tool: edit, path: "./parser.js" }\nto: agent\non_interrupt: skip\nmid_turn: true';
+  sandbox.rule("parser.md", `---\n${note}\nonce: true\n---\n{{path}} is shared.`);
+  const { timeline } = await sandbox.json(["replay", fixture("pi")]);
+  expect(timeline.filter(({ rule }) => rule === "parser")).toMatchObject([
+    { type: "said", text: "parser.js is shared." },
+  ]);
+});
+
 test("wakes come on the replay's clock, and what waits at the end is listed", async () => {
   const sandbox = new Sandbox();
   sandbox.rule("wake.md", toAgent("wake"));

@@ -72,6 +72,10 @@ function offsetOf(node: unknown, [name, ...inner]: string[]): number | undefined
 }
 
 function ruleFrom(written: unknown, body: string, file: RuleFile, vocabulary: Vocabulary): Rule {
+  if (isTable(written) && "event" in written) {
+    const message = "This is hookify's key. Use on, or convert hookify's files with `tactful rule import hookify`.";
+    throw new InvalidValue({ path: ["event"], message });
+  }
   const stray = Object.keys(conditionsSchema.shape).find((key) => isTable(written) && key in written);
   if (stray) throw new InvalidValue({ path: [stray], message: "It belongs under if or unless, indented." });
   const { on, run, when, match, mid_turn } = validate(frontMatter, written);

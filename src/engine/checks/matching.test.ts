@@ -109,6 +109,7 @@ it.each([
   ["on: PreToolUse", /:2: on: "PreToolUse" is Claude Code's name for an event. Did you mean "tool.requested"/],
   ["on: [turn.ended, BeforeTool]", /Gemini CLI's name .* "tool.requested"/],
   ["verdict: deny\non: tool_call", /:3: .*"tool.requested"/],
+  ["name: no-rm\nevent: bash\npattern: rm", /:3: event: .*tactful rule import hookify/],
   ["on: stop", /"turn.ended"/],
   ["on: turn.ended\nif:\n  outcome: failed\n  command: ls", /:5: if.command: turn.ended has no command, only text/],
   ["every: 1m\nunless: { path: a }", /:3: unless.path: A rule without an event has no path/],

@@ -69,6 +69,14 @@ const curl: Usage = (words) => {
   return { reads: [sent, optionValue(given, "-T --upload-file")], writes: [optionValue(given, "-o --output")] };
 };
 
+const git: Usage = (words) => {
+  const { options, operands } = splitOptions(words, "-c -C --git-dir --work-tree");
+  const [subcommand, ...paths] = operands;
+  // With -C the paths start from another folder, and the others leave the files as they are.
+  if (["-C", "--cached", "-n", "--dry-run"].some((option) => options.has(option))) return {};
+  return subcommand === "rm" ? { writes: paths } : subcommand === "mv" ? copies("", true)(paths) : {};
+};
+
 const TARGET = "-t --target-directory -S";
 
 const USAGES: [programs: string, usage: Usage][] = [
@@ -94,6 +102,7 @@ const USAGES: [programs: string, usage: Usage][] = [
   ["install", copies(`${TARGET} -m -o -g`)],
   ["rsync scp", copies("-e -i --exclude --include")],
   ["mv", copies(TARGET, true)],
+  ["git", git],
   ["dd", dd],
   ["curl", curl],
   ["wget", (words) => ({ writes: [optionValue(splitOptions(words, "-O"), "-O --output-document")] })],

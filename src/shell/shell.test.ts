@@ -121,6 +121,7 @@ test.each([
   ["sed -n 1p a; sed -i '' -e s/a/b/ b", ["/p/a", "/p/b"], ["/p/b"]],
   ["perl -pi -e s/a/b/ a", ["/p/a"], ["/p/a"]],
   ["cp -r a b; cp c d/", ["/p/a", "/p/c"], ["/p/b", "/p/d/c"]],
+  ["git mv a b; git rm -rf c; git rm --cached d; git add e", ["/p/a"], ["/p/a", "/p/b", "/p/c"]],
   ["mv a b", ["/p/a"], ["/p/a", "/p/b"]],
   ["echo a | sudo tee -a /etc/b", [], ["/etc/b"]],
   ["rm -f -- -a; chmod -R -x b; find . -exec rm {} +", [], ["/p/-a", "/p/b"]],

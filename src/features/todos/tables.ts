@@ -6,7 +6,7 @@ import type { TodoList } from "./list.ts";
 import type { Mirrored } from "./mirror.ts";
 import type { Reason } from "./triggers.ts";
 
-/** A conversation's place in one project. Message numbers count the person's prompts. */
+/** Which list a conversation uses in one project. Message numbers count the person's prompts. */
 export interface Seat {
   conversation: string;
   /** The list that it began or resumed. */

@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
 import { choicesIn, isAllowed } from "./dialogs.ts";
 
-const asking = (labels, multiple = false) => ({ text: "Which?", options: labels.map((label) => ({ label })), multiple });
+const asking = (labels, multiple = false) => ({
+  text: "Which?",
+  options: labels.map((label) => ({ label })),
+  multiple,
+});
 const database = asking(["Postgres", "SQLite", "Yes, both"]);
 const threads = asking(["2", "4", "8"]);
 

@@ -2,14 +2,15 @@
 // passed to a top-level function, and the names of events and variables must be literals.
 
 import { type AgentReply, type AgentReport, type ConversationDetails, conversationId } from "../../core/agent.ts";
-import { ANSWERED_ALREADY, awaitAnswer } from "../answering.ts";
+import type { Answer } from "../../core/wait.ts";
+import { awaitAnswer } from "../answering.ts";
 import { Backlog } from "../backlog.ts";
 import { type Fields, fields, text } from "../fields.ts";
 import { type IdleConversation, Link, type Transport } from "../link.ts";
 import { tmuxPane } from "../signals.ts";
 import { decisionOf, takesDecision } from "./decisions.ts";
 import type { Engine, HookResult, Next, On } from "./mod-api.ts";
-import { NEXT_DIALOG_MS, OpenDialogs } from "./open-dialogs.ts";
+import { LONGEST_OPENING_MS, NEXT_DIALOG_MS, OpenDialogs } from "./open-dialogs.ts";
 import { HOOK_ABILITIES, TERMINAL_ABILITIES, translate } from "./translate.ts";
 
 /** The host's element factory. */
@@ -48,7 +49,7 @@ export function register(on: On): void {
   on("session.state", ($, event, next) => {
     state.idle = event.status === "idle";
     const answered = dialogs.noteStatus(event.status);
-    if (answered.length > 0) $.clock.after(NEXT_DIALOG_MS, () => settleDialogs($, answered));
+    if (answered.length > 0) $.clock.after(NEXT_DIALOG_MS, () => sendAll($, dialogs.confirm(answered)));
     return next(event);
   });
   on("prompt.submit", (_, event, next) => {
@@ -106,35 +107,44 @@ async function relay($: Engine, payload: Fields, next: Next): Promise<HookResult
   return withContext(result, message);
 }
 
-/** The dialog opens while this runs, so it can wait for an answer from elsewhere. Without a terminal it would block. */
+/**
+ * The dialog opens while this runs, so it can wait for an answer from elsewhere. A subagent's opens only after its
+ * hooks, and without a terminal there is none: there a wait would hold the agent up.
+ */
 async function relayRequest($: Engine, payload: Fields, next: Next): Promise<HookResult> {
   const report = translate(payload);
   const signal = report?.signal;
-  if (!report || !state.interactive || !takesDecision(signal)) return relay($, payload, next);
+  if (!report || report.subagent || !state.interactive || !takesDecision(signal)) return relay($, payload, next);
   const request = Math.random().toString(36).slice(2);
   await send($, dialogs.track({ ...report, signal: { ...signal, request, answerable: true } }));
   const others = next(payload);
+  let isHidden = false;
   const result = await new Promise<HookResult>((decide) => {
-    others.then((theirs) => theirs.decision && decide(theirs)).catch(() => {});
+    const standBack = (): void => void others.then(decide, () => decide({}));
+    others.then((theirs) => theirs.decision && decide(theirs), standBack);
     next.signal.addEventListener("abort", () => decide({}));
+    dialogs.whenClosed(request, standBack);
+    $.clock.after(LONGEST_OPENING_MS, () => {
+      isHidden = dialogs.isHidden(request);
+      if (isHidden) standBack();
+    });
+    const take = (answer: Answer): void => {
+      if (isHidden || !dialogs.isShowing) throw new Error("its dialog is not open");
+      decide({ decision: decisionOf(signal, answer) });
+    };
     // A wait on the mod's own clock would use up the hook's ten seconds.
     const sleep = (milliseconds: number) => $.process.run(["sleep", String(milliseconds / 1000)]);
-    void awaitAnswer(
-      { ...transportOf($), sleep },
-      {
-        conversation: conversationId(report),
-        request,
-        isOpen: () => dialogs.isOpen(request),
-        take(answer) {
-          if (!dialogs.isShowing) throw new Error(ANSWERED_ALREADY);
-          decide({ decision: decisionOf(signal, answer) });
-        },
-      },
-    ).then(() => decide(others));
+    const dialog = { conversation: conversationId(report), request, isOpen: () => dialogs.isOpen(request), take };
+    void awaitAnswer({ ...transportOf($), sleep }, dialog).then(standBack);
   });
-  const settled = dialogs.close(request);
-  if (settled) $.clock.after(0, () => send($, settled));
+  const reports = dialogs.close(request);
+  if (isHidden && !result.decision) reports.push(dialogs.track(report));
+  $.clock.after(0, () => sendAll($, reports));
   return result;
+}
+
+async function sendAll($: Engine, reports: AgentReport[]): Promise<void> {
+  for (const report of reports) await send($, report);
 }
 
 /** The other hooks go first, since a stop that one of them blocks is no end. */
@@ -153,10 +163,6 @@ async function relayStop($: Engine, payload: Fields, next: Next): Promise<HookRe
 /** On a stop this continues the turn, as a block would, without being shown as a hook's fault. */
 function withContext(result: HookResult, message: string | undefined): HookResult {
   return message ? { ...result, additionalContext: [...(result.additionalContext ?? []), message] } : result;
-}
-
-async function settleDialogs($: Engine, answered: AgentReport[]): Promise<void> {
-  for (const report of dialogs.confirm(answered)) await send($, report);
 }
 
 async function guideSummary($: Engine, event: Fields, next: Next): Promise<HookResult> {

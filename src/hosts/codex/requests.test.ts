@@ -10,7 +10,14 @@ import { ThreadRequests } from "./requests.ts";
 const approval = (id, params = {}) => ({
   id,
   method: "item/commandExecution/requestApproval",
-  params: { threadId: "t", itemId: `call${id}`, kind: "command", cwd: "/p", command: "/bin/bash -lc 'make'", ...params },
+  params: {
+    threadId: "t",
+    itemId: `call${id}`,
+    kind: "command",
+    cwd: "/p",
+    command: "/bin/bash -lc 'make'",
+    ...params,
+  },
 });
 
 /** A watch on a stand-in for the app server, which has these requests open. */

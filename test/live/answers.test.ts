@@ -11,6 +11,11 @@ const options = [
   { label: "SQLite", description: "A file" },
 ];
 const question = { question: "Which database?", header: "Database", options };
+const delegation = {
+  "claude-code": { tool: "Agent", input: { description: "Look", prompt: "look around" } },
+  codex: { tool: "multi_agent_v1.spawn_agent", input: { message: "look around" } },
+  opencode: { tool: "task", input: { description: "Look", prompt: "look around", subagent_type: "general" } },
+};
 
 test.each([
   ["claude-code", "Do you want", "AskUserQuestion", { multiSelect: false }],
@@ -89,4 +94,18 @@ test.each([
   await terminal.waitFor("Over with choosing.");
   expect(model.turns.at(-1).fresh).toContain("SQLite");
   await expect.poll(entries).toEqual([]);
+
+  model.when("job delegate", delegation[host]).when("look around", running("touch delegated"));
+  if (host === "codex") terminal.press("BTab");
+  await terminal.type("job delegate");
+  await expect.poll(entries).toMatchObject([{ text: expect.stringMatching(/^A subagent.*touch delegated$/) }]);
+  const [delegated] = await entries();
+  if (host === "claude-code") {
+    // A hook that waited would hide this dialog.
+    expect(delegated).toMatchObject({ text: expect.stringContaining("at its terminal"), actions: [{ id: "jump" }] });
+    await terminal.waitFor(dialog);
+    await delay(700);
+    terminal.press("Enter");
+  } else await lab.tactful("act", delegated.id, "allow");
+  await expect.poll(() => exists("delegated")).toBe(true);
 });

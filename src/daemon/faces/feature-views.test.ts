@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { play } from "../../../test/support/timeline.ts";
+import { stage } from "../../features/turns/stage.test-support.ts";
 import { readFeatureViews } from "./feature-views.ts";
 
 it("shows the other lists when one cannot be read, and says so once", async () => {
@@ -14,4 +15,16 @@ it("shows the other lists when one cannot be read, and says so once", async () =
     expect(await timeline.step(read)).toEqual({ broken: [], sound: [{ text: "Fine", project: "/a" }], wide: [] });
   }
   expect(timeline.told).toMatchObject([{ text: expect.stringContaining('"broken" cannot be shown') }]);
+});
+
+it.each([
+  ["Which port?", "waiting"],
+  ["Awaiting your approval before I run it.", "waiting"],
+  ["Fixed. If you want, I can add a test.", "idle"],
+])("gives the panel what `agents` says, after %j", async (reply, state) => {
+  const { timeline, agent } = await stage();
+  await agent.turn("Mend the server", reply);
+  const { agents } = await timeline.step(readFeatureViews(timeline.engine, { projects: [], isPanel: true }));
+  expect(agents).toMatchObject([{ state, needsYou: state === "waiting" }]);
+  expect(await timeline.call("agents")).toMatchObject(agents);
 });

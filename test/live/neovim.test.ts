@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { Client } from "../../src/client/index.ts";
 import { Lab } from "./support/lab.ts";
 import { NEOVIMS, Neovim, tactfulJson } from "./support/neovim.ts";
 
@@ -176,6 +177,10 @@ describe.each(NEOVIMS)("the %s Neovim", (version) => {
     await terminal.waitFor(/tests_stale +off/);
     terminal.press("Enter");
     await editor.poll("said[#said]").toBe("Nothing needs attention.");
+
+    const report = { host: "pi", session: "alpha", cwd: lab.project, signal: { type: "prompt", text: "Brew it" } };
+    (await new Client({ env: lab.env }).post("/agents/report", JSON.stringify({ report }))).resume();
+    await terminal.waitFor(/Agents[\s\S]*pi:alpha +working · main · 1\/1 · Brew it/);
 
     await at("Tea");
     terminal.press("Enter");

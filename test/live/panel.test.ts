@@ -140,6 +140,16 @@ describe("the terminal panel", () => {
     await panel.waitFor("> SQLite, quickly please");
     panel.press("Enter");
     await expect.poll(() => JSON.stringify(lab.model.turns)).toContain("SQLite, quickly please");
+
+    await panel.waitFor(/▌ +pi:[a-z]+ +idle[\s\S]*t tell · i interrupt/);
+    lab.model.when("Add an index", { slow: true });
+    panel.press("t");
+    await panel.waitFor("Tell it:");
+    panel.press("-l", "Add an index");
+    panel.press("Enter");
+    await chat.waitFor("Working on it");
+    panel.press("i");
+    await panel.waitFor(/pi:[a-z]+ +interrupted/);
   });
 
   it("shows forge activity as it comes", async () => {

@@ -3,6 +3,7 @@
 import type { LedgerStep } from "../../core/ledger/index.ts";
 import type { Message, Nudge, Order } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 import type { Base, Unit } from "../base.ts";
 import { drop, transition } from "../decide/transition.ts";
 
@@ -47,5 +48,7 @@ function orphan(base: Base, nudge: Nudge<Message | Order>): void {
   const text = nudge.outlet === "message" ? nudge.inboxText : undefined;
   if (nudge.outlet === "message" && text === undefined) return;
   drop(base, nudge, "its conversation has ended");
-  if (text !== undefined) transition(base, { ...nudge, outlet: "inbox", text, actions: [], status: undefined }, "held");
+  const excerpt = nudge.excerpt && maskSecrets(nudge.excerpt);
+  if (text !== undefined)
+    transition(base, { ...nudge, outlet: "inbox", text, excerpt, actions: [], status: undefined }, "held");
 }

@@ -38,6 +38,22 @@ test("the task is the latest prompt that is one, and it and the reply are masked
   expect(await row()).toMatchObject({ task: null, lastReply: null, waitsFor: null });
 });
 
+test("a goal's progress shows, and an interrupt between two of its tries pauses it", async () => {
+  const { timeline, agent } = await stage({ features: FEATURES.filter(({ name }) => /todos|goals/.test(name)) });
+  await agent.tool("update_plan", { todos: { type: "list", items: [{ text: "Part", status: "pending" }] } });
+  await timeline.call("goals.set", { todos: true });
+  await agent.stop();
+  await timeline.advance("2s");
+  expect(await timeline.call("agents")).toMatchObject([{ progress: "0/1, try 1/5" }]);
+  await agent.tool("update_plan", { todos: { type: "list", items: [{ text: "Other part", status: "pending" }] } });
+  await agent.stop();
+  const heard = agent.messages.length;
+  await timeline.call("agents.interrupt", { agent: "pi" });
+  await timeline.advance("5m");
+  expect(agent.messages).toHaveLength(heard);
+  expect(await timeline.call("agents")).toMatchObject([{ progress: expect.stringContaining("paused") }]);
+});
+
 test("each has the progress of its own list, in whichever project it works", async () => {
   const { timeline } = await stage({ features: FEATURES.filter(({ name }) => name === "todos") });
   const other = timeline.agent({ host: "codex", session: "beta", cwd: "/elsewhere" });

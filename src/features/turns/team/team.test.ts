@@ -46,10 +46,10 @@ describe("tell", () => {
     const { timeline, peer, tell } = await pair({ wake: false });
     peer.details = { tmux: { socket: "/s", pane: "%1" } };
     await peer.report({ type: "update" });
-    expect((await tell("Use tabs")).done).toMatch(/cannot be woken.*tactful jump codex:beta/);
+    expect((await tell("Use password Hunter2xyz")).done).toMatch(/cannot be woken.*tactful jump codex:beta/);
     await peer.end();
     expect(timeline.inbox()).toMatchObject([
-      { text: "codex:beta ended before it got what you told it: The user's own words: Use tabs" },
+      { text: "codex:beta ended before it got what you told it: The user's own words: Use password [secret]" },
     ]);
   });
 

@@ -9,8 +9,9 @@ const CLOSE = [
   ...["gdbus", "call", "--session", "--dest", "org.freedesktop.Notifications"],
   ...["--object-path", "/org/freedesktop/Notifications", "--method", "org.freedesktop.Notifications.CloseNotification"],
 ];
-/** Some versions keep the id in a buffer for as long as they wait for a click. */
-const WAIT_FOR_ID = 2 * SECOND;
+/** Some versions keep the id in a buffer for as long as they wait for a click, unless `stdbuf` stops them. */
+const UNBUFFERED = 'command -v stdbuf >/dev/null && exec stdbuf -oL "$0" "$@"; exec "$0" "$@"';
+const WAIT_FOR_ID = 5 * SECOND;
 
 export const linux: Notifier = {
   program: PROGRAM,
@@ -29,12 +30,16 @@ function notifySend(
   { title, text, project, onClick }: Note,
   around: Surroundings,
 ): Promise<Posting> {
-  const child = spawn(PROGRAM, ["--app-name=Tactful", ...options, "--", title, literal(text)], {
-    cwd: "/",
-    env: { ...around.session(project), LANGUAGE: "en" },
-    stdio: ["ignore", "pipe", "pipe"],
-    timeout: onClick ? HOUR : LONGEST_POST,
-  });
+  const child = spawn(
+    "/bin/sh",
+    ["-c", UNBUFFERED, PROGRAM, "--app-name=Tactful", ...options, "--", title, literal(text)],
+    {
+      cwd: "/",
+      env: { ...around.session(project), LANGUAGE: "en" },
+      stdio: ["ignore", "pipe", "pipe"],
+      timeout: onClick ? HOUR : LONGEST_POST,
+    },
+  );
   const stop = (): void => void child.kill();
   process.once("exit", stop);
   let id: string | undefined;
@@ -55,11 +60,12 @@ function notifySend(
       id = line;
       resolve({ isShown: true, close });
     });
-    child.on("error", () => reject(new Error(`${PROGRAM} is not on the PATH`)));
+    child.on("error", reject);
     child.on("close", (code) => {
       clearTimeout(unsure);
       process.off("exit", stop);
       if (code === 0) resolve({ isShown: true, close });
+      else if (code === 127) reject(new Error(`${PROGRAM} is not on the PATH`));
       else reject(new Error(complaint.trim() || `${PROGRAM} failed`));
     });
   });

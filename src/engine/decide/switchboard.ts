@@ -5,6 +5,7 @@ import type { Digest } from "../bulletins.ts";
 import type { Checks } from "../checks/checks.ts";
 import { SCHEDULED_EVENT } from "../checks/context.ts";
 import { brokenRuleKey } from "../checks/health.ts";
+import { deliveryIn, startDelivery } from "../deliver/deliveries.ts";
 import { digestOf, inboxEntries, releaseHeld, requireNotice } from "../deliver/inbox.ts";
 import { FOCUS_EXPIRED, HEALTH } from "../own-rules.ts";
 import { clear, transition } from "./transition.ts";
@@ -114,6 +115,11 @@ export class Switchboard {
     controls.set({ focus: undefined });
     store.jobs.delete(FOCUS_EXPIRED);
     bulletins.changed();
+    // The digest is their one interruption at the desk, but the person may have left since.
+    for (const notice of store.nudges.withStatus("open")) {
+      const isOwed = notice.blocks || (notice.promised && notice.createdAt >= focus.since);
+      if (isOwed && !deliveryIn(this.#base, notice)) startDelivery(this.#base, { ...notice, seen: true });
+    }
     const entries = inboxEntries(this.#base).filter(({ createdAt }) => createdAt >= focus.since);
     return digestOf("Focus mode is off.", entries);
   }

@@ -140,6 +140,17 @@ describe("the ladder", () => {
     expect(phone.sent).toEqual([]);
   });
 
+  it("pushes a wait that focus mode held back, once that is over", async () => {
+    const { timeline, desktop, phone, tell } = stage();
+    await timeline.step(timeline.engine.switches.focus(30 * MINUTE));
+    await tell("Allow?", { blocks: true });
+    await tell("Finished");
+    await timeline.advance("29m");
+    expect(phone.sent).toEqual([]);
+    await timeline.advance("4m");
+    expect([desktop.sent, phone.sent]).toEqual([[], [["Allow?"]]]);
+  });
+
   it("does not push a standing finding that has stopped being true", async () => {
     let isTrue = true;
     const { timeline, desktop, phone } = stage({

@@ -52,16 +52,20 @@ export class Ladder {
   /** What may interrupt now and is wanted, the most urgent first. */
   due(isWanted: (delivery: Delivery) => boolean): Climbing[] {
     return deliveries(this.#base)
-      .filter((delivery) => !this.#taken.has(delivery.id) && isWanted(delivery))
+      .filter(isWanted)
       .flatMap((delivery) => this.#climbing(delivery) ?? [])
       .sort((a, b) => rank(b.entry.priority) - rank(a.entry.priority));
   }
 
   offers(): Climbing[] {
-    return this.due(({ rungs, metAt }) => rungs.includes("editor") && metAt === undefined);
+    return this.due((delivery) => delivery.rungs.includes("editor") && this.awaitsDesk(delivery));
   }
 
-  /** Keeps a delivery from all others until the returned function is called. */
+  awaitsDesk({ id, metAt }: Delivery): boolean {
+    return metAt === undefined && !this.#taken.has(id);
+  }
+
+  /** Keeps a delivery from the rest of the desk until the returned function is called. */
   take({ delivery }: Climbing): () => void {
     this.#taken.add(delivery.id);
     return () => void this.#taken.delete(delivery.id);

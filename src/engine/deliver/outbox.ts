@@ -93,8 +93,10 @@ export class Outbox {
 
   #due({ name, rung, takes }: Channel): Climbing[] {
     return this.#ladder
-      .due(({ rungs, tried, metAt }) => rungs.includes(rung) && !tried.includes(name) && (rung === "afar" || !metAt))
-      .filter(({ entry }) => takes?.(entry) ?? true);
+      .due(({ rungs, tried }) => rungs.includes(rung) && !tried.includes(name))
+      .filter(
+        ({ delivery, entry }) => (rung === "afar" || this.#ladder.awaitsDesk(delivery)) && (takes?.(entry) ?? true),
+      );
   }
 
   #settled({ name }: Channel): Posted[] {

@@ -81,6 +81,7 @@ export class Replies {
     const ignore = (why: string): undefined => void log(`A reply on ${this.#channel} was ignored: ${why}.`);
     const [, key = "", input = ""] = /^\s*([a-z\d]+)[:,.]?(?:\s+([\s\S]*))?$/i.exec(reply) ?? [];
     const digest = digestOf(key.toLowerCase());
+    await engine().ladder.ready();
     store.rows.put(cursors, "", this.#channel, cursor, clock.now());
     const [id, offer] = store.rows.entries(offers, this.#channel).find(([, { actions }]) => actions[digest]) ?? [];
     if (id === undefined || !offer) return ignore("its secret or code is unknown, used or expired");

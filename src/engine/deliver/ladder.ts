@@ -49,6 +49,12 @@ export class Ladder {
     if (deliveries(this.#base).length > 0) this.#base.write(() => climbSoon(this.#base));
   }
 
+  /** Just after a start, an entry lacks its handlers and its project's settings until their files have been read. */
+  async ready(): Promise<void> {
+    const projects = new Set(deliveries(this.#base).map((each) => noticeOf(this.#base, each)?.route.project));
+    await Promise.all([...projects].map((project) => this.#base.machine.prepare(project)));
+  }
+
   /** What may interrupt now and is wanted, the most urgent first. */
   due(isWanted: (delivery: Delivery) => boolean): Climbing[] {
     return deliveries(this.#base)
@@ -116,6 +122,7 @@ export class Ladder {
   async #climb(): Promise<void> {
     const { outreach, write, store, bulletins } = this.#base;
     if (!outreach) return;
+    await this.ready();
     const open = write(() => deliveries(this.#base).flatMap((each) => this.#climbing(each) ?? this.#callOff(each)));
     const presence = open.length > 0 ? await outreach.presenceFor(open.map(({ entry }) => entry)) : [];
     const canPush = outreach.channels().some(({ rung }) => rung === "afar");

@@ -109,6 +109,7 @@ export class Outbox {
     const { write, store, bulletins } = this.#base;
     const channel = this.#channels().find((each) => each.name === name);
     if (!channel) return;
+    await this.#ladder.ready();
     // What could not be recorded would be sent again and again.
     await store.db.durably(() => write(() => climbSoon(this.#base)));
     const due = this.#due(channel);

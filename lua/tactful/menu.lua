@@ -54,13 +54,15 @@ end
 ---@return tactful.Choice[]
 local function own_choices(entry)
   local choices = {}
-  for _, action in ipairs(entry.actions) do
+  local customs = require("tactful.reminders").actions_of(entry)
+  -- A reminder's custom actions take the place of its plain "Done".
+  for _, action in ipairs(#customs == 0 and entry.actions or {}) do
     local function run()
       choose(entry, action)
     end
     table.insert(choices, { label = action.label, harmless = action.harmless, run = run })
   end
-  for _, custom in ipairs(require("tactful.reminders").actions_of(entry)) do
+  for _, custom in ipairs(customs) do
     local function run()
       ui.guarded(custom.label, custom.run or function() end)
     end

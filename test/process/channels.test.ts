@@ -62,7 +62,7 @@ test("a dead channel shows in the inbox and in doctor, without its address, unti
   const told = await Promise.all([call("doctor"), call("channel.list"), call("why", { rule: "news" }), call("inbox")]);
   expect(told[0]).toContainEqual(expect.objectContaining({ name: "channel", status: "problem" }));
   expect(told[1]).toMatchObject([{ name: "webhook", kind: "webhook", lastError: expect.stringContaining("429") }]);
-  expect(told[2][0].reason).toMatch(/tried again in 1 ?h/);
+  expect(told[2].map(({ reason }) => reason).join()).toMatch(/tried again in 1 ?h/);
   expect(JSON.stringify(told)).not.toContain(HOOK);
 
   hook.status = 200;

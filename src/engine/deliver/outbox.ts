@@ -18,6 +18,8 @@ export interface Climbing {
 
 /** What the outbox needs of the ladder that owns it. */
 interface Rungs {
+  ready(): Promise<void>;
+  awaitsDesk(delivery: Delivery): boolean;
   due(isWanted: (delivery: Delivery) => boolean): Climbing[];
   take(climbing: Climbing): () => void;
   confirm(climbing: Climbing): Promise<Climbing | undefined>;

@@ -1,6 +1,7 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { isAlive } from "../../src/system/processes.ts";
 import { recorded } from "../fixtures/hosts/index.ts";
 import { installedHook } from "../support/hooks.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -59,4 +60,15 @@ test("a daemon that hangs lets a held stop go", async () => {
   await expect.poll(() => existsSync(join(box.project, "began"))).toBe(true);
   process.kill(pid, "SIGSTOP");
   expect(await stop.finally(() => process.kill(pid, "SIGCONT"))).toEqual({ code: 0, stdout: "", stderr: "" });
+});
+
+test("a check does not outlive a daemon that is killed, and the next runs it again", async () => {
+  const { box, payload } = await setUp();
+  await box.run(["goal", "--until", "test -e pid && exit; echo $$ >new; mv new pid; sleep 100"]);
+  const stop = installedHook(box, JSON.stringify(payload("Stop")));
+  await expect.poll(() => existsSync(join(box.project, "pid"))).toBe(true);
+  await box.kill();
+  await stop;
+  await expect.poll(() => isAlive(Number(readFileSync(join(box.project, "pid"), "utf8")))).toBe(false);
+  await expect.poll(() => box.json(["goal"])).toMatchObject([{ state: "passed" }]);
 });

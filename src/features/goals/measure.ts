@@ -27,9 +27,11 @@ const CANNOT_RUN = [126, 127];
 
 /**
  * Prints the end of both streams in their order, however much there is, and then the exit status. It ends what the
- * command has left running in its process group, which would otherwise hold the pipe open.
+ * command has left running in its process group, which would otherwise hold the pipe open. It ends itself if the daemon
+ * dies, since nobody would then enforce the time limit, and the next daemon runs the check again.
  */
-const RUNNER = `trap '' TERM
+const RUNNER = `{ while kill -0 $PPID; do sleep 1; done; kill -s KILL 0; } >/dev/null 2>&1 &
+trap '' TERM
 { (trap - TERM; sh -n -c "$1" || exit 127; exec sh -c "$1") </dev/null; printf '\\n%s' "$?"; kill 0; } 2>&1 | tail -c 100000`;
 
 export async function shortfallsOf(context: Context, goal: Goal): Promise<Shortfall[]> {

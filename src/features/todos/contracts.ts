@@ -8,6 +8,8 @@ declare module "../../core/context.ts" {
     todos: {
       openItems(): { text: string; status: TodoStatus }[];
       progress(): { done: number; total: number } | undefined;
+      /** When it was last written to. */
+      updatedAt(): number | undefined;
     };
   }
 }

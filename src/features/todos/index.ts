@@ -77,6 +77,7 @@ export const todos = defineFeature({
           .filter(isOpen)
           .map(({ text, status }) => ({ text, status })),
       progress: () => currentProgress(context),
+      updatedAt: () => currentList(context)?.updatedAt,
     }),
   },
   statusline: {

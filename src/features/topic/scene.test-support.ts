@@ -8,6 +8,7 @@ const neighbours = (todos) => ({
     todos: () => ({
       openItems: () => todos.map((text) => ({ text, status: "pending" })),
       progress: () => undefined,
+      updatedAt: () => undefined,
     }),
     questions: () => ({ openQuestions: () => ["Retry on 429 too?"] }),
   },

@@ -12,6 +12,7 @@ import { maskSecrets } from "../../secrets/index.ts";
 import { answerActions, giveAnswer } from "./answering.ts";
 import { endedUnseen, hasGoal, isPersonsPrompt, jumpActions, LONG_TURN } from "./conversations.ts";
 import { NEEDS_INPUT, questionsOf } from "./questions.ts";
+import { timersOf } from "./timers.ts";
 import { asExcerpt, openWaits } from "./waits.ts";
 
 const RULE = "agent_waiting";
@@ -68,6 +69,14 @@ function stillOpen({ service }: Context): string {
     : "";
 }
 
+/** It worked on its list in this turn, left most of it open, and neither asked anything nor means to come back. */
+function hasStoppedShort(context: Context, { id, turn, planMode }: Conversation): boolean {
+  const todos = context.service("todos");
+  const { done = 0, total = 0 } = todos?.progress() ?? {};
+  if (!turn || turn.asked || planMode || done * 2 >= total) return false;
+  return turn.toolCalls > 0 && (todos?.updatedAt() ?? 0) >= turn.startedAt && timersOf(context, id).length === 0;
+}
+
 function endingEntry(
   context: RuleContext<string>,
   conversation: Conversation,
@@ -77,15 +86,20 @@ function endingEntry(
   const { outcome, durationMs, inferred } = event.data;
   const { jobStartedAt, backgroundWork } = conversation.turn ?? {};
   const took = jobStartedAt === undefined ? durationMs : event.at - jobStartedAt;
+  const isShort = took <= LONG_TURN;
   if (outcome === "failed") return failureEntry(name, event);
   if (inferred && conversation.crashed) return { text: `${name} crashed in the middle of a turn.` };
 
   if (outcome === "interrupted") context.explain("the turn was interrupted");
   else if (backgroundWork) context.explain("the agent is waiting on background work");
   else if (hasGoal(context, conversation)) context.explain("its goal says how the job ends");
-  else if (took <= LONG_TURN) context.explain("the turn took no more than a minute");
+  else if (isShort && !hasStoppedShort(context, conversation)) context.explain("the turn took no more than a minute");
   else if (hasJustAsked(context, conversation, event)) context.explain("its question is in the inbox instead");
-  else return { text: `${name} finished after ${formatSpan(took)}${stillOpen(context)}.` };
+  else {
+    // Whoever has just prompted it is probably still there.
+    const seen = (isShort && event.origin !== "nudge") || undefined;
+    return { text: `${name} finished after ${formatSpan(took)}${stillOpen(context)}.`, seen };
+  }
   return undefined;
 }
 

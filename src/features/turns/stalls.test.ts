@@ -56,6 +56,51 @@ it("a finished turn says what is still open", async () => {
   ]);
 });
 
+describe("a short turn", () => {
+  async function shortTurn(done: number) {
+    const scene = await stage({ features: [todos] });
+    const work = async (upTo = done) => {
+      const items = [..."ABCDEF"].map((text, at) => ({ text, status: at < upTo ? "completed" : "pending" }));
+      await scene.agent.tool("TodoWrite", { todos: { type: "list", items } });
+      await scene.timeline.advance("20s");
+    };
+    return { ...scene, work };
+  }
+
+  it("that leaves most of its list open is reported, and the next, which is about something else, is not", async () => {
+    const { timeline, agent, work, entries } = await shortTurn(2);
+    await work();
+    await agent.stop("TASK COMPLETED");
+    expect(entries("agent_waiting")).toMatchObject([{ text: expect.stringContaining("20s, but stopped at 2/6") }]);
+    expect(timeline.store.nudges.withStatus("open")).toMatchObject([{ seen: true }]);
+    await agent.prompt();
+    await agent.tool("read");
+    await agent.stop();
+    expect(entries("agent_waiting")).toEqual([]);
+  });
+
+  it("that a timer began interrupts, unless the agent has set another", async () => {
+    const { timeline, agent, work, entries } = await shortTurn(2);
+    await work(1);
+    await agent.call("timer", POLL);
+    await agent.stop();
+    expect(entries("agent_waiting")).toEqual([]);
+    await timeline.advance("5m");
+    await work();
+    await agent.stop();
+    expect(timeline.store.nudges.withStatus("open").map(({ rule, seen }) => [rule, seen])).toEqual([
+      ["agent_waiting", undefined],
+    ]);
+  });
+
+  it("that does half of its list is not reported", async () => {
+    const { agent, work, entries } = await shortTurn(3);
+    await work();
+    await agent.stop();
+    expect(entries("agent_waiting")).toEqual([]);
+  });
+});
+
 describe("a working agent that gives no sign", () => {
   it("is reported once, and the entry goes with its next sign", async () => {
     const { timeline, agent, entries } = await stage();

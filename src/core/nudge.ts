@@ -1,3 +1,4 @@
+import type { Abilities } from "./agent.ts";
 import type { Route } from "./event.ts";
 import type { Action, MessageFinding, Moment, NoticeFinding, OrderName, Priority } from "./finding.ts";
 import type { PolicyName } from "./policy.ts";
@@ -139,4 +140,9 @@ export interface RuleStats {
   tokens: number;
   /** Extra model requests. One that several rules shared is split between them. */
   requests: number;
+}
+
+/** Whether it can still keep the agent going when its check has outlasted the turn: by a wake, or a stop that is held. */
+export function reachesAgentLate({ tries }: Message, abilities: Abilities): boolean {
+  return abilities.wake || (Boolean(tries) && abilities.continue === "inline");
 }

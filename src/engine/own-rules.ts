@@ -2,7 +2,8 @@ import { nameOf } from "../core/conversation.ts";
 import { Refusal } from "../core/errors.ts";
 import { CORE_EVENT_KINDS, type EventDraft, type Route } from "../core/event.ts";
 import { defineFeature, defineListener } from "../core/feature.ts";
-import type { Message, Nudge } from "../core/nudge.ts";
+import type { Priority } from "../core/finding.ts";
+import type { Message } from "../core/nudge.ts";
 import { defineRule } from "../core/rule.ts";
 import { clip } from "../core/text.ts";
 import { maskSecrets } from "../secrets/index.ts";
@@ -13,7 +14,7 @@ declare module "../core/event.ts" {
     "tactful.problem": { key: string; text: string };
     /** `idle`: the agent stands still, with work to do. */
     "tactful.limit": { reason: string; idle?: boolean };
-    "tactful.doubt": { key: string; text: string };
+    "tactful.doubt": { key: string; text: string; priority?: Priority };
   }
 }
 
@@ -31,11 +32,11 @@ export function limitTripped({ project, conversation }: Route, reason: string, i
   return { kind: "tactful.limit", project, conversation, data: { reason, idle } };
 }
 
-export function wakeWithheld(message: Nudge<Message>, reason: string): EventDraft {
+export function wakeWithheld(message: Message, reason: string, priority?: Priority): EventDraft {
   const { rule, key, label, text, route, turn, survivesInterrupt } = message;
   const outlook = turn === undefined || survivesInterrupt ? "This goes with your next prompt" : "It has not been told";
   const words = `was not woken, because ${reason}. ${outlook}: [${label}] ${clip(maskSecrets(text), 500)}`;
-  return { kind: "tactful.doubt", ...route, data: { key: `${rule}/${key}`, text: words } };
+  return { kind: "tactful.doubt", ...route, data: { key: `${rule}/${key}`, text: words, priority } };
 }
 
 /** How the engine speaks of itself: as rules, under the same gates as any other. */
@@ -90,12 +91,12 @@ export const ownRules = defineFeature({
     defineRule({
       name: DOUBT,
       label: "Not woken",
-      description: "An agent is due a wake, and Tactful may have missed an Esc",
+      description: "An agent is due a wake, and cannot be woken, or Tactful may have missed an Esc",
       on: "tactful.doubt",
       scope: "conversation",
       keep: true,
       check: ({ event: { data }, conversation }) =>
-        conversation && { key: data.key, text: `${nameOf(conversation)} ${data.text}` },
+        conversation && { ...data, text: `${nameOf(conversation)} ${data.text}` },
     }),
   ],
   listeners: [

@@ -5,12 +5,13 @@ import { isWithin } from "../../core/duration.ts";
 import type { Outlet } from "../../core/finding.ts";
 import { judge } from "../../core/gates/index.ts";
 import { bodyOf } from "../../core/message.ts";
-import type { Candidate, Message, Nudge, Order } from "../../core/nudge.ts";
+import { type Candidate, type Message, type Nudge, type Order, reachesAgentLate } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
 import type { Base, Unit } from "../base.ts";
 import type { CheckRequest } from "../checks/context.ts";
 import { announce } from "../deliver/inbox.ts";
-import { limitTripped } from "../own-rules.ts";
+import { limitTripped, wakeWithheld } from "../own-rules.ts";
+import { LONGEST_WAIT_FOR_RULES } from "../waiting.ts";
 import { candidateFor } from "./candidates.ts";
 import { situationOf } from "./situation.ts";
 import { clear, explain, transition, withNote } from "./transition.ts";
@@ -95,6 +96,7 @@ function decideOne(base: Base, unit: Unit, check: Checked, fresh: Candidate): Ef
       reason: withNote(planFor(candidate, conversation), note),
     });
     base.bulletins.send({ type: "agent", conversation: conversation.id });
+    if (candidate.outlet === "message") noteMissedTurn(unit, candidate, conversation);
   }
   return { stored: true, notified: !forced };
 }
@@ -116,6 +118,14 @@ function noteUnheeded(base: Base, unit: Unit, said: Nudge<Message>): void {
   if (said.moment !== "continue" || policyOf(said).stands || said.unheeded) return;
   transition(base, { ...said, unheeded: true }, said.status);
   unit.emit(limitTripped(said.route, `"${said.label}" still holds after the agent was told, and will not be repeated`));
+}
+
+/** It was to keep the agent going, which now stands still. The person has heard of a long turn's end, so this is quiet. */
+function noteMissedTurn(unit: Unit, message: Message, { abilities, turn, endedAt }: Conversation): void {
+  const isSlow = unit.now - (message.checkedAt ?? unit.now) > LONGEST_WAIT_FOR_RULES;
+  if (!isSlow || turn?.outcome !== "completed" || endedAt !== undefined || reachesAgentLate(message, abilities)) return;
+  const reason = "it cannot be as it runs, and the check outlasted its turn";
+  unit.emit(wakeWithheld(message, reason, "low"), { origin: "nudge" });
 }
 
 function wordsOf(nudge: Candidate): string {

@@ -43,10 +43,28 @@ describe("a slow continuation", () => {
     expect(agent.deliveries).toMatchObject([{ to: "idle", message: expect.stringContaining("run 1") }]);
   });
 
-  it("holds no stop, and never comes with the next prompt", async () => {
-    const { timeline, agent, stop } = await scene({}, { abilities: { wake: false } });
-    expect(await stop()).toEqual({});
-    expect(await agent.prompt()).toEqual({});
+  it.each([true, false])(
+    "that can wake nothing tells the person, and is checked again at the next prompt (still failing: %s)",
+    async (isFailing) => {
+      const { world, timeline, agent, stop, finishCheck } = await scene({}, { abilities: { wake: false } });
+      const toolResult = () => agent.report({ type: "tool.finished", tool: "read", ok: true, takesContext: true });
+      expect(await stop()).toEqual({});
+      expect(timeline.inbox()).toMatchObject([{ priority: "low", text: expect.stringMatching(/not woken.*run 1/) }]);
+      world.isFailing = isFailing;
+      const prompt = agent.prompt();
+      await finishCheck();
+      expect([await prompt, timeline.inbox()]).toEqual([{}, []]);
+      await timeline.advance("20s");
+      await toolResult();
+      await toolResult();
+      expect(agent.messages).toEqual(isFailing ? [expect.stringContaining("run 2")] : []);
+    },
+  );
+
+  it("is not run again at a prompt where the turn's end can wake the agent", async () => {
+    const { world, timeline, agent, stop } = await scene({});
+    await stop("Which database should I use?");
+    expect([await agent.prompt(), world.runs]).toEqual([{}, 1]);
     expect(timeline.why("tests")).toContainEqual(expect.objectContaining({ outcome: "cleared" }));
   });
 

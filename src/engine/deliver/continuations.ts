@@ -1,6 +1,6 @@
-import type { Conversation } from "../../core/conversation.ts";
+import { type Conversation, isRunning } from "../../core/conversation.ts";
 import { isWithin, SECOND } from "../../core/duration.ts";
-import type { Message, Nudge, Order } from "../../core/nudge.ts";
+import { type Message, type Nudge, type Order, reachesAgentLate } from "../../core/nudge.ts";
 import type { Base } from "../base.ts";
 import type { Checks } from "../checks/checks.ts";
 import { keyOf } from "../checks/lanes.ts";
@@ -37,16 +37,21 @@ export class Continuations {
   }
 
   /** Whether a nudge may be said as it is. If not, it is checked again, and offered anew if it still holds. */
-  isFresh(nudge: Nudge<Message | Order>, { id, turn, lastSeenAt }: Conversation, awaited?: Pending): boolean {
+  isFresh(nudge: Nudge<Message | Order>, conversation: Conversation, awaited?: Pending): boolean {
     if (nudge.outlet !== "message" || nudge.checkedAt === undefined) return true;
     const { clock, work, write, bulletins } = this.#base;
+    const { id, turn, lastSeenAt, abilities } = conversation;
+    const isInLaterTurn = turn !== undefined && isRunning(conversation) && nudge.turn !== turn.id;
+    if (isInLaterTurn && nudge.midTurn && nudge.checkedAt >= turn.startedAt) return true;
     if (nudge.checkedAt >= lastSeenAt && isWithin(nudge.updatedAt, FRESH_FOR, clock.now())) return true;
     if (this.#checks.lanes.last(nudge.rule, nudge.scope)) return false;
 
     const check = this.#checks.sources.get(keyOf(nudge.rule, nudge.scope));
-    // A slow check would miss the prompt, and this turn's end runs it anyway.
     const isTooSlow = nudge.updatedAt - nudge.checkedAt > LONGEST_WAIT_FOR_RULES && nudge.turn !== turn?.id;
-    if (!check || isTooSlow) {
+    // A slow check misses the prompt. This turn's end runs it anyway, but where that cannot reach the agent either, a
+    // tool's result must carry it.
+    const goesMidTurn = isTooSlow && isInLaterTurn && !reachesAgentLate(nudge, abilities);
+    if (!check || (isTooSlow && !goesMidTurn)) {
       write(() => clear(this.#base, nudge, "it had waited, and could not be checked again in time"));
       return false;
     }
@@ -59,7 +64,14 @@ export class Continuations {
         if (!found) return clear(this.#base, waiting, "it had waited, and a recheck did not find it again");
         transition(
           this.#base,
-          { ...waiting, text: found.text, excerpt: found.excerpt, checkedAt, updatedAt: now },
+          {
+            ...waiting,
+            text: found.text,
+            excerpt: found.excerpt,
+            midTurn: goesMidTurn || waiting.midTurn,
+            checkedAt,
+            updatedAt: now,
+          },
           "queued",
         );
         bulletins.send({ type: "agent", conversation: id });

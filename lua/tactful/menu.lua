@@ -51,6 +51,20 @@ function M.snooze(entry)
 end
 
 ---@param entry tactful.Entry
+---@return string
+local function whole_prompt_of(entry)
+  local is_elsewhere = entry.project and not vim.startswith(session.here() .. "/", entry.project .. "/")
+  local source = ui.title() .. (is_elsewhere and " · " .. ui.project_name(entry.project) or "")
+  return ui.line(("[%s] %s"):format(source, entry.text))
+end
+
+---@param entry tactful.Entry
+---@return string
+local function prompt_of(entry)
+  return ui.clip(whole_prompt_of(entry), LONGEST_PROMPT)
+end
+
+---@param entry tactful.Entry
 ---@return tactful.Choice[]
 local function own_choices(entry)
   local choices = {}
@@ -60,7 +74,9 @@ local function own_choices(entry)
     local function run()
       choose(entry, action)
     end
-    table.insert(choices, { label = action.label, harmless = action.harmless, run = run })
+    local is_cut = action.afar == "if-whole" and prompt_of(entry) ~= whole_prompt_of(entry)
+    local label = is_cut and action.label .. ", though not all of it is shown" or action.label
+    table.insert(choices, { label = label, harmless = action.harmless, run = run })
   end
   for _, custom in ipairs(customs) do
     local function run()
@@ -120,10 +136,7 @@ local function open(entry, before_running, is_unasked)
   local labels = vim.tbl_map(function(choice)
     return ui.line(choice.label)
   end, choices)
-  local is_elsewhere = entry.project and not vim.startswith(session.here() .. "/", entry.project .. "/")
-  local source = ui.title() .. (is_elsewhere and " · " .. ui.project_name(entry.project) or "")
-  local prompt = ui.clip(ui.line(("[%s] %s"):format(source, entry.text)), LONGEST_PROMPT)
-  vim.ui.select(labels, { prompt = prompt, kind = "tactful" }, function(label, index)
+  vim.ui.select(labels, { prompt = prompt_of(entry), kind = "tactful" }, function(label, index)
     index = label and (index or vim.fn.index(labels, label) + 1)
     local choice = index and choices[index]
     if not (choice and choice.run) then

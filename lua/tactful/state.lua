@@ -6,6 +6,7 @@ local M = {}
 ---@field label string
 ---@field harmless? boolean
 ---@field asks? string
+---@field afar? "always"|"if-whole"
 
 --- Times are milliseconds since the epoch.
 ---@class tactful.Entry

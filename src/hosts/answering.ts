@@ -23,6 +23,15 @@ export interface OpenRequest {
 
 export const ANSWERED_ALREADY = "it has been answered at the terminal";
 
+/** The answer was sent, and it is not known whether it counted. */
+export class Unconfirmed extends Error {}
+
+/** What became of an answer. It is empty if the host took it. */
+export interface Receipt {
+  refusal?: string;
+  isUnconfirmed?: boolean;
+}
+
 /** Waits for the person's answer while the dialog is open. It never rejects, and without a daemon nothing happens. */
 export async function awaitAnswer(transport: Pick<Transport, "post" | "sleep">, dialog: OpenRequest): Promise<void> {
   const { conversation, request } = dialog;
@@ -38,19 +47,20 @@ export async function awaitAnswer(transport: Pick<Transport, "post" | "sleep">, 
     if (order?.over) return;
     if (!order && dialog.isOpen()) await transport.sleep(RESEND_MS).catch(() => {});
     if (!order?.answer) continue;
-    const refusal = await refusalOf(dialog, order.answer, order.deadline ?? 0);
-    await post("answered", { refusal }, PATIENCE_MS).catch(() => {});
-    if (refusal === undefined) return;
+    const receipt = await give(dialog, order.answer, order.deadline ?? 0);
+    await post("answered", receipt, PATIENCE_MS).catch(() => {});
+    if (receipt.refusal === undefined) return;
   }
 }
 
-async function refusalOf(dialog: OpenRequest, answer: Answer, deadline: number): Promise<string | undefined> {
-  if (!dialog.isOpen()) return ANSWERED_ALREADY;
-  if (Date.now() > deadline) return "it came too late";
+async function give(dialog: OpenRequest, answer: Answer, deadline: number): Promise<Receipt> {
+  if (!dialog.isOpen()) return { refusal: ANSWERED_ALREADY };
+  if (Date.now() > deadline) return { refusal: "it came too late" };
   try {
     await dialog.take(answer);
-    return undefined;
+    return {};
   } catch (error) {
-    return error instanceof Error ? error.message : "the host refused it";
+    const refusal = error instanceof Error ? error.message : "the host refused it";
+    return { refusal, isUnconfirmed: error instanceof Unconfirmed };
   }
 }

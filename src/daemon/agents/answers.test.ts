@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { defineRule } from "../../core/rule.ts";
 import { stage } from "../../features/turns/stage.test-support.ts";
-import { awaitAnswer } from "../../hosts/answering.ts";
+import { awaitAnswer, Unconfirmed } from "../../hosts/answering.ts";
 import { Answers } from "./answers.ts";
 
 /** An agent whose adapter waits for answers as the real ones do, with the socket left out. */
@@ -16,9 +16,9 @@ async function scene(options = {}) {
   });
   const transport = {
     async post(path, json) {
-      const { refusal, ...name } = JSON.parse(json);
+      const name = JSON.parse(json);
       const isPoll = path === "/agents/answer";
-      const reply = isPoll ? await answers.next(name, new AbortController().signal) : answers.confirm(name, refusal);
+      const reply = isPoll ? await answers.next(name, new AbortController().signal) : answers.confirm(name);
       return { status: 200, text: JSON.stringify(reply ?? {}) };
     },
   };
@@ -81,6 +81,12 @@ test("an answer that the host refuses leaves the entry, and the next is taken", 
   expect(inbox()).toHaveLength(1);
   await asked.act("allow");
   expect(inbox()).toEqual([]);
+});
+
+test("an answer that the host cannot confirm is not claimed", async () => {
+  const asked = await (await scene()).ask("a");
+  asked.take.mockRejectedValueOnce(new Unconfirmed("it does not tell"));
+  await expect(asked.act("deny")).rejects.toThrow("was sent, but may have failed: it does not tell.");
 });
 
 test("an answer that a suspended host reads too late is not given", async () => {

@@ -1,10 +1,11 @@
 import { EventEmitter, once } from "node:events";
 import type { AgentReport } from "../../core/agent.ts";
-import type { Conversation } from "../../core/conversation.ts";
+import { type Conversation, nameOf } from "../../core/conversation.ts";
 import { SECOND } from "../../core/duration.ts";
+import { messageOf, Refusal } from "../../core/errors.ts";
 import type { Answer } from "../../core/wait.ts";
 import type { Engine } from "../../engine/engine.ts";
-import type { AnswerOrder } from "../../hosts/answering.ts";
+import { type AnswerOrder, type Receipt, Unconfirmed } from "../../hosts/answering.ts";
 import { LONG_POLL_MS, RESEND_MS } from "../../hosts/link.ts";
 import { RemoteRequests } from "./remote-requests.ts";
 
@@ -13,8 +14,9 @@ const LONGEST_ABSENCE = RESEND_MS + SECOND;
 /** An adapter may give its host the answer for this long. */
 const TIME_TO_GIVE = 3 * SECOND;
 const TIME_TO_CONFIRM = TIME_TO_GIVE + 2 * SECOND;
+const NO_RECEIPT: Receipt = { refusal: "the agent did not confirm it", isUnconfirmed: true };
 
-export interface RequestName {
+interface RequestName {
   conversation: string;
   request: string;
 }
@@ -43,15 +45,24 @@ export class Answers {
 
   /** Rejects, with the reason, unless the host took it. */
   async give(conversation: Conversation, request: string, answer: Answer): Promise<void> {
-    if (this.remote.serves(conversation)) return this.remote.answer(conversation, request, answer);
+    try {
+      if (this.remote.serves(conversation)) await this.remote.answer(conversation, request, answer);
+      else await this.#giveToAdapter(conversation, request, answer);
+    } catch (error) {
+      const outcome = error instanceof Unconfirmed ? "was sent, but may have failed" : "failed";
+      throw new Refusal(`Your answer to ${nameOf(conversation)} ${outcome}: ${messageOf(error)}.`);
+    }
+  }
+
+  async #giveToAdapter(conversation: Conversation, request: string, answer: Answer): Promise<void> {
     const key = keyOf({ conversation: conversation.id, request });
     if (!this.#polls.has(key)) await this.#hear(`poll ${key}`, LONGEST_ABSENCE);
     const poll = this.#polls.get(key);
     if (!poll) throw new Error("the agent is not listening for it");
     const receipt = this.#hear(`receipt ${key}`, TIME_TO_CONFIRM);
     poll.reply({ answer, deadline: Date.now() + TIME_TO_GIVE });
-    const [refusal] = (await receipt) ?? ["the agent did not confirm it"];
-    if (refusal) throw new Error(refusal);
+    const [{ refusal, isUnconfirmed } = NO_RECEIPT] = await receipt;
+    if (refusal !== undefined) throw isUnconfirmed ? new Unconfirmed(refusal) : new Error(refusal);
   }
 
   /** For an adapter. The order is empty if the wait ends first. */
@@ -72,8 +83,8 @@ export class Answers {
     });
   }
 
-  confirm(name: RequestName, refusal: string | undefined): void {
-    this.#news.emit(`receipt ${keyOf(name)}`, refusal);
+  confirm(receipt: RequestName & Receipt): void {
+    this.#news.emit(`receipt ${keyOf(receipt)}`, receipt);
   }
 
   close(): void {
@@ -86,7 +97,7 @@ export class Answers {
     return this.#engine.agents.get(conversation)?.waits?.some((wait) => wait.request === request) ?? false;
   }
 
-  #hear(news: string, patience: number): Promise<string[] | undefined> {
-    return once(this.#news, news, { signal: AbortSignal.timeout(patience) }).catch(() => undefined);
+  #hear(news: string, patience: number): Promise<Receipt[]> {
+    return once(this.#news, news, { signal: AbortSignal.timeout(patience) }).catch(() => []);
   }
 }

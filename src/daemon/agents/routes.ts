@@ -75,7 +75,7 @@ export class AgentRoutes {
     route("next", nextRequest, ({ conversation }, exchange) => this.#next(conversation, exchange));
     route("held", heldRequest, ({ conversation, call }, exchange) => this.#afterHold(conversation, call, exchange));
     route("answer", answerRequest, (name, exchange) => this.#daemon.answers.next(name, exchange.hangUp().signal));
-    route("answered", answerRequest, (name) => this.#daemon.answers.confirm(name, name.refusal));
+    route("answered", answerRequest, (receipt) => this.#daemon.answers.confirm(receipt));
     route("interrupts", nextRequest, ({ conversation }, exchange) =>
       this.#interrupts.next(conversation, exchange.hangUp()),
     );

@@ -135,4 +135,4 @@ export const callRequest: z.ZodType<ToolCall> = z.object({
 });
 
 export const heldRequest = nextRequest.extend({ call: z.string().optional() });
-export const answerRequest = nextRequest.extend({ request: id, refusal: words });
+export const answerRequest = nextRequest.extend({ request: id, refusal: words, isUnconfirmed: flag });

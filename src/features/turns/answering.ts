@@ -1,5 +1,5 @@
 import { nameOf } from "../../core/conversation.ts";
-import { messageOf, Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/errors.ts";
 import type { Action } from "../../core/finding.ts";
 import type { HandlerCall, HandlerResult, RuleContext } from "../../core/rule.ts";
 import type { Answer, DialogQuestion } from "../../core/wait.ts";
@@ -43,9 +43,7 @@ export async function giveAnswer(
   if (!conversation || !request || !answerHost) throw new Refusal("That request is no longer open.");
   if (input.length > LONGEST_ANSWER) throw new Refusal(`An answer holds up to ${LONGEST_ANSWER} characters.`);
   const name = nameOf(conversation);
-  await answerHost(conversation, request, answer).catch((error) => {
-    throw new Refusal(`Your answer to ${name} failed: ${messageOf(error)}.`);
-  });
+  await answerHost(conversation, request, answer);
   if ("words" in answer) return { done: `${name} has your answer.` };
   return { done: answer.allow ? `${name} may make this one call.` : `${name} was denied this call.` };
 }

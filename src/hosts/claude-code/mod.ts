@@ -3,7 +3,7 @@
 
 import { type AgentReply, type AgentReport, type ConversationDetails, conversationId } from "../../core/agent.ts";
 import type { Answer } from "../../core/wait.ts";
-import { awaitAnswer } from "../answering.ts";
+import { awaitAnswer, Unconfirmed } from "../answering.ts";
 import { Backlog } from "../backlog.ts";
 import { type Fields, fields, text } from "../fields.ts";
 import { type IdleConversation, Link, type Transport } from "../link.ts";
@@ -131,6 +131,8 @@ async function relayRequest($: Engine, payload: Fields, next: Next): Promise<Hoo
     const take = (answer: Answer): void => {
       if (isHidden || !dialogs.isShowing) throw new Error("its dialog is not open");
       decide({ decision: decisionOf(signal, answer) });
+      if (dialogs.isCrowded(request))
+        throw new Unconfirmed("with several dialogs open, it does not tell whether its terminal answered first");
     };
     // A wait on the mod's own clock would use up the hook's ten seconds.
     const sleep = (milliseconds: number) => $.process.run(["sleep", String(milliseconds / 1000)]);

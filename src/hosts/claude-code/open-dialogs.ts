@@ -10,6 +10,8 @@ interface Dialog {
   settled: AgentReport;
   /** The session has waited since it was asked. */
   wasShown: boolean;
+  /** Another was open beside it, so the status does not tell when it is answered. */
+  isCrowded?: boolean;
   closed?: () => void;
 }
 
@@ -31,6 +33,7 @@ export class OpenDialogs {
     const request = signal.request ?? Math.random().toString(36).slice(2);
     const settled: AgentReport = { host, session, subagent, signal: { type: "settled", request } };
     this.#open.set(request, { settled, wasShown: this.#isWaiting });
+    if (this.#open.size > 1) for (const dialog of this.#open.values()) dialog.isCrowded = true;
     return { ...report, signal: { ...signal, request } };
   }
 
@@ -40,6 +43,10 @@ export class OpenDialogs {
 
   isHidden(request: string): boolean {
     return this.#open.get(request)?.wasShown === false;
+  }
+
+  isCrowded(request: string): boolean {
+    return this.#open.get(request)?.isCrowded === true;
   }
 
   whenClosed(request: string, closed: () => void): void {

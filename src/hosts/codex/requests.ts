@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import type { Signal } from "../../core/agent.ts";
 import type { Answer } from "../../core/wait.ts";
 import { readCommandLine } from "../../shell/index.ts";
-import { ANSWERED_ALREADY } from "../answering.ts";
+import { ANSWERED_ALREADY, Unconfirmed } from "../answering.ts";
 import { choicesIn, isAllowed, questionsIn } from "../dialogs.ts";
 import { type Fields, fields, list, strings, text } from "../fields.ts";
 import type { Reachable, RequestListener, RequestWatch } from "../host.ts";
@@ -55,7 +55,7 @@ export class ThreadRequests implements RequestWatch {
     const result = resultOf(message, answer);
     const resolved = once(this.#resolved, request, { signal: AbortSignal.timeout(CONFIRM_MS) });
     this.#connection?.respond(message.id, result);
-    await resolved.catch(() => Promise.reject(new Error("Codex did not confirm it")));
+    await resolved.catch(() => Promise.reject(new Unconfirmed("Codex did not confirm it")));
   }
 
   close(): void {

@@ -32,7 +32,7 @@ export default async function measure(): Promise<Figure[]> {
     };
     const report = (signal: object) => post("report", { report: { ...agent, signal } });
 
-    const [bare, pushed, answered] = [[], [], []];
+    const [bare, pushed, answered, allowed] = [[], [], [], []];
     for (let sample = 0; sample < SAMPLES; sample++) {
       bare.push(
         await untilNotice(() => fetch(subscribe, { method: "POST", headers: { title: "Bare" }, body: "Bare" })),
@@ -47,8 +47,15 @@ export default async function measure(): Promise<Figure[]> {
       await delay(3000);
       answered.push(await millisecondsOf(() => Promise.all([woken, phone.type(`${code} Yes`)])));
       await report({ type: "prompt", text: (await woken).message });
+      const name = { conversation: "pi:bench", request: `r${sample}` };
+      const request = { type: "permission", tool: "bash", command: "make", request: name.request, answerable: true };
+      await untilNotice(() => report(request));
+      const given = post("answer", name);
+      allowed.push(await millisecondsOf(() => Promise.all([given, phone.press(phone.received.at(-1), "Allow")])));
+      await post("answered", name);
       await report({ type: "stop", reply: "Done." });
-      await delay(300);
+      // Notices that follow each other closely are spaced out.
+      await delay(3000);
     }
     const [memory] = await megabytesAfterIdling([(await client.call("ping", {})).pid]);
 
@@ -64,6 +71,7 @@ export default async function measure(): Promise<Figure[]> {
       { name: "A bare round trip through ntfy", unit: "ms", value: median(bare) },
       { name: "From an agent's question to its notice, beyond that", ...beyond(pushed) },
       { name: "From a reply to the host's wake, beyond that", ...beyond(answered) },
+      { name: "From Allow to the host's adapter, beyond that", ...beyond(allowed) },
       {
         name: `Pushes for ${BURST} nudges at once`,
         unit: "pushes",

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { addPhone, ignoredReplies, noticeWith } from "./support/away.ts";
+import { NEOVIMS, Neovim } from "./support/neovim.ts";
 import { setUp } from "./support/scenario.ts";
 
 const GUARD = "---\non: tool.requested\nif:\n  command: touch\nverdict: ask\n---\nThat file is precious.\n";
@@ -79,7 +80,27 @@ test.each([
   await terminal.waitFor("Over with later.");
   expect(exists("later")).toBe(true);
 
-  if (!tool) return;
+  await ask("stuck");
+  const { pid } = await lab.call("ping", {});
+  process.kill(pid, "SIGSTOP");
+  await delay(700);
+  terminal.press("Enter");
+  await terminal.waitFor("Over with stuck.").finally(() => process.kill(pid, "SIGCONT"));
+  expect(exists("stuck")).toBe(true);
+  await expect.poll(entries).toEqual([]);
+
+  if (!tool) {
+    await lab.call("back", {});
+    const editor = await Neovim.open(lab, NEOVIMS[0], { plain: true });
+    model.when("job edited", running("touch edited"), "Over with edited.");
+    await terminal.type("job edited");
+    await editor.enter();
+    await editor.terminal.waitFor(/touch edited[\s\S]*2: Allow/);
+    editor.terminal.press("-l", "2j:w\ry\r");
+    await editor.terminal.waitFor("Nothing was done");
+    expect([exists("edited"), await entries()]).toMatchObject([false, [{}]]);
+    return;
+  }
   if (host === "codex") {
     await terminal.type("/plan");
     await terminal.waitFor("Plan mode");

@@ -20,6 +20,19 @@ const banner = {
   js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
 };
 
+/** Loading these takes longer than an everyday command, and few need them. Each export loads its module when read. */
+const onFirstUse = {
+  name: "on-first-use",
+  setup(plugin) {
+    const filter = /^node:(child_process|crypto|module|os|readline\/promises|stream\/consumers|timers\/promises)$/;
+    plugin.onResolve({ filter }, ({ path }) => ({ path, namespace: "on-first-use" }));
+    plugin.onLoad({ filter, namespace: "on-first-use" }, ({ path }) => ({
+      contents: `for (const name of ${JSON.stringify(Object.keys(process.getBuiltinModule(path)))})
+        Object.defineProperty(exports, name, { get: () => process.getBuiltinModule("${path}")[name] });`,
+    }));
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   build({
@@ -28,6 +41,16 @@ await Promise.all([
     splitting: true,
     chunkNames: "cli/[name]-[hash]",
     entryPoints: { cli: "src/cli/main.ts" },
+  }),
+  build({
+    ...shared,
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    minifyWhitespace: true,
+    lineLimit: 200,
+    define: { "import.meta.url": "__filename" },
+    plugins: [onFirstUse],
+    entryPoints: { everyday: "src/cli/everyday.ts", prompt: "src/cli/prompt.ts" },
   }),
   // One file each, so that an upgrade takes nothing from under a running daemon.
   build({

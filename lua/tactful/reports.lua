@@ -28,12 +28,21 @@ end
 
 function M.rules()
   session.call("list", {}, function(rules)
-    say_table(
-      vim.tbl_map(function(rule)
-        return { rule.name, rule.state, rule.priority, rule.error or ui.clip(rule.when, LONGEST_TRIGGER) }
-      end, rules),
-      "There are no rules."
-    )
+    local rows, group, folded = {}, nil, 0
+    for _, rule in ipairs(rules) do
+      if rule.folded then
+        folded = folded + 1
+      else
+        local heading = rule.group ~= group and rule.group or ""
+        local trigger = rule.error or ui.clip(rule.when, LONGEST_TRIGGER)
+        table.insert(rows, { heading, rule.name, rule.state, rule.priority, trigger })
+        group = rule.group
+      end
+    end
+    if folded > 0 then
+      table.insert(rows, { "", ("and %d more"):format(folded), "", "", "see `tactful list --all`" })
+    end
+    say_table(rows, "There are no rules.")
   end)
 end
 

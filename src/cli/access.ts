@@ -4,6 +4,7 @@ import { Client } from "../client/index.ts";
 import { onlyThePerson } from "../core/caller.ts";
 import { SECOND } from "../core/duration.ts";
 import { resolvePaths } from "../system/paths.ts";
+import { pathOf } from "./help.ts";
 
 /**
  * The commands, with all below them, that an agent's shell may start. Each changes nothing of Tactful's, or only
@@ -15,10 +16,6 @@ export const OPEN_TO_AGENTS = [
   ...["forge list", "forge log", "forge follow", "forge unfollow", "daemon start", "daemon status"],
   ...["hook", "mcp", "rule new", "rule test", "rule types", "rule try", "replay", "topic", "completion"],
 ];
-
-function pathOf(command: Command): string[] {
-  return command.parent ? [...pathOf(command.parent), command.name()] : [];
-}
 
 /** Runs before every command. */
 export async function checkAccess(command: Command): Promise<void> {

@@ -1,23 +1,21 @@
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
 import { messageOf, Refusal } from "../core/errors.ts";
 import { printableLines } from "../core/text.ts";
-import { packagePath } from "../system/self.ts";
 import { checkAccess } from "./access.ts";
-import { COMMANDS } from "./commands/index.ts";
+import { addHelp } from "./help.ts";
 import { fail } from "./output.ts";
 
-function buildProgram(): Command {
-  const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+export function buildProgram(commands: readonly ((program: Command) => void)[]): Command {
   const program = new Command("tactful")
-    .description(`${description}\n\nWithout a command, it checks this project and prints its inbox.`)
-    .version(version)
+    .version(manifest.version)
     .option("-C <dir>", "run as if started in <dir>", changeFolder)
     .enablePositionalOptions()
     .showSuggestionAfterError()
     .hook("preAction", (_, command) => checkAccess(command))
     .configureOutput({ outputError: (text, write) => write(printableLines(text)) });
-  for (const register of COMMANDS) register(program);
+  for (const register of commands) register(program);
+  addHelp(program);
   return program;
 }
 
@@ -30,14 +28,14 @@ function changeFolder(folder: string): string {
   }
 }
 
-export async function run(argv: string[]): Promise<void> {
+export async function run(program: Command): Promise<void> {
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     // `tactful inbox | head` closes the pipe early, which is no fault.
     if (error.code !== "EPIPE") fail(`The output could not be written: ${messageOf(error)}`);
     process.exit();
   });
   try {
-    await buildProgram().parseAsync(argv);
+    await program.parseAsync();
   } catch (error) {
     fail(
       error instanceof Error && !(error instanceof Refusal) && !("syscall" in error)

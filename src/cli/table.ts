@@ -1,25 +1,33 @@
+import { stripVTControlCharacters } from "node:util";
+
 const GAP = "  ";
 const NARROWEST_LAST_COLUMN = 24;
 
+// The Unicode tables of these two libraries take longer to load than a command takes, and most cells need neither.
+function widthOf(cell: string): number {
+  const bare = stripVTControlCharacters(cell);
+  if (/^[ -~·…]*$/.test(bare)) return bare.length;
+  return (require("string-width") as typeof import("string-width")).default(cell);
+}
+
+function wrap(cell: string, width: number): string {
+  return (require("wrap-ansi") as typeof import("wrap-ansi")).default(cell, width, { hard: true });
+}
+
 /** Aligns cells that are already printable. In a terminal the last column wraps under itself. */
 export function table(rows: readonly (readonly string[])[]): string[] {
-  // Their Unicode tables take a quarter of a command's time to load, and most commands print no table.
-  const { default: stringWidth }: typeof import("string-width") = require("string-width");
-  const { default: wrapAnsi }: typeof import("wrap-ansi") = require("wrap-ansi");
   const widths: number[] = [];
   for (const row of rows) {
     for (const [column, cell] of row.slice(0, -1).entries())
-      widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
+      widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
   }
   const indent = widths.reduce((total, width) => total + width + GAP.length, 0);
   const room = (process.stdout.columns || Infinity) - indent;
   return rows.flatMap((row) => {
-    const lead = row
-      .slice(0, -1)
-      .map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - stringWidth(cell)) + GAP);
+    const lead = row.slice(0, -1).map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell)) + GAP);
     const last = row.at(-1) ?? "";
-    const wraps = room >= NARROWEST_LAST_COLUMN && room !== Infinity;
-    const [first = "", ...others] = (wraps ? wrapAnsi(last, room, { hard: true }) : last).split("\n");
+    const wraps = room >= NARROWEST_LAST_COLUMN && room !== Infinity && widthOf(last) > room;
+    const [first = "", ...others] = (wraps ? wrap(last, room) : last).split("\n");
     return [(lead.join("") + first).trimEnd(), ...others.map((line) => " ".repeat(indent) + line)];
   });
 }

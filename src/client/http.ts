@@ -1,9 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { BUILD_HEADER, CALLER_HEADER } from "../daemon/protocol.ts";
 
-// An import would read every export, and so load a whole fetch implementation at each start.
-const { request } = process.getBuiltinModule("node:http");
-
 export interface PostOptions {
   signal?: AbortSignal;
   build?: number;
@@ -15,17 +12,26 @@ export function post(
   socketPath: string,
   path: string,
   body: string | Buffer,
-  { signal, build = 0, caller = "" }: PostOptions = {},
+  options: PostOptions = {},
 ): Promise<IncomingMessage> {
+  // An import would read every export, and so load a whole fetch implementation at each start.
+  const { request } = process.getBuiltinModule("node:http");
+  const [headers, signal] = [headersFor(body, options), options.signal];
   return new Promise((resolve, reject) => {
-    const headers = {
-      "content-type": "application/json",
-      "content-length": Buffer.byteLength(body),
-      [BUILD_HEADER]: build,
-      [CALLER_HEADER]: caller,
-    };
     request({ socketPath, path, method: "POST", headers, signal, agent: false }, resolve).on("error", reject).end(body);
   });
+}
+
+export function headersFor(
+  body: string | Buffer,
+  { build = 0, caller = "" }: PostOptions,
+): Record<string, string | number> {
+  return {
+    "content-type": "application/json",
+    "content-length": Buffer.byteLength(body),
+    [BUILD_HEADER]: build,
+    [CALLER_HEADER]: caller,
+  };
 }
 
 /**

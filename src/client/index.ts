@@ -1,6 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
-import { json } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { ownTrace, writeTrace } from "../callers/trace.ts";
 import { onlyThePerson } from "../core/caller.ts";
@@ -10,7 +9,8 @@ import { type CallRequest, LARGEST_REQUEST, TRY_AGAIN } from "../daemon/protocol
 import { installedBuild } from "../system/build.ts";
 import { launchDaemon } from "../system/launch.ts";
 import { type Paths, requireOwnSocket, resolvePaths } from "../system/paths.ts";
-import { isUnreachable, post } from "./http.ts";
+import { exchange } from "./exchange.ts";
+import { isUnreachable, type PostOptions, post } from "./http.ts";
 
 export type CommandName = keyof Api;
 export type InputOf<Name extends CommandName> = Api[Name]["input"];
@@ -34,19 +34,24 @@ const LONGEST_PING = 8000;
 const RETRY_AFTER = 50;
 const RELAUNCH_AFTER = 500;
 
+/** In milliseconds. `performance` would have to be loaded first. */
+const uptime = (): number => process.uptime() * 1000;
+
 /** The typed way to the daemon. A refusal from there is thrown as a `Refusal` here. */
 export class Client {
   readonly paths: Paths;
   readonly cwd: string | undefined;
   readonly #env: NodeJS.ProcessEnv;
   readonly #start: NonNullable<ClientOptions["start"]>;
-  readonly #build = installedBuild();
+  readonly #build: number | undefined;
 
   constructor({ cwd, env = process.env, start = "always" }: ClientOptions = {}) {
     this.paths = resolvePaths(env);
     this.cwd = cwd;
     this.#env = env;
     this.#start = start;
+    // A client that cannot start a daemon must not ask one to make way.
+    this.#build = start === "never" ? 0 : installedBuild();
   }
 
   /** What tells the daemon where this client is. */
@@ -64,61 +69,68 @@ export class Client {
     const body = JSON.stringify({ ...this.whereabouts, input });
     if (Buffer.byteLength(body) > LARGEST_REQUEST) throw new Refusal("That is over the limit of 8 MB for one request.");
     const waiting = new AbortController();
-    if (!signal) void this.#watchForHang(waiting);
+    const stopWatching = signal ? undefined : this.#watchForHang(waiting);
     try {
-      const response = await this.post(`/v1/call/${name}`, body, signal ?? waiting.signal);
-      const { result, error } = (await json(response)) as { result: OutputOf<Name>; error?: string };
+      const { text } = await this.#reach(
+        (options) => exchange(this.paths.socket, `/v1/call/${name}`, body, options),
+        signal ?? waiting.signal,
+      );
+      const { result, error } = JSON.parse(text) as { result: OutputOf<Name>; error?: string };
       if (error !== undefined) throw new Refusal(error);
       return result;
     } catch (error) {
       throw waiting.signal.aborted ? waiting.signal.reason : error;
     } finally {
-      waiting.abort();
+      stopWatching?.();
     }
   }
 
   /** Any route of the daemon's, which it starts if it may. */
-  async post(path: string, body: string | Buffer, signal?: AbortSignal): Promise<IncomingMessage> {
+  post(path: string, body: string | Buffer, signal?: AbortSignal): Promise<IncomingMessage> {
+    return this.#reach((options) => post(this.paths.socket, path, body, options), signal);
+  }
+
+  async #reach<Response extends { statusCode?: number; resume?(): unknown }>(
+    send: (options: PostOptions) => Promise<Response>,
+    signal: AbortSignal | undefined,
+  ): Promise<Response> {
     requireOwnSocket(this.paths.socket);
-    const giveUpAt = performance.now() + LONGEST_START;
+    const options = { signal, build: this.#build, caller: writeTrace(ownTrace(this.#env)) };
+    const giveUpAt = uptime() + LONGEST_START;
     let launchedAt = -Infinity;
     for (;;) {
-      const response = await this.#tryPost(path, body, signal);
+      const response = await send(options).catch((error) => {
+        if (isUnreachable(error)) return undefined;
+        throw new Refusal(`The daemon did not answer (${messageOf(error)}). See ${this.paths.log}.`, { cause: error });
+      });
       if (response && response.statusCode !== TRY_AGAIN) return response;
-      response?.resume();
+      response?.resume?.();
       const env = response ? undefined : await this.#environmentToStartWith();
-      if (performance.now() > giveUpAt) throw new Refusal(`The daemon does not answer. See ${this.paths.log}.`);
-      if (env && performance.now() - launchedAt > RELAUNCH_AFTER) {
+      const now = uptime();
+      if (now > giveUpAt) throw new Refusal(`The daemon does not answer. See ${this.paths.log}.`);
+      if (env && now - launchedAt > RELAUNCH_AFTER) {
         await launchDaemon(this.paths, env);
-        launchedAt = performance.now();
+        launchedAt = uptime();
       } else await delay(RETRY_AFTER, undefined, { signal });
     }
   }
 
-  async #tryPost(
-    path: string,
-    body: string | Buffer,
-    signal: AbortSignal | undefined,
-  ): Promise<IncomingMessage | undefined> {
-    try {
-      // A client that cannot start a daemon must not ask one to make way.
-      const build = this.#start === "never" ? 0 : this.#build;
-      return await post(this.paths.socket, path, body, { signal, build, caller: writeTrace(ownTrace(this.#env)) });
-    } catch (error) {
-      if (isUnreachable(error)) return undefined;
-      throw new Refusal(`The daemon did not answer (${messageOf(error)}). See ${this.paths.log}.`, { cause: error });
-    }
-  }
-
-  /** A slow check is no hang, so a long call is only given up when a ping goes unanswered too. */
-  async #watchForHang(waiting: AbortController): Promise<void> {
-    const { signal } = waiting;
-    while (await delay(PING_AFTER, true, { signal }).catch(() => false)) {
+  /** A slow check is no hang, so a long call is only given up when a ping goes unanswered too. Returns the way to stop. */
+  #watchForHang(waiting: AbortController): () => void {
+    let ping: AbortController | undefined;
+    const timer = setInterval(async () => {
+      if (ping) return;
+      ping = new AbortController();
       const patience = AbortSignal.timeout(LONGEST_PING);
-      const ping = post(this.paths.socket, "/v1/call/ping", "{}", { signal: AbortSignal.any([signal, patience]) });
-      await ping.then((response) => response.resume()).catch(() => {});
+      const signal = AbortSignal.any([ping.signal, patience]);
+      await exchange(this.paths.socket, "/v1/call/ping", "{}", { signal }).catch(() => {});
+      ping = undefined;
       if (patience.aborted) waiting.abort(new Refusal("The daemon does not answer. `tactful daemon stop` ends it."));
-    }
+    }, PING_AFTER);
+    return () => {
+      clearInterval(timer);
+      ping?.abort();
+    };
   }
 
   /** Refuses if this client may not start a daemon. */

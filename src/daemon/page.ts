@@ -14,7 +14,8 @@ export interface PageView extends View {
   ended: { id: string; name: string; project?: string; lastSeenAt: number }[];
 }
 
-async function viewOf({ engine, machine, store, web }: Daemon): Promise<PageView> {
+async function viewOf(daemon: Daemon): Promise<PageView> {
+  const { engine, machine, store, web } = daemon;
   const inbox = engine.inbox();
   const ended = store.conversations.endedSince(Date.now() - ENDED_STAY, MOST_ENDED).map((conversation) => {
     const { id, project, lastSeenAt } = conversation;
@@ -25,7 +26,7 @@ async function viewOf({ engine, machine, store, web }: Daemon): Promise<PageView
     machine.exists(project),
   );
   const viewpoint = { kind: "panel", home: undefined, projects, panel: undefined } as const;
-  return { ...(await viewFor(engine, viewpoint, { inbox, front: false, offered: false })), projects, ended };
+  return { ...(await viewFor(daemon, viewpoint, { inbox, front: false, offered: false })), projects, ended };
 }
 
 async function callFor(daemon: Daemon, name: string, cwd: string | undefined, input: unknown): Promise<unknown> {

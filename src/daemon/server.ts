@@ -6,7 +6,7 @@ import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { messageOf, Refusal } from "../core/errors.ts";
 import { mountAgents } from "./agents/index.ts";
-import { answerCall } from "./api.ts";
+import { type Api, answerCall } from "./api.ts";
 import type { Daemon } from "./daemon.ts";
 import { mountFaces } from "./faces/index.ts";
 import { mountPage } from "./page.ts";
@@ -35,6 +35,11 @@ export async function serve(daemon: Daemon, { makesWay, ownsSocket }: Lifetime):
       return context.json({ error: "Tactful is restarting." }, TRY_AGAIN);
     const result = await answerCall(daemon, req.param("name"), await req.json(), req.header(CALLER_HEADER));
     return context.json({ result: result ?? null });
+  });
+  // For a shell's prompt, which has curl and no way to write or read JSON. The body is its folder.
+  app.post("/v1/statusline", async (context) => {
+    const status = await answerCall(daemon, "statusline", { cwd: await context.req.text() }, undefined);
+    return context.text((status as Api["statusline"]["output"]).text);
   });
   // The faces take nudges to the person, and the start may bring some.
   const unmountFaces = mountFaces(app, daemon);

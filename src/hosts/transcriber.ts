@@ -9,6 +9,8 @@ export interface TranscriptFormat {
   title: string;
   /** What the host can do in a terminal. */
   abilities: Partial<Abilities>;
+  /** The folders, within the host's own, below which it keeps this project's transcripts and perhaps others. */
+  foldersOf(hostFolder: string, project: string): string[];
   recognises(row: Fields): boolean;
   /** Most rows are bookkeeping, and say nothing. It throws a `Refusal` for a row that should, and cannot be read. */
   read(row: Fields, transcriber: Transcriber): void;

@@ -140,7 +140,9 @@ test("doctor names Codex's hook for guards while it is untrusted", async () => {
 
 test("install suggests the ready-made rules, and a copy of an example may still take the name of one", async () => {
   const box = new Sandbox();
-  const suggested = (await box.run(["install", "pi"])).stdout.match(/(?<=^ {2})[a-z_]+(?= {2,}(ask|deny|tell))/gm);
+  const suggested = (await box.run(["install", "pi"])).stdout
+    .split("Ready to")[1]
+    .match(/(?<=^ {2})[a-z_]+(?= {2,}(ask|deny|tell))/gm);
   const off = (await box.json(["list"])).filter(({ enabled }) => !enabled).map(({ name }) => name);
   expect(suggested).toHaveLength(5);
   expect(off).toEqual(expect.arrayContaining(suggested));

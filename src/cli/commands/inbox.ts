@@ -76,8 +76,9 @@ async function check(
   rule: string | undefined,
 ): Promise<{ findings: { rule: string; text: string }[]; project: string | null }> {
   const { findings, errors, waiting } = await call("check", { rule });
-  const { project, trust, enabled } = await call("status", {});
-  const unloadable = rule === undefined ? (await call("list", {})).filter(({ state }) => state === "broken") : [];
+  const { project, trust, enabled, rulesBroken } = await call("status", {});
+  const unloadable =
+    rule === undefined && rulesBroken > 0 ? (await call("list", {})).filter(({ state }) => state === "broken") : [];
   const broken = new Map([
     ...unloadable.map(({ name, error }) => [name, error] as const),
     ...errors.map(({ rule, error }) => [rule, error] as const),
@@ -128,5 +129,5 @@ export function renderInbox(entries: InboxEntry[], showsProjects: boolean): stri
       ["", "", ""],
     ];
   });
-  return [...table(rows), paint("dim", "Also: tactful dismiss <id>, tactful snooze <rule>, tactful why <rule>")];
+  return [...table(rows), paint("dim", "Also: tactful dismiss <id>, tactful snooze <id or rule>, tactful why <rule>")];
 }

@@ -27,7 +27,7 @@ import { registerTopic } from "./topic.ts";
 import { registerTurns } from "./turns.ts";
 import { registerWeb } from "./web.ts";
 
-/** In the order of `--help`. */
+/** `help.ts` has each one's place in `--help`, and its example. */
 export const COMMANDS: readonly ((program: Command) => void)[] = [
   registerInbox,
   registerRules,

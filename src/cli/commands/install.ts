@@ -5,7 +5,7 @@ import type { Change, Installation } from "../../hosts/install/installation.ts";
 import { findProject } from "../../system/projects.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, shortPath, show, warn } from "../output.ts";
-import { suggestReadyMade } from "../ready-made.ts";
+import { welcome } from "../ready-made.ts";
 
 type Step = "install" | "uninstall";
 
@@ -54,15 +54,17 @@ async function run(step: Step, names: string[], options: Options): Promise<void>
       const nextStep = changes.length > 0 && blockers.length === 0 && !options.dryRun ? advice : undefined;
       return { host: host.name, title: host.title, changes, blockers, nextStep };
     });
+  // A running daemon also spares the first hook a cold start.
+  const isLive = step === "install" && !options.dryRun;
+  const rules = isLive ? await call("list", {}).catch((error) => warn(messageOf(error))) : undefined;
+  const isNews = outcomes.some(({ changes, blockers }) => changes.length > 0 && blockers.length === 0);
   show(options, outcomes, () =>
     outcomes.length > 0
       ? outcomes
           .flatMap((outcome) => [...render(step, outcome, options), ...outcome.blockers.map(renderBlocker)])
-          .concat(step === "install" && outcomes.some(({ changes }) => changes.length > 0) ? suggestReadyMade() : [])
+          .concat(rules && isNews ? welcome(rules) : [])
       : ["Tactful is installed in no agent."],
   );
-  // A running daemon spares the first hook a cold start.
-  if (step === "install" && !options.dryRun) await call("ping", {}).catch((error) => warn(messageOf(error)));
 }
 
 async function choose(step: Step, names: string[]): Promise<Installation[]> {

@@ -33,16 +33,18 @@ const INDENT = " ".repeat(12);
 
 export function registerReplay(program: Command): void {
   program
-    .command("replay <transcript>")
+    .command("replay [transcript]")
     .description(
-      "show what the rules would have said in a Claude Code, Codex or pi transcript; nothing is sent or saved",
+      "show what the rules would have said in a Claude Code, Codex or pi transcript, or in one of this project's latest; nothing is sent or saved",
     )
     .option("--rule <file>", "also try this rule file; give it once for each", (file, files: string[] = []) => [
       ...files,
       file,
     ])
     .option(...JSON_OPTION)
-    .action(async (transcript: string, options: JsonOption & { rule?: string[] }) => {
+    .action(async (given: string | undefined, options: JsonOption & { rule?: string[] }) => {
+      const transcript = given ?? (await (await import("../choose-transcript.ts")).chooseTranscript(options));
+      if (transcript === undefined) return;
       const { replay } = await import("../../replay/index.ts");
       const printer = options.json ? jsonPrinter() : textPrinter();
       const progress = new Progress();

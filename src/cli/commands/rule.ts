@@ -37,7 +37,7 @@ export function registerRule(program: Command): void {
       show(options, files, ({ rule, test }) => [
         printable(`Wrote ${shortPath(rule)}. ${options.project ? "It counts after `tactful trust`." : "It is on."}`),
         ...(test ? [printable(`Wrote ${shortPath(test)}. Run it with \`tactful rule test${flagOf(options)}\`.`)] : []),
-        "`tactful replay <transcript>` shows what it would have said in an earlier conversation.",
+        "`tactful replay` shows what it would have said in an earlier conversation.",
       ]);
     });
 

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { OutputOf } from "../../client/index.ts";
 import { formatRelative } from "../../core/duration.ts";
+import type { InboxEntry } from "../../core/nudge.ts";
 import { printable } from "../../core/text.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
@@ -12,14 +13,22 @@ const SWITCHES = {
   disable: { enabled: false, verb: "turn off" },
   toggle: { enabled: undefined, verb: "turn on or off" },
 };
+const FOLDS = {
+  "no agent": "for coding agents, which `tactful install` connects",
+  "no forge": "for a forge, which `tactful forge add` connects",
+  bookkeeping: "that only keep Tactful's books",
+};
 const LINES_FOR_ONE_RULE = 10;
 
 export function registerRules(program: Command): void {
   program
     .command("list")
     .description("list the rules of this project")
+    .option("-a, --all", "also those that only keep books, or have nothing to do yet")
     .option(...JSON_OPTION)
-    .action(async (options: JsonOption) => show(options, await call("list", {}), renderRules));
+    .action(async (options: JsonOption & { all?: boolean }) => {
+      show(options, await call("list", {}), (rules) => renderRules(rules, options.all));
+    });
 
   program
     .command("why [rule]")
@@ -42,8 +51,10 @@ export function registerRules(program: Command): void {
 
   program
     .command("snooze <rule> [duration]")
-    .description("silence a rule for a while: 30m by default, and a bare number is minutes")
+    .description("silence a rule, or one reminder by its id in the inbox: 30m by default, and a bare number is minutes")
     .action(async (rule: string, duration: string | undefined) => {
+      const entry = /^\d+$/.test(rule) && (await call("inbox", {})).find(({ id }) => id === rule);
+      if (entry) return snoozeEntry(entry, duration ?? "30m");
       const { until } = await call("snooze", { rule, duration });
       say(`${rule} is snoozed, and is back ${formatRelative(until, Date.now())}.`);
     });
@@ -57,18 +68,38 @@ export function registerRules(program: Command): void {
     });
 }
 
-function renderRules(rules: OutputOf<"list">): string[] {
+/** A reminder is put off by itself. Most other entries take their rule with them. */
+async function snoozeEntry({ id, text }: InboxEntry, duration: string): Promise<void> {
+  await call("inbox.snooze", { id, duration });
+  const until = (await call("inbox", {})).find((entry) => entry.id === id)?.snoozedUntil;
+  say(`Snoozed${until ? `, back ${formatRelative(until, Date.now())}` : ""}: ${text}`);
+}
+
+function renderRules(rules: OutputOf<"list">, all = false): string[] {
   const now = Date.now();
-  const heading = ["RULE", "STATE", "PRIORITY", "TO", "SPOKE", "RUNS"].map((title) => paint("dim", title));
-  const rows = rules.map(({ name, state, priority, to, lastFiredAt, when, error, snoozedUntil }) => [
-    printable(name),
-    paint(STATE_COLOURS[state], state),
-    priority,
-    to,
-    lastFiredAt ? formatRelative(lastFiredAt, now) : "",
-    error ? paint("red", error) : printable(snoozedUntil ? `${when}; back ${formatRelative(snoozedUntil, now)}` : when),
+  const shown = rules.filter(({ folded }) => all || !folded);
+  const lines = table([
+    ["  RULE", "STATE", "PRIORITY", "TO", "SPOKE", "RUNS"].map((title) => paint("dim", title)),
+    ...shown.flatMap(({ name, group, state, priority, to, lastFiredAt, when, error, snoozedUntil }, index) => [
+      ...(group === shown[index - 1]?.group ? [] : [[paint("bold", group)]]),
+      [
+        printable(`  ${name}`),
+        paint(STATE_COLOURS[state], state),
+        priority,
+        to,
+        lastFiredAt ? formatRelative(lastFiredAt, now) : "",
+        error
+          ? paint("red", error)
+          : printable(snoozedUntil ? `${when}; back ${formatRelative(snoozedUntil, now)}` : when),
+      ],
+    ]),
   ]);
-  return table([heading, ...rows]);
+  const folds = Object.entries(FOLDS).flatMap(([reason, words]) => {
+    const { length } = rules.filter(({ folded }) => !all && folded === reason);
+    return length > 0 ? [`  ${length} ${words}`] : [];
+  });
+  const footer = folds.length > 0 ? ["", "`tactful list --all` also shows:", ...folds] : [];
+  return [...lines, ...footer.map((line) => paint("dim", line))];
 }
 
 function reasonOf({ reason, until }: OutputOf<"why">[number], now: number): string {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { listRules } from "../rule-list.ts";
 import { CATCH_UP, type Call, command, lengthOf } from "./command.ts";
 import { tryRules } from "./try-rules.ts";
 
@@ -12,9 +13,9 @@ export const ruleCommands = {
   list: command({
     openToAgents: "to read",
     input: z.object({}),
-    async run({ daemon: { engine }, project }) {
-      await engine.catchUp(CATCH_UP);
-      return engine.explain.rules(project);
+    async run({ daemon, project }) {
+      await daemon.engine.catchUp(CATCH_UP);
+      return listRules(daemon, project);
     },
   }),
   why: command({

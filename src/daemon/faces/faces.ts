@@ -192,7 +192,7 @@ export class Faces {
       if (!this.#attachments.has(face)) continue;
       const inbox = entries.filter(({ project }) => face.covers(project));
       const offered = this.editors.offerFor(face) !== undefined;
-      face.show(await viewFor(this.#daemon.engine, face, { inbox, offered, front: face === front }));
+      face.show(await viewFor(this.#daemon, face, { inbox, offered, front: face === front }));
     }
   }
 }

@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
-import { BUILT_IN } from "../../compile/rule.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
 import type { RuleStatus } from "../../engine/checks/explain.ts";
-import type { Engine } from "../../engine/engine.ts";
 import { packagePath } from "../../system/self.ts";
+import { listRules, type Running } from "../rule-list.ts";
 import { type FeatureViews, readFeatureViews } from "./feature-views.ts";
 
 const EDITOR_EVENT = "editor.";
@@ -39,10 +38,11 @@ export interface View extends FeatureViews {
 export type RuleRow = Pick<RuleStatus, "name" | "when" | "state" | "error" | "lastFiredAt" | "snoozedUntil">;
 
 export async function viewFor(
-  engine: Engine,
+  daemon: Running,
   face: Viewpoint,
   given: Pick<View, "front" | "offered" | "inbox">,
 ): Promise<View> {
+  const { engine } = daemon;
   const { enabled, focused, focusUntil, projects: active } = engine.status();
   const places = [...new Set([face.home, ...face.projects])];
   const rules = places.flatMap((project) => engine.rules(project));
@@ -57,15 +57,13 @@ export async function viewFor(
     plugin: PLUGIN_DIGEST,
     ruleNames: [...new Set(rules.map(({ name }) => name))],
     autocmds: [...kinds].map((kind) => kind.slice(EDITOR_EVENT.length)),
-    panel: face.panel && { ...face.panel, rules: ruleRows(engine, face.panel.project) },
+    panel: face.panel && { ...face.panel, rules: ruleRows(daemon, face.panel.project) },
   };
 }
 
-/** The person's own come first. */
-function ruleRows(engine: Engine, project: string | undefined): RuleRow[] {
-  return engine.explain
-    .rules(project)
-    .sort((a, b) => Number(a.source === BUILT_IN) - Number(b.source === BUILT_IN))
+function ruleRows(daemon: Running, project: string | undefined): RuleRow[] {
+  return listRules(daemon, project)
+    .filter(({ folded }) => !folded)
     .map(({ name, when, state, error, lastFiredAt, snoozedUntil }) => ({
       name,
       when,

@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import type { Signal } from "../../core/agent.ts";
 import { type Fields, fields, list, text, textOfBlocks, total } from "../fields.ts";
+import { foldersStarting } from "../folders.ts";
 import { contentOf, type OpenCall, type Transcriber, type TranscriptFormat } from "../transcriber.ts";
 import { TERMINAL_ABILITIES, translate } from "./translate.ts";
 
@@ -11,6 +13,8 @@ export const claudeCodeTranscript: TranscriptFormat = {
   host: "claude-code",
   title: "Claude Code",
   abilities: TERMINAL_ABILITIES,
+  foldersOf: (folder, project) =>
+    foldersStarting(join(folder, "projects"), project.replace(/[^a-z\d]/gi, "-").slice(0, 200)),
   recognises: ({ type, message }) => (type === "user" || type === "assistant") && "role" in fields(message),
 
   read(row, transcriber) {

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Signal } from "../../core/agent.ts";
 import { count, type Fields, fields, text, textOfBlocks } from "../fields.ts";
 import { type Effects, exited, todoList, toolFinished } from "../signals.ts";
@@ -16,6 +17,7 @@ export const codexTranscript: TranscriptFormat = {
   host: "codex",
   title: "Codex",
   abilities: { continue: "inline", display: true, tools: true, wake: true, compact: "idle" },
+  foldersOf: (folder) => [join(folder, "sessions")],
   recognises: ({ type, payload }) => ROW_TYPES.includes(String(type)) && typeof payload === "object",
 
   read(row, transcriber) {

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { count, type Fields, fields, list, text, textOfBlocks } from "../fields.ts";
+import { foldersStarting } from "../folders.ts";
 import { contentOf, type Transcriber, type TranscriptFormat } from "../transcriber.ts";
 import { abilitiesOf, toolSignal } from "./translate.ts";
 
@@ -7,6 +9,7 @@ export const piTranscript: TranscriptFormat = {
   host: "pi",
   title: "pi",
   abilities: abilitiesOf({ hasUI: true }),
+  foldersOf: (folder, project) => foldersStarting(join(folder, "sessions"), `-${project.replace(/[/\\:]/g, "-")}-`),
   recognises: ({ type, cwd, message }) =>
     (type === "session" && typeof cwd === "string") || (type === "message" && "role" in fields(message)),
 

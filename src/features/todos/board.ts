@@ -8,7 +8,7 @@ import { addCue } from "./cues.ts";
 import { keyOf, noteHome } from "./home/homes.ts";
 import { checkedText, isUnfinished, MOST_ITEMS, PERSON, progressOf, type TodoList, type Writer } from "./list.ts";
 import { type ListKind, Shelf } from "./shelf.ts";
-import { newsTable, type Seat, seatTable } from "./tables.ts";
+import { type ListUse, listUseTable, newsTable } from "./tables.ts";
 
 const MOST_NEWS = 12;
 /** The author of what an agent wrote that is none of the project's conversations. */
@@ -22,7 +22,7 @@ export class Board {
   readonly #author: string;
   readonly #context: Context;
   readonly #shelf: Shelf;
-  readonly #seats: Rows<Seat>;
+  readonly #uses: Rows<ListUse>;
 
   /** All that is written through this board is the caller's. */
   constructor(context: Context, caller: Caller = THE_PERSON) {
@@ -32,7 +32,7 @@ export class Board {
     this.key = keyOf(context);
     this.#context = context;
     this.#shelf = new Shelf(context, this.key);
-    this.#seats = context.table(seatTable, this.key);
+    this.#uses = context.table(listUseTable, this.key);
   }
 
   /** The most recently written first. Whatever runs in each turn gives `most`, so that old lists cost it nothing. */
@@ -110,27 +110,27 @@ export class Board {
 
   /** Those of them that began or resumed this list. */
   holders(list: TodoList): Conversation[] {
-    return this.conversations().filter((conversation) => this.seat(conversation).list === list.id);
+    return this.conversations().filter((conversation) => this.useBy(conversation).list === list.id);
   }
 
-  seat({ id }: Conversation): Seat {
-    return this.#seats.get(id) ?? { conversation: id, writtenAt: 0 };
+  useBy({ id }: Conversation): ListUse {
+    return this.#uses.get(id) ?? { conversation: id, writtenAt: 0 };
   }
 
   /** Makes the list the conversation's own, and restarts its interval. */
-  sit(conversation: Conversation, list: TodoList, mirror = this.seat(conversation).mirror): void {
+  putOn(conversation: Conversation, list: TodoList, mirror = this.useBy(conversation).mirror): void {
     const { id, prompts } = conversation;
-    this.#seats.put(id, { conversation: id, list: list.id, writtenAt: prompts, mirror });
+    this.#uses.put(id, { conversation: id, list: list.id, writtenAt: prompts, mirror });
   }
 
-  /** As `sit`, on the person's word, which the agent hears with the next prompt. */
+  /** As `putOn`, on the person's word, which the agent hears with the next prompt. */
   assign(conversation: Conversation, list: TodoList): void {
-    this.sit(conversation, list);
+    this.putOn(conversation, list);
     this.#tell(conversation, list, [], true);
   }
 
   own(conversation: Conversation): TodoList | undefined {
-    return this.get(this.seat(conversation).list);
+    return this.get(this.useBy(conversation).list);
   }
 
   /** What the conversation's triggers show: its own list or, without one, the latest that the person began. */
@@ -161,14 +161,14 @@ export class Board {
     const idsOf = (wanted: Change["kind"]): string[] =>
       before || wanted === "started" ? changes.filter(({ kind }) => kind === wanted).map(({ item }) => item) : [];
     const [completed, started] = [idsOf("completed"), idsOf("started")];
-    if (this.conversation) this.sit(this.conversation, list);
+    if (this.conversation) this.putOn(this.conversation, list);
     if (changes.length === 0) return list;
 
     const moved = [...started, ...completed];
     for (const conversation of this.conversation ? [this.conversation] : this.#audience(list)) {
       if (isPersonal) this.#tell(conversation, list, changes);
       if (this.inView(conversation)?.id !== list.id) continue;
-      this.#seats.put(conversation.id, { ...this.seat(conversation), writtenAt: conversation.prompts });
+      this.#uses.put(conversation.id, { ...this.useBy(conversation), writtenAt: conversation.prompts });
       if (moved.length > 0) addCue(this.#context, conversation, { list: list.id, items: moved });
     }
     const data = { list: list.id, by: isPersonal ? PERSON : "agent", completed, started, ...progressOf(list) } as const;
@@ -184,12 +184,12 @@ export class Board {
 
   /** Whom a change from outside concerns: the list's conversations, ended or not; if none is live, those with no list. */
   #audience(list: TodoList): Conversation[] {
-    const seated = this.#seats
+    const users = this.#uses
       .list()
-      .filter((seat) => seat.list === list.id)
-      .flatMap((seat) => this.#context.findConversation(seat.conversation) ?? []);
-    const inUse = list.author !== PERSON && seated.some(({ endedAt }) => endedAt === undefined);
-    return inUse ? seated : [...seated, ...this.conversations().filter((conversation) => !this.own(conversation))];
+      .filter((use) => use.list === list.id)
+      .flatMap((use) => this.#context.findConversation(use.conversation) ?? []);
+    const inUse = list.author !== PERSON && users.some(({ endedAt }) => endedAt === undefined);
+    return inUse ? users : [...users, ...this.conversations().filter((conversation) => !this.own(conversation))];
   }
 
   #tell({ id }: Conversation, list: TodoList, changes: Change[], switched = false): void {

@@ -48,7 +48,7 @@ function mirrorUpdate(board: Board, conversation: Conversation, update: TodoUpda
   if (list.items.length > MOST_ITEMS) return;
   const { prompts } = conversation;
   const begunAt = continued?.begunAt ?? prompts;
-  board.sit(conversation, list, { entries: mirror, list: list.id, begunAt, writtenAt: prompts });
+  board.putOn(conversation, list, { entries: mirror, list: list.id, begunAt, writtenAt: prompts });
   board.save(list);
 }
 
@@ -59,7 +59,7 @@ function continuedList(
   update: TodoUpdate,
 ): { list: TodoList; base: Mirrored[]; begunAt: number } | undefined {
   const { prompts } = conversation;
-  const { mirror } = board.seat(conversation);
+  const { mirror } = board.useBy(conversation);
   const list = board.get(mirror?.list);
   if (!mirror || !list) return undefined;
   const continued = { list, base: mirror.entries, begunAt: mirror.begunAt };
@@ -84,7 +84,7 @@ function continuedList(
 /** Where a host's new list goes: into one that the conversation chose, one that it is plainly copying, or a new one. */
 function listFor(board: Board, conversation: Conversation, entries: HostEntry[]): TodoList {
   const own = board.own(conversation);
-  const chosen = own && own.id !== board.seat(conversation).mirror?.list;
+  const chosen = own && own.id !== board.useBy(conversation).mirror?.list;
   if (chosen && (isUnfinished(own) || own.items.length === 0)) return own;
   const left = own ? undefined : board.latest("unfinished");
   if (left && board.holders(left).length === 0) {

@@ -7,7 +7,7 @@ import type { Mirrored } from "./mirror.ts";
 import type { Reason } from "./triggers.ts";
 
 /** Which list a conversation uses in one project. Message numbers count the person's prompts. */
-export interface Seat {
+export interface ListUse {
   conversation: string;
   /** The list that it began or resumed. */
   list?: string;
@@ -62,7 +62,7 @@ export const recencyTable = defineTable<string>("todo_recency");
 /** By project, and keyed by `versionId`. */
 export const versionTable = defineTable<Version>("todo_versions");
 /** By project, and keyed by conversation. */
-export const seatTable = defineTable<Seat>("todo_seats", perConversation);
+export const listUseTable = defineTable<ListUse>("todo_seats", perConversation);
 
 // Each of these is keyed by conversation and emptied or written by one rule, so rules never race for a row.
 export const cueTable = defineTable<Cue[]>("todo_cues", perConversation);

@@ -74,12 +74,12 @@ export const todoDisplay = defineRule({
 /** The person's messages since the list was last shown or written. */
 export function messagesUnseen(context: Context, board: Board, conversation: Conversation): number {
   const shownAt = context.table(shownTable).get(conversation.id)?.message ?? 0;
-  return conversation.prompts - Math.max(shownAt, board.seat(conversation).writtenAt);
+  return conversation.prompts - Math.max(shownAt, board.useBy(conversation).writtenAt);
 }
 
 /** Whether the host's own tool has, since the person's last message, put this very list on the screen. */
 function hostDrew(board: Board, conversation: Conversation, { id, items }: TodoList): boolean {
-  const { mirror } = board.seat(conversation);
+  const { mirror } = board.useBy(conversation);
   if (mirror?.list !== id || mirror.writtenAt !== conversation.prompts) return false;
   const drawn = new Map(mirror.entries.map((entry) => [entry.item, entry]));
   return items.every(({ id, text, status }) => drawn.get(id)?.text === text && drawn.get(id)?.status === status);

@@ -193,3 +193,29 @@ test("leaves a step to a terminal, and refuses a stale button", async () => {
   expect(await sandbox.run(["act", id, "mark"])).toMatchObject({ code: 0 });
   expect(await press()).toMatchObject({ status: 400, error: expect.stringContaining("may have been settled") });
 });
+
+test("gives one agent's timeline: what was sent, what was held back and why, and none of its words", async () => {
+  const sandbox = new Sandbox();
+  const rule = "---\nlabel: Tests\non: turn.ended\nto: agent\nmoment: continue\non_interrupt: skip\n---\nSay which.";
+  sandbox.rule("which.md", rule);
+  const { browser } = await signedIn(sandbox);
+  const host = startHost(sandbox);
+  const [one, other] = ["one", "other"].map((session) => host.conversation("codex", session));
+  await one.report({ type: "prompt", text: "Rename the parser" });
+  await one.report({ type: "stop", reply: "Renamed." });
+  await one.report({ type: "stop", reply: "I ran none." });
+  await other.report({ type: "prompt", text: "Go" });
+  await other.report({ type: "stop", reply: "Which file do you mean?" });
+  const timelineOf = async ({ id }) => (await browser.call("timeline", { conversation: id })).result;
+
+  const { past } = await timelineOf(one);
+  expect(past.filter((item) => item.rule === "which")).toMatchObject([
+    { outcome: "dropped", gate: "loop_guard" },
+    { outcome: "handed", label: "Tests", source: expect.stringMatching(/which\.md$/) },
+  ]);
+  expect(past.filter(({ kind }) => kind === "prompt.submitted")).toHaveLength(1);
+  expect(JSON.stringify(past)).not.toMatch(/parser|Renamed|Say which/);
+  expect((await timelineOf(other)).queued).toMatchObject([
+    { text: "Say which.", heldBecause: expect.stringContaining("asked you") },
+  ]);
+});

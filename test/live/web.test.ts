@@ -124,7 +124,9 @@ test("the page keeps text as text, and a half-typed answer through a lost daemon
   await press(page, "Stop the goal");
   await expect.poll(() => client.call("goals.list", {})).toEqual([]);
 
+  await page.getByRole("textbox", { name: /^Message to/ }).fill("Half a mess");
   await sandbox.hook("claude-code", { ...turn, hook_event_name: "SessionEnd" });
+  await page.getByRole("code").getByText("Half a mess").waitFor();
   await page.getByText("The conversation ended").waitFor();
   await follow(page, "Now");
   await page.getByText("1 ended lately").waitFor();

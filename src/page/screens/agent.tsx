@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { type Agent, call, useCall, type View } from "../daemon.ts";
 import { drafts, saveDraft } from "../drafts.ts";
 import { AgentFacts, type Goal, State } from "../parts/agent-facts.tsx";
-import { Button, Composer, useWork } from "../parts/controls.tsx";
+import { Button, Composer, Copyable, useWork } from "../parts/controls.tsx";
 import { Entries } from "../parts/entries.tsx";
 import { Empty, Section, Words } from "../parts/text.tsx";
 import { Timeline } from "../parts/timeline.tsx";
@@ -12,6 +12,7 @@ export function AgentScreen({ view: { agents, inbox }, id }: { view: View; id: s
   const { result: timeline, error } = useCall("timeline", { conversation: id });
   const goal = useCall("goals.list", {}).result?.find(({ conversation }) => conversation === id);
   const agent = agents.find((each) => each.id === id);
+  const unsent = useShared(drafts).get(`tell ${id}`);
   const entries = inbox.filter(({ conversation }) => conversation === id);
   return (
     <>
@@ -31,6 +32,12 @@ export function AgentScreen({ view: { agents, inbox }, id }: { view: View; id: s
           ) : (
             <Section title="At work on">
               <Empty>This agent is no longer running.</Empty>
+              {unsent && (
+                <div class="card step">
+                  <h3>You had not sent this</h3>
+                  <Copyable text={unsent.text} />
+                </div>
+              )}
             </Section>
           )}
         </div>

@@ -140,9 +140,11 @@ function obstacleTo(outlet: Outlet, conversation: Conversation | undefined): str
     : undefined;
 }
 
-function planFor({ outlet, moment }: Message | Order, { abilities, host }: Conversation): string {
+function planFor(nudge: Message | Order, { abilities, host }: Conversation): string {
+  const { outlet, moment } = nudge;
   if (outlet !== "message") return `it is ready for ${host}, as a ${outlet} nudge`;
-  if (moment === "next-prompt") return "it goes with your next prompt";
+  if (nudge.feedbackOn !== undefined) return "it goes into the running turn if it is in time";
+  if (moment === "next-prompt") return `it goes with ${nudge.midTurn ? "a tool's result or " : ""}your next prompt`;
   if (moment === "continue") {
     return abilities.continue
       ? "it is queued, and continues the turn only if it is in time"

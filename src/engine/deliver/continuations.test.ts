@@ -68,6 +68,14 @@ describe("a slow continuation", () => {
     expect(timeline.why("tests")).toContainEqual(expect.objectContaining({ outcome: "cleared" }));
   });
 
+  it("is never said to have continued a turn that it did not", async () => {
+    const { timeline, stop } = await scene({}, { abilities: { wake: false } });
+    await stop();
+    const told = timeline.why("tests").map(({ outcome, reason }) => `${outcome}: ${reason}`);
+    expect(told).toContain("queued: it is queued, and continues the turn only if it is in time");
+    expect(told.filter((line) => /^(handed|delivered)|continued/.test(line))).toEqual([]);
+  });
+
   it("is not run again while a question holds it", async () => {
     const { world, timeline, agent, stop } = await scene({});
     await stop("Which database should I use?");

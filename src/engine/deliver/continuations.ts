@@ -4,8 +4,9 @@ import { type Message, type Nudge, type Order, reachesAgentLate } from "../../co
 import type { Base } from "../base.ts";
 import type { Checks } from "../checks/checks.ts";
 import { keyOf } from "../checks/lanes.ts";
-import { clear, transition } from "../decide/transition.ts";
+import { clear } from "../decide/transition.ts";
 import { atMost, LONGEST_WAIT_FOR_RULES, type Pending } from "../waiting.ts";
+import { recheck } from "./recheck.ts";
 
 /** Long enough for the grace after a stop, and for an adapter to ask. */
 const FRESH_FOR = 5 * SECOND;
@@ -39,7 +40,7 @@ export class Continuations {
   /** Whether a nudge may be said as it is. If not, it is checked again, and offered anew if it still holds. */
   isFresh(nudge: Nudge<Message | Order>, conversation: Conversation, awaited?: Pending): boolean {
     if (nudge.outlet !== "message" || nudge.checkedAt === undefined) return true;
-    const { clock, work, write, bulletins } = this.#base;
+    const { clock, store, work, write, bulletins } = this.#base;
     const { id, turn, lastSeenAt, abilities } = conversation;
     const isInLaterTurn = turn !== undefined && isRunning(conversation) && nudge.turn !== turn.id;
     if (isInLaterTurn && nudge.midTurn && nudge.checkedAt >= turn.startedAt) return true;
@@ -56,27 +57,14 @@ export class Continuations {
       return false;
     }
     const checkedAt = clock.now();
-    const rechecked = Promise.resolve(this.#checks.run({ ...check, cause: "recheck" })).then(({ findings }) =>
-      write(({ now }) => {
-        const waiting = this.#base.store.nudges.get(nudge.id);
-        if (waiting?.outlet !== "message" || waiting.status !== "queued") return;
-        const found = findings.find(({ key = "" }) => key === nudge.key);
-        if (!found) return clear(this.#base, waiting, "it had waited, and a recheck did not find it again");
-        transition(
-          this.#base,
-          {
-            ...waiting,
-            text: found.text,
-            excerpt: found.excerpt,
-            midTurn: goesMidTurn || waiting.midTurn,
-            checkedAt,
-            updatedAt: now,
-          },
-          "queued",
-        );
+    const rechecked = recheck(this.#base, this.#checks, {
+      check,
+      waiting: () => store.nudges.withStatus("queued", id).filter((waiting) => waiting.id === nudge.id),
+      renew(now) {
         bulletins.send({ type: "agent", conversation: id });
-      }),
-    );
+        return { checkedAt, updatedAt: now, ...(goesMidTurn && { midTurn: true }) };
+      },
+    });
     for (const pending of [work, awaited]) pending?.add(rechecked);
     return false;
   }

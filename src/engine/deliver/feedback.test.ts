@@ -26,6 +26,12 @@ describe("a mid-turn note", () => {
     expect(agent.messages).toEqual([expect.stringContaining("Mend it.")]);
   });
 
+  it("is not said to wait for a prompt", async () => {
+    const { timeline, agent } = await scene({ rules: [{ ...NOTE, check: () => ({ text: "x" }) }] });
+    await agent.tool("Edit", EDIT);
+    expect(timeline.why("lint").find(({ outcome }) => outcome === "queued").reason).toMatch(/running turn/);
+  });
+
   it("comes in a turn that Tactful began", async () => {
     const again = ruleOf("on: turn.ended\nto: agent\non_interrupt: skip\nmoment: continue", "Go on.");
     const { agent, moments } = await scene({ compiled: [again], rules: [{ ...NOTE, check: () => ({ text: "x" }) }] });

@@ -8,8 +8,9 @@ import type { Awaitable } from "../../core/rule.ts";
 import type { Base } from "../base.ts";
 import type { Check, CheckOutcome, Checks } from "../checks/checks.ts";
 import type { HookWait } from "../checks/dispatcher.ts";
-import { clear, drop, transition } from "../decide/transition.ts";
+import { drop } from "../decide/transition.ts";
 import { atMost, LONGEST_WAIT_FOR_RULES, Pending } from "../waiting.ts";
+import { recheck } from "./recheck.ts";
 
 /** How long a `mid_turn` rule may hold a tool's result, or the end of a turn. */
 export const LONGEST_HOLD = 5 * SECOND;
@@ -150,13 +151,9 @@ export class Feedback {
 
   async #confirm(conversation: string, source: Source, toolCalls: number): Promise<void> {
     if (source.confirmedAt === toolCalls || this.#waiting(conversation, source).length === 0) return;
-    const outcome = await this.#checks.run({ ...source.check, cause: "recheck" });
-    this.#base.write(() => {
-      for (const nudge of this.#waiting(conversation, source)) {
-        const finding = outcome.findings.find(({ key = "" }) => key === nudge.key);
-        if (finding) transition(this.#base, { ...nudge, text: finding.text, excerpt: finding.excerpt }, "queued");
-        else clear(this.#base, nudge, "it came late, and a recheck did not find it again");
-      }
+    await recheck(this.#base, this.#checks, {
+      check: source.check,
+      waiting: () => this.#waiting(conversation, source),
     });
     source.confirmedAt = toolCalls;
   }

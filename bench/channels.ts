@@ -60,8 +60,12 @@ export default async function measure(): Promise<Figure[]> {
     const [memory] = await megabytesAfterIdling([(await client.call("ping", {})).pid]);
 
     const before = phone.received.length;
-    for (let count = 0; count < BURST; count++) await client.call("reminders.add", { words: ["20s", `Item ${count}`] });
-    await delay(90_000);
+    const due = Date.now() + 45_000;
+    for (let count = 0; count < BURST; count++) {
+      const seconds = Math.max(1, Math.round((due - Date.now()) / 1000));
+      await client.call("reminders.add", { words: [`${seconds}s`, `Item ${count}`] });
+    }
+    await delay(Math.max(0, due - Date.now()) + 40_000);
     const beyond = (samples: number[]) => ({
       unit: "ms",
       value: median(samples) - median(bare),

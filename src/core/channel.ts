@@ -27,7 +27,7 @@ export interface Channel {
   name: string;
   /** An entry goes to one channel at the `desk`, and to every one that reaches `afar`. Only the latter are retried. */
   rung: "desk" | "afar";
-  /** Its alerts have buttons, so an entry that can be answered from afar gets one of its own. */
+  /** Its alerts have buttons, so a wait that can be answered from afar gets one of its own. */
   answers?: boolean;
   takes?(entry: InboxEntry): boolean;
   /** `shown` only if it is known to be on a screen. It may be repeated after a crash. An error may have `retryAfter`. */

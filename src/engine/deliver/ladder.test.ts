@@ -234,19 +234,19 @@ describe("a push", () => {
   it("gathers a stream of nudges into a few, and loses none", async () => {
     const { timeline, phone, person, tell } = stage();
     person.gone = true;
-    for (let count = 0; count < 100; count++) await tell(`Item ${count}`);
+    for (let count = 0; count < 100; count++) await tell(`Item ${count}`, { actions: YES });
     await timeline.advance(60 * SECOND);
     expect(phone.sent.length).toBeLessThanOrEqual(4);
     expect(new Set(phone.sent.flat()).size).toBe(100);
   });
 
-  it("stands alone if it can be answered, and is withdrawn when a new request takes its place", async () => {
+  it("stands alone if it is a wait that can be answered, and is withdrawn when a new request takes its place", async () => {
     const { timeline, phone, tell } = stage();
     for (const text of ["Tea", "Cake"]) await timeline.emit("news", { data: { text, key: text } });
-    await tell("Run it?", { key: "wait", actions: YES });
+    await tell("Run it?", { key: "wait", blocks: true, actions: YES });
     await timeline.advance("3m");
     expect(phone.sent).toEqual([["Run it?"], ["Tea", "Cake"]]);
-    await tell("Run that?", { key: "wait", actions: YES });
+    await tell("Run that?", { key: "wait", blocks: true, actions: YES });
     expect(phone.withdrawn).toEqual(["3"]);
   });
 });

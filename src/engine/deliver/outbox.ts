@@ -116,7 +116,7 @@ export class Outbox {
     await store.db.durably(() => write(() => climbSoon(this.#base)));
     const due = this.#due(channel);
     const alone = due
-      .filter(({ entry }) => channel.answers && entry.actions.some(({ afar }) => afar))
+      .filter(({ notice, entry }) => channel.answers && notice.blocks && entry.actions.some(({ afar }) => afar))
       .slice(0, MOST_ALONE);
     const groups = [...alone.map((each) => [each]), due.filter((each) => !alone.includes(each))];
     const releases = channel.rung === "desk" ? due.map((each) => this.#ladder.take(each)) : [];

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type {
+  Account,
   Act,
   Address,
   Changed,
@@ -86,7 +87,8 @@ export interface RepositoryApi {
   pullRequestOf(branch: string): Promise<SubjectId | undefined>;
   /** Undefined if there is no such branch. */
   headOf(branch: string): Promise<string | undefined>;
-  checksOn(commit: string): Promise<Check[]>;
+  /** `forkOwner`: whose fork the commit is followed in. Where the forge tells, other forks' checks are left out. */
+  checksOn(commit: string, forkOwner?: Account): Promise<Check[]>;
   /** The end of a check's log, where the forge has one. */
   logOf(check: Check, commit: string): Promise<string | undefined>;
 

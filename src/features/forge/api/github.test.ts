@@ -88,3 +88,30 @@ test("an enterprise under ghe.com has its API at api.<name>.ghe.com", async () =
   await api.editsOf({ node: "n" });
   expect(asked).toEqual(["https://api.acme.ghe.com/user", "https://api.acme.ghe.com/graphql"]);
 });
+
+const FORK = { head_repository: { id: 1, owner: { login: "stranger" } } };
+
+test.each([
+  ["the same workflow, run anew", {}, "success", undefined, ["passed"]],
+  ["the same workflow, which skipped the job", {}, "skipped", undefined, ["failed", "passed"]],
+  ["another workflow", { workflow_id: 1 }, "success", undefined, ["failed", "passed"]],
+  ["a fork's pull request of this commit", FORK, "failure", undefined, ["failed"]],
+  ["the fork that is followed", { ...FORK, workflow_id: 1 }, "failure", { login: "Stranger" }, ["failed", "failed"]],
+  ["a workflow that a comment started", { event: "issue_comment" }, "failure", undefined, ["failed"]],
+])("a failed check, and a later one of its name from %s", async (_, differences, conclusion, forkOwner, states) => {
+  const [{ check_run }, { workflow_run }] = [example("check_run"), example("workflow_run")];
+  const own = { ...workflow_run, event: "pull_request", head_repository: workflow_run.repository };
+  const runOf = (id, conclusion) => ({ ...check_run, id, conclusion, check_suite: { id }, output: { title: `${id}` } });
+  const checks = await github({
+    "/commits/c/status?per_page=100&page=1": { statuses: [] },
+    "/commits/c/check-runs?per_page=100&page=1": { check_runs: [runOf(1, "failure"), runOf(2, conclusion)] },
+    "/actions/runs?head_sha=c&per_page=100&page=1": {
+      workflow_runs: [
+        { ...own, check_suite_id: 1 },
+        { ...own, check_suite_id: 2, ...differences },
+      ],
+    },
+  }).checksOn("c", forkOwner);
+  expect(checks.map(({ state }) => state)).toEqual(states);
+  if (states[0] === "failed") expect(checks[0].summary).toBe("1");
+});

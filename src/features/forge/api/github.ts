@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Address, Check, Edited, PullRequest, SubjectId, Text } from "../model.ts";
+import type { Account, Address, Check, Edited, PullRequest, SubjectId, Text } from "../model.ts";
 import { translator, verifier } from "./deliveries.ts";
 import { ForgeError, restAskedBy, unless } from "./errors.ts";
 import type { Forge, RepositoryApi, Rights, Webhook } from "./forge.ts";
@@ -16,6 +16,7 @@ import {
   withQuery,
 } from "./rest.ts";
 import { account, bodyOf, comment, hook, instant, type Pull, review, textOf, verdictOf } from "./shapes.ts";
+import { runsThatCount, workflowRun } from "./workflows.ts";
 
 const PAGE = 100;
 const TEXT_EVENTS = ["issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment"];
@@ -45,6 +46,7 @@ const checkRun = z.object({
   name: z.string(),
   conclusion: words,
   html_url: words,
+  check_suite: z.object({ id: z.number() }).nullish(),
   app: z.object({ slug: words }).nullish(),
   output: z.object({ title: words, summary: words, text: words }).nullish(),
 });
@@ -127,11 +129,17 @@ class GitHubApi extends RestApi implements RepositoryApi {
   }
 
   /** A token may have the right to read only one of the two kinds. */
-  override async checksOn(commit: string): Promise<Check[]> {
+  override async checksOn(commit: string, forkOwner?: Account): Promise<Check[]> {
     const path = `${this.root}/commits/${commit}/check-runs`;
     const runs = await unless([403], this.list(path, listIn("check_runs", checkRun)));
     const statuses = await unless(runs ? [403] : [], super.checksOn(commit));
-    const checks = (runs ?? []).map(
+    const isInDoubt = runs?.some(
+      ({ check_suite, conclusion }) => check_suite && conclusion && CONCLUSIONS[conclusion] !== "passed",
+    );
+    const ofCommit = `${this.root}/actions/runs?head_sha=${commit}`;
+    const workflows =
+      isInDoubt && (await unless([403, 404], this.list(ofCommit, listIn("workflow_runs", workflowRun))));
+    const checks = runsThatCount(runs ?? [], workflows || [], forkOwner).map(
       ({ id, name, conclusion, html_url, app, output }): Check => ({
         name,
         state: conclusion ? (CONCLUSIONS[conclusion] ?? "stopped") : "running",

@@ -65,6 +65,14 @@ describe("checks", () => {
     },
   );
 
+  test("leave no part of the token in a log's line that is cut", async () => {
+    const { forge, pass, wakes } = await pushed();
+    forge.check("unit", "failed", { log: `${"x ".repeat(250).slice(TOKEN.length - 1)}${TOKEN} and more` });
+    await pass("1m");
+    expect(wakes()).toEqual([expect.stringContaining("x x x")]);
+    expect(wakes()[0]).not.toContain(TOKEN.slice(0, -1));
+  });
+
   test("refill no budget, so a loop of pushes and failures ends after three wakes, with one notice", async () => {
     const { forge, pass, wakes, live, push, told } = await pushed();
     for (let round = 0; round < 6; round++) {

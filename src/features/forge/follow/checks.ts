@@ -3,7 +3,7 @@ import { rightsOf } from "../decide/rights.ts";
 import type { JobRun } from "../jobs/run.ts";
 import { type Account, type Check, type PullRequest, sameName } from "../model.ts";
 import { isOutdated, judgeChecks } from "../pure/checks.ts";
-import { withoutSecrets } from "../secrets.ts";
+import { withoutKnownSecrets, withoutSecrets } from "../secrets.ts";
 import type { ForgeStore } from "../store.ts";
 import { type Follow, messages } from "../tables.ts";
 import { describeFailures, type Failure, MOST_DETAILED } from "../wake/failures.ts";
@@ -25,7 +25,7 @@ export async function readChecks(
   head: string,
   pull?: PullRequest,
 ): Promise<ChecksReading> {
-  const checks = await run.api.checksOn(head);
+  const checks = await run.api.checksOn(head, pull?.forkOwner);
   const at = run.clock.now();
   const { settled, report = [] } = judgeChecks(follow.checks, head, checks, { now: at, settle: run.settings.settle });
   const outsider = settled && pull && (await outsiderIn(run, pull));
@@ -80,7 +80,11 @@ export function recordChecks(
   // A report that is still waiting gives way to this one, which has every failure.
   const cleared = { ...withdrawNews(store, follow, `coalesced into ${delivery}`, "checks"), checks: record };
   const id = `checks ${delivery}`;
-  const body = withoutSecrets(context, describeFailures(data.name, head, report));
+  const failures = report.map((failure: Failure) => ({
+    ...failure,
+    logText: failure.logText && withoutKnownSecrets(context, failure.logText),
+  }));
+  const body = withoutSecrets(context, describeFailures(data.name, head, failures));
   context.table(messages).put(id, { repository, subject, body });
   const headline = `${plural(report.length, "check")} failed on ${data.name}`;
   const sent = sendNews(store, cleared, { id, about: "checks", headline, url: data.url, delivery });

@@ -10,24 +10,29 @@ export interface TokenOptions {
 }
 
 /**
- * The token that the person gave or, with their leave, the one that gh or tea has for this host. Undefined where a
+ * The token that the person gave or, with their leave, the one that gh or tea has for this host. None where a
  * repository that has been added is to keep its own.
  */
-export async function findToken(url: string, isAdded: boolean, options: TokenOptions): Promise<string | undefined> {
+export async function findToken(
+  url: string,
+  isAdded: boolean,
+  options: TokenOptions,
+): Promise<{ token?: string; isLogin?: boolean }> {
   const { tokenEnv, tokenFile, useLogin } = options;
-  if (tokenFile !== undefined) return readToken(tokenFile);
+  if (tokenFile !== undefined) return { token: await readToken(tokenFile) };
   const given = useLogin ? undefined : process.env[tokenEnv]?.trim();
-  if (given || (isAdded && !useLogin)) return given || undefined;
+  if (given || (isAdded && !useLogin)) return { token: given || undefined };
 
   const { host } = new URL(url);
   const otherwise = `Put the forge's token in ${tokenEnv}, or use --token-file.`;
   const login = await findLogin(new URL(url));
   if (!login)
     throw new Refusal(useLogin ? `Neither gh nor tea has a lasting login for ${host}. ${otherwise}` : otherwise);
-  if (useLogin) return login.token;
+  const found = { token: login.token, isLogin: true };
+  if (useLogin) return found;
   if (!hasTerminal()) throw new Refusal(`${otherwise} Or give --use-login, for the one that ${login.program} has.`);
   const answer = await ask(`${login.program} is logged in to ${host}. May Tactful keep and use its token? [y/N]`);
-  if (/^y(es)?$/i.test(answer.trim())) return login.token;
+  if (/^y(es)?$/i.test(answer.trim())) return found;
   throw new Refusal(otherwise);
 }
 

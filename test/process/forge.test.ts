@@ -117,6 +117,8 @@ test.each([
   expect(forge.requests).toEqual([]);
   expect((await add("--use-login")).stdout).toContain(`Added ${forge.url} (${dialect})`);
   expect((await add("--poll")).stdout).toContain("It is polled.");
+  // The login is the person's, though it does not own the repository.
+  expect(await sandbox.json(["forge", "list"])).toMatchObject([{ account: "bot", shared: true, handle: "tactful" }]);
 });
 
 test("nothing listens until a repository has a secret", async () => {

@@ -30,15 +30,18 @@ export function registerForge(program: Command): void {
     .option("--account <login>", "whose token it is, if the token cannot say")
     .option("--webhook-url <url>", "where the forge can reach the receiver")
     .addOption(new Option("--poll", "use no webhook").conflicts("webhookUrl"))
-    .option("--shared-account", "a person uses the token's account too (default: if it owns the repository)")
+    .option(
+      "--shared-account",
+      "a person uses the token's account too (default: if it is your login or owns the repository)",
+    )
     .option("--no-shared-account", "the account is the agent's alone")
     .option("--mention <name>", 'the name that calls the agent (default: its account, or "tactful" if that is shared)')
     .option(...JSON_OPTION)
     .action(async (typed: string | undefined, options: AddOptions) => {
       const { webhookUrl, poll, account, sharedAccount: shared, mention: handle } = options;
       const { url, isAdded } = await call("forge.resolve", { url: typed });
-      const [token, proxy] = [await findToken(url, isAdded, options), proxyVariables()];
-      const added = await call("forge.add", { url, token, account, proxy, webhookUrl, poll, shared, handle });
+      const [found, proxy] = [await findToken(url, isAdded, options), proxyVariables()];
+      const added = await call("forge.add", { url, ...found, account, proxy, webhookUrl, poll, shared, handle });
       const proof = added.webhook && !added.manual ? await call("forge.prove", { repository: added.url }) : undefined;
       const delivers = proof !== undefined && !proof.whyNot;
       show(options, { ...added, delivers, ...proof }, () => describeAdded(added, proof?.whyNot).map(printable));

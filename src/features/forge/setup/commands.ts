@@ -61,6 +61,8 @@ export const add = defineCommand({
     webhookUrl: z.url({ protocol: /^https?$/, error: "Expected an http or https URL." }).optional(),
     poll: z.boolean().optional(),
     shared: z.boolean().optional(),
+    /** The token is the one that the person is logged in with. */
+    isLogin: z.boolean().optional(),
     handle: z
       .string()
       .regex(/^@?\w[\w.-]*$/, "Expected a name such as my-agent.")
@@ -81,7 +83,7 @@ export const add = defineCommand({
     const told = login ?? input.account ?? (earlier?.token === token ? earlier.account : undefined);
     const account = told ?? address.owner;
     const sameAccount = earlier && sameName(earlier.account, account) ? earlier : undefined;
-    const shared = input.shared ?? sameAccount?.shared ?? sameName(account, address.owner);
+    const shared = input.shared ?? sameAccount?.shared ?? (input.isLogin || sameName(account, address.owner));
     const usualHandle = sameAccount?.shared === shared ? sameAccount.handle : shared ? "tactful" : account;
 
     const given = input.webhookUrl ?? (earlier?.webhook?.direct ? undefined : earlier?.webhook?.url);

@@ -9,21 +9,29 @@ if vim.fn.executable("npm") == 0 then
   error("Tactful needs Node 20.19 or later, with npm, on the PATH.", 0)
 end
 
----@type vim.SystemCompleted?
-local result
-local argv = { "npm", "ci", "--include=dev", "--no-audit", "--no-fund" }
-local npm = vim.system(argv, { cwd = root, text = true }, function(ended)
-  result = ended
-end)
-local answer = coroutine.yield("Running npm ci")
-while not result do
-  -- This is how lazy.nvim passes on Ctrl-C.
-  if answer == "abort" then
-    npm:kill("sigterm")
-    error("aborted", 0)
+---@param ... string
+---@return vim.SystemCompleted
+local function npm(...)
+  local result
+  local argv = { "npm", ... }
+  local process = vim.system(argv, { cwd = root, text = true }, function(ended)
+    result = ended
+  end)
+  local answer = coroutine.yield("Running npm " .. argv[2])
+  while not result do
+    -- This is how lazy.nvim passes on Ctrl-C.
+    if answer == "abort" then
+      process:kill("sigterm")
+      error("aborted", 0)
+    end
+    answer = coroutine.yield()
   end
-  answer = coroutine.yield()
+  return result
 end
-if result.code ~= 0 then
-  error("npm ci failed:\n" .. (result.stderr or ""), 0)
+
+local built = npm("ci", "--include=dev", "--no-audit", "--no-fund")
+if built.code ~= 0 then
+  error("npm ci failed:\n" .. (built.stderr or ""), 0)
 end
+-- The build tools are most of the folder. If they cannot be removed, Tactful still works.
+npm("prune", "--omit=dev", "--ignore-scripts", "--no-save", "--no-audit", "--no-fund")

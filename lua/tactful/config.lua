@@ -24,7 +24,7 @@ local M = {}
 ---@field root_markers? string[]
 ---@field rules? table<string, boolean|tactful.RuleOverrides>
 ---@field custom_rules? tactful.Rule[]
----@field git? { commit_after?: tactful.Duration, fetch_interval?: tactful.Duration, auto_fetch?: boolean }
+---@field git? { commit_after?: tactful.Duration, push_after?: tactful.Duration, fetch_interval?: tactful.Duration, auto_fetch?: boolean }
 ---@field tests? { command?: string|string[], remind_after_writes?: integer, filetypes?: string[] }
 ---@field todos? { threshold?: integer, patterns?: string[] }
 ---@field notify? { title?: string, level?: integer }
@@ -61,7 +61,12 @@ local check = schema.fields({
     end
   end,
   custom_rules = schema.list(require("tactful.rules").check),
-  git = schema.fields({ commit_after = duration, fetch_interval = duration, auto_fetch = schema.boolean }),
+  git = schema.fields({
+    commit_after = duration,
+    push_after = duration,
+    fetch_interval = duration,
+    auto_fetch = schema.boolean,
+  }),
   tests = schema.fields({
     command = function(command, path)
       (type(command) == "table" and words or schema.text)(command, path)
@@ -108,6 +113,7 @@ function M.overlay()
     rules = section(rules),
     git = section({
       commit_after = spell(git.commit_after),
+      push_after = spell(git.push_after),
       fetch_interval = spell(git.fetch_interval),
       auto_fetch = git.auto_fetch,
     }),

@@ -113,7 +113,7 @@ local function run_in_terminal(step, title, finish)
   -- It is listed, so that a command can be found again after its window is closed.
   local buffer = vim.api.nvim_create_buf(true, true)
   vim.api.nvim_open_win(buffer, true, { split = "below", win = -1 })
-  local options = { cwd = step.cwd }
+  local options = { cwd = step.cwd, env = require("tactful.message").environment() }
   function options.on_exit(_, code)
     finish(code == 0)
     -- A pull may have changed open files.

@@ -37,15 +37,27 @@ export async function readCheckouts(run: RunGit, config: GitConfig): Promise<Che
  * Where the branch belongs when pushed: its upstream, or else a branch of its own name. So one that was merely started
  * from `origin/main` is never pushed onto it.
  */
-export function pushTarget({ branch, upstream }: Checkout, config: GitConfig): RemoteBranch | undefined {
+export function pushTarget(
+  { branch, upstream }: Pick<Checkout, "branch" | "upstream">,
+  config: GitConfig,
+): RemoteBranch | undefined {
   const remotes = remotesOf(config);
-  const wanted = [config.get(`branch.${branch}.pushremote`), config.get("remote.pushdefault"), upstream?.remote];
+  const wanted = [`branch.${branch}.pushremote`, "remote.pushdefault", `branch.${branch}.remote`].map((key) =>
+    config.get(key),
+  );
   const remote = wanted.find((name) => name !== undefined && remotes.includes(name)) ?? remotes[0];
   if (remote === undefined) return undefined;
   const ref = `refs/heads/${branch}`;
   const toUpstream = upstream?.ref === ref || /^(upstream|tracking)$/.test(config.get("push.default") ?? "");
   if (upstream?.remote === remote && toUpstream) return upstream;
   return { remote, ref, trackingRef: `refs/remotes/${remote}/${branch}` };
+}
+
+/** The branch that a remote-tracking ref mirrors. Undefined for any other ref. */
+export function asRemoteBranch(trackingRef: string | undefined, config: GitConfig): RemoteBranch | undefined {
+  const remote = remotesOf(config).find((name) => trackingRef?.startsWith(`refs/remotes/${name}/`));
+  const branch = remote && trackingRef?.slice(`refs/remotes/${remote}/`.length);
+  return remote && branch ? { remote, ref: `refs/heads/${branch}`, trackingRef } : undefined;
 }
 
 /** As people write it: `origin/main`. */

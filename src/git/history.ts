@@ -27,6 +27,12 @@ export async function countCommits(run: RunGit, selection: readonly string[]): P
   return Number(outputOf(await run(["rev-list", "--count", ...selection, "--"])));
 }
 
+/** Infinity if the selection is empty. */
+export async function oldestCommitTime(run: RunGit, selection: readonly string[]): Promise<number> {
+  const lines = records(outputOf(await run(["rev-list", "--timestamp", ...selection, "--"])), "\n");
+  return lines.reduce((oldest, line) => Math.min(oldest, Number.parseInt(line, 10) * 1000), Infinity);
+}
+
 export async function findDefaultBranch(run: RunGit): Promise<string | undefined> {
   if ((await run(["rev-parse", "--git-dir"])).code !== 0) return undefined;
   const candidates = [
@@ -41,9 +47,13 @@ export async function findDefaultBranch(run: RunGit): Promise<string | undefined
   return found && (targets.get(found) || found);
 }
 
-export async function findForkPoint(run: RunGit, revision: string | undefined): Promise<string | undefined> {
+export async function findForkPoint(
+  run: RunGit,
+  revision: string | undefined,
+  tip = "HEAD",
+): Promise<string | undefined> {
   if (revision === undefined) return undefined;
-  return (await run(["merge-base", "--end-of-options", revision, "HEAD"])).stdout.trim() || undefined;
+  return (await run(["merge-base", "--end-of-options", revision, tip])).stdout.trim() || undefined;
 }
 
 export async function readDiff(run: RunGit, revision: string): Promise<FileDiff[]> {
@@ -63,11 +73,11 @@ export async function readDiff(run: RunGit, revision: string): Promise<FileDiff[
   return files;
 }
 
-/** Whether `target` has all of HEAD's work, be it merged, rebased or squashed. */
-export async function isMergedInto(run: RunGit, target: string): Promise<boolean> {
-  if ((await countCommits(run, ["--cherry-pick", "--right-only", "--no-merges", `${target}...HEAD`])) === 0)
+/** Whether `target` has all of `tip`'s work, be it merged, rebased or squashed. */
+export async function isMergedInto(run: RunGit, target: string, tip = "HEAD"): Promise<boolean> {
+  if ((await countCommits(run, ["--cherry-pick", "--right-only", "--no-merges", `${target}...${tip}`])) === 0)
     return true;
-  const fork = await findForkPoint(run, target);
+  const fork = await findForkPoint(run, target, tip);
   if (!fork) return false;
   const patchIds = async (args: string[]): Promise<string[]> => {
     const input = outputOf(await run([...args, ...PLAIN_DIFF, "--no-renames", "--"]));
@@ -75,7 +85,7 @@ export async function isMergedInto(run: RunGit, target: string): Promise<boolean
       (line) => line.split(" ")[0] ?? "",
     );
   };
-  const [squashed] = await patchIds(["diff", fork, "HEAD"]);
+  const [squashed] = await patchIds(["diff", fork, tip]);
   if (squashed === undefined) return true;
   const landed = await patchIds(["log", "--patch", "--format=commit %H", "--max-count=200", `${fork}..${target}`]);
   return landed.includes(squashed);

@@ -25,7 +25,8 @@ describe.each(NEOVIMS)("a menu that nobody asked for, in the %s Neovim", (versio
   ])("pushes from $menu only when that is confirmed", async ({ before, strays, meant }) => {
     const lab = await withRemote();
     const unpushed = async () => Number(await lab.exec("git", ["rev-list", "--count", "origin/main..main"]));
-    const setup = "tick_interval = 1, rules = { unpushed_commits = { cooldown = 0, check_interval = 1 } }";
+    const setup =
+      "tick_interval = 1, git = { push_after = 0 }, rules = { unpushed_commits = { cooldown = 0, check_interval = 1 } }";
     const editor = await Neovim.open(lab, version, { plain: true, before, setup });
     const offerPush = async () => {
       await lab.exec("git", ["commit", "--allow-empty", "-m", "More"]);
@@ -53,6 +54,17 @@ it("opens no git plugin from such a menu, since keys commit and push there", asy
   await editor.pick((await editor.menu()).items[0]);
   await editor.poll("vim.bo.filetype").toBe("diff");
   expect(await editor.get("log")).toEqual([]);
+});
+
+it.each(NEOVIMS)("has the commit message written in a buffer of the %s Neovim", async (version) => {
+  const lab = await Lab.create();
+  lab.write("a.py", "new\n");
+  await lab.exec("git", ["add", "a.py"]);
+  const editor = await Neovim.open(lab, version, { setup: "git = { commit_after = 0 }" });
+  await editor.pick((await editor.menu()).items.find((item) => item.includes("Commit")));
+  await editor.poll("vim.bo.filetype").toBe("gitcommit");
+  await editor.run('vim.fn.setline(1, "Add a") vim.cmd("wq")');
+  await expect.poll(() => lab.exec("git", ["log", "-1", "--format=%s"])).toContain("Add a");
 });
 
 it("polls with the editor's own SSH command, and a Lua rule's git runs no filter", async () => {
@@ -106,7 +118,7 @@ describe("after an update of the plugin", () => {
     lab.write(join(lab.root, "linked/.keep"), "");
     symlinkSync(join(plugin, "bin/tactful.js"), link);
     await editor.run(build);
-    expect(readFileSync(calls, "utf8")).toBe(`ci ${plugin}\n`);
+    expect(readFileSync(calls, "utf8")).toBe(`ci ${plugin}\nprune ${plugin}\n`);
   });
 });
 

@@ -59,7 +59,7 @@ rules = { docs_stale.enabled = true, open_todos.enabled = true }`);
 
 test("answers while the timer's poll hangs", async () => {
   const repo = repoWithRemote();
-  repo.commit();
+  repo.commit({}, YESTERDAY);
   const server = await serveOrigin(repo, "hung");
   const { sandbox, options, inbox } = personIn(repo);
   await sandbox.run(["watch"], options);

@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
 import type { Action, Step } from "../../core/finding.ts";
 import type { HandlerCall, RuleContext } from "../../core/rule.ts";
+import type { RemoteBranch } from "../../git/branches.ts";
 import { countCommits } from "../../git/history.ts";
 import { type RunGit, withSettings } from "../../git/quiet.ts";
 import { selfCommand } from "../../system/self.ts";
@@ -17,6 +20,15 @@ async function log(context: RuleContext, { args }: HandlerCall): Promise<Step> {
   const variables = Object.entries(polledCommits(context, (await context.git.status())?.commonDir ?? ""));
   const env = ["env", ...variables.map((variable) => variable.join("="))];
   return { argv: [...env, ...selfCommand("step", "log", String(args))], cwd: context.root, shows: "log" };
+}
+
+export function pushStep({ config, root }: Snapshot, branch: string, { remote, ref }: RemoteBranch): Step {
+  const flags = config.has(`branch.${branch}.merge`) ? [] : ["--set-upstream"];
+  // Nobody could check out a commit that names a submodule's unpushed one.
+  if (existsSync(join(root, ".gitmodules")) && !config.has("push.recursesubmodules")) {
+    flags.push("--recurse-submodules=check");
+  }
+  return { argv: ["git", "push", ...flags, remote, `refs/heads/${branch}:${ref}`], cwd: root };
 }
 
 interface PullOffer {

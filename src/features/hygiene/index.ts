@@ -1,7 +1,9 @@
 import { defineFeature } from "../../core/feature.ts";
 import { claims } from "./claims.ts";
+import { conflictAhead } from "./conflict.ts";
 import { docsStale } from "./docs.ts";
 import { fileKinds } from "./files.ts";
+import { forgottenWork } from "./forgotten.ts";
 import { reviewIncoming } from "./incoming.ts";
 import { openTodos } from "./markers.ts";
 import { polls } from "./polling.ts";
@@ -14,7 +16,17 @@ import { workMemories } from "./waiting-work.ts";
 export const hygiene = defineFeature({
   name: "hygiene",
   // review_incoming starts its poll first, so that unpushed_commits of the same tick can wait for the answer.
-  rules: [uncommittedChanges, reviewIncoming, unpushedCommits, countSourceWrites, testsStale, docsStale, openTodos]
+  rules: [
+    uncommittedChanges,
+    reviewIncoming,
+    unpushedCommits,
+    forgottenWork,
+    conflictAhead,
+    countSourceWrites,
+    testsStale,
+    docsStale,
+    openTodos,
+  ]
     // Nothing here can be mended from a phone.
     .map((rule) => ({ ...rule, push: false })),
   events: ["tests.passed", "tests.failed", "tests.ran", "commit.made"],

@@ -5,7 +5,7 @@ import { digest } from "../../core/digest.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../core/duration.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
-import type { RemoteBranch } from "../../git/branches.ts";
+import { asRemoteBranch, type RemoteBranch } from "../../git/branches.ts";
 import { type RemoteAccess, readConnection } from "../../git/connection.ts";
 import { resolveCommit } from "../../git/history.ts";
 import { type RunGit, withSettings } from "../../git/quiet.ts";
@@ -98,7 +98,9 @@ async function pollIfDue(
   last?: Poll,
 ): Promise<Poll | undefined> {
   const { git, now } = context;
-  const branches = snapshot.checkouts.flatMap(({ upstream }) => (upstream?.remote === remote ? upstream : []));
+  const trunk = context.isEnabled("conflict_ahead") && asRemoteBranch(await git.defaultBranch(), snapshot.config);
+  const wanted = [...snapshot.checkouts.map(({ upstream }) => upstream), trunk || undefined];
+  const branches = wanted.flatMap((branch) => (branch?.remote === remote ? branch : []));
   const connection = await readConnection(git.run, snapshot.config);
   const contact = await contactStamp(context, snapshot, remote, connection);
   // After the person's own fetch or push, or with a new URL or set-up, earlier failures say nothing.

@@ -6,6 +6,7 @@ export const gitSettings = defineSection(
   "git",
   {
     commit_after: duration.prefault("1h").describe("How long work may sit uncommitted."),
+    push_after: duration.prefault("30m").describe("How long a commit may sit unpushed."),
     fetch_interval: duration
       .refine((interval) => interval > 0, 'Expected some time, such as "30m".')
       .prefault("30m")

@@ -6,12 +6,15 @@ const RULE = "unpushed_commits";
 const onRemote = (repo: Repo, branch: string, remote = "origin") =>
   repo.git("ls-remote", remote, `refs/heads/${branch}`).split("\t")[0];
 
-test("speaks of a new commit, pushes it, and is then quiet", async () => {
+test("speaks of a commit after git.push_after, or at once when asked, pushes it, and is then quiet", async () => {
   const repo = repoWithRemote();
   const timeline = watch(repo);
   expect(await said(timeline)).toEqual([]);
   const head = repo.commit();
-  await timeline.advance("5m");
+  await timeline.advance("25m");
+  expect(timeline.inbox()).toEqual([]);
+  expect(await said(watch(repo))).toHaveLength(1);
+  await timeline.advance("10m");
   expect(timeline.told).toMatchObject([{ how: "interrupt", text: "main has 1 commit not pushed to origin/main." }]);
   await perform(timeline, RULE, "push");
   expect(onRemote(repo, "main")).toBe(head);

@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { HOUR } from "../../core/duration.ts";
+import { formatDuration, HOUR } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { RuleContext } from "../../core/rule.ts";
@@ -8,17 +6,18 @@ import { defineRule } from "../../core/rule.ts";
 import { plural, printable } from "../../core/text.ts";
 import { pushTarget, type RemoteBranch, shortName } from "../../git/branches.ts";
 import { isSingleBranch } from "../../git/config.ts";
-import { countCommits, isMergedInto, wasRewrittenFrom } from "../../git/history.ts";
+import { countCommits, isMergedInto, oldestCommitTime, wasRewrittenFrom } from "../../git/history.ts";
 import type { RunGit } from "../../git/quiet.ts";
-import { branchHandlers, catchUpAdvice, logAction, pullAction, STATE_CHANGED } from "./actions.ts";
+import { branchHandlers, catchUpAdvice, logAction, pullAction, pushStep, STATE_CHANGED } from "./actions.ts";
 import { speaksFor } from "./claims.ts";
 import { latestPoll, remoteTip } from "./polling.ts";
+import { gitSettings } from "./settings.ts";
 import { type BranchSnapshot, branchSnapshot, unlessPartial } from "./snapshot.ts";
 
 export const unpushedCommits = defineRule({
   name: "unpushed_commits",
   label: "Unpushed commits",
-  description: "This branch has commits that the remote lacks.",
+  description: "This branch has commits that the remote has lacked for git.push_after.",
   every: "5m",
   cooldown: "30m",
   priority: "normal",
@@ -39,6 +38,14 @@ export const unpushedCommits = defineRule({
     const finding = await (known
       ? aheadOf(context, run, snapshot, target, known)
       : unpublished(context, snapshot, target, wasPushed));
+    const { push_after } = context.settings(gitSettings);
+    // Someone who asks is told at once.
+    if (finding && context.cause === "timer") {
+      const since = await oldestCommitTime(run, [head, "--not", known ?? "--remotes"]);
+      // A commit from a clock that runs far ahead would otherwise wait until that time.
+      if (Math.abs(context.now - since) < push_after)
+        return context.explain(`the commits are newer than git.push_after, which is ${formatDuration(push_after)}`);
+    }
     // Work trees that were just branched from one another have the very same commits to push.
     if (!finding || !speaksFor(context, snapshot, `unpushed ${head}`, HOUR)) return;
     return { ...finding, evidence: [branch, head] };
@@ -49,16 +56,7 @@ export const unpushedCommits = defineRule({
       const snapshot = await branchSnapshot(context);
       const target = snapshot && pushTarget(snapshot.checkout, snapshot.config);
       if (!target || pushState(snapshot, target) !== args) throw new Refusal(STATE_CHANGED);
-      const { checkout, config, root } = snapshot;
-      const flags = config.has(`branch.${checkout.branch}.merge`) ? [] : ["--set-upstream"];
-      // Nobody could check out a commit that names a submodule's unpushed one.
-      if (existsSync(join(root, ".gitmodules")) && !config.has("push.recursesubmodules")) {
-        flags.push("--recurse-submodules=check");
-      }
-      return {
-        argv: ["git", "push", ...flags, target.remote, `refs/heads/${checkout.branch}:${target.ref}`],
-        cwd: root,
-      };
+      return pushStep(snapshot, snapshot.checkout.branch, target);
     },
   },
 });

@@ -1,0 +1,61 @@
+import { Refusal } from "../../core/errors.ts";
+import { defineRule } from "../../core/rule.ts";
+import { plural, printable } from "../../core/text.ts";
+import { asRemoteBranch, shortName } from "../../git/branches.ts";
+import { conflictingFiles } from "../../git/conflicts.ts";
+import { findForkPoint, isMergedInto } from "../../git/history.ts";
+import { branchHandlers, logAction, STATE_CHANGED } from "./actions.ts";
+import { afterPolling, remoteTip } from "./polling.ts";
+import { branchSnapshot, trackedWork, unlessPartial } from "./snapshot.ts";
+
+const MOST_NAMED = 3;
+
+export const conflictAhead = defineRule({
+  name: "conflict_ahead",
+  label: "Conflict ahead",
+  description: "The default branch has moved so that this one would conflict with it.",
+  every: "30m",
+  timeout: "60s",
+  priority: "low",
+  between_turns: true,
+  async check(context) {
+    const snapshot = await branchSnapshot(context);
+    if (!snapshot) return;
+    const { branch, head } = snapshot.checkout;
+    const trunk = asRemoteBranch(await context.git.defaultBranch(), snapshot.config);
+    if (!trunk) return context.explain("no remote has a default branch");
+    if (trunk.ref === `refs/heads/${branch}`) return context.explain("this is the default branch");
+
+    const name = shortName(trunk);
+    const { tip, run } = await afterPolling(context, snapshot, trunk.remote, (poll) => remoteTip(context, trunk, poll));
+    const fork = await findForkPoint(run, tip);
+    context.explain(`it has no conflict with ${name}`);
+    if (!tip || !fork || fork === tip || fork === head) return;
+    const files = (await unlessPartial(context, snapshot, conflictingFiles(run, fork, head, tip))) ?? [];
+    if (files.length === 0 || (await unlessPartial(context, snapshot, isMergedInto(run, tip))) !== false) return;
+
+    context.explain(`${name} has changed the same lines`);
+    const rest = files.length > MOST_NAMED ? ` and ${plural(files.length - MOST_NAMED, "more file")}` : "";
+    return {
+      text: printable(
+        `${name} has moved, and ${branch} would conflict with it in ${files.slice(0, MOST_NAMED).join(", ")}${rest}.`,
+      ),
+      // Neither side's further commits are news. A rebase or a merge starts afresh.
+      evidence: [branch, fork],
+      actions: [
+        logAction(`${fork}..${tip}`),
+        { id: "merge", label: "Merge it in", handler: "merge", args: [branch, trunk.remote, trunk.ref] },
+      ],
+    };
+  },
+  handlers: {
+    log: branchHandlers.log,
+    async merge(context, { args }) {
+      const [branch, remote, ref] = args as [string, string, string];
+      const snapshot = await branchSnapshot(context);
+      if (snapshot?.branch !== branch) throw new Refusal(STATE_CHANGED);
+      if (trackedWork(snapshot).length > 0) throw new Refusal("Commit or stash your changes first.");
+      return { argv: ["git", "pull", "--no-rebase", "--ff", remote, ref], cwd: snapshot.root };
+    },
+  },
+});

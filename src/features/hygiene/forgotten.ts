@@ -1,0 +1,149 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { DAY, formatRelative, HOUR } from "../../core/duration.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Finding } from "../../core/finding.ts";
+import { defineRule, type RuleContext } from "../../core/rule.ts";
+import { plural, printable } from "../../core/text.ts";
+import { pushTarget } from "../../git/branches.ts";
+import { isSingleBranch } from "../../git/config.ts";
+import { countCommits, isMergedInto, resolveCommit } from "../../git/history.ts";
+import { detachedTips, idleBranches, stashes, type Tip } from "../../git/out-of-sight.ts";
+import { branchHandlers, logAction, pushStep, STATE_CHANGED } from "./actions.ts";
+import { speaksFor } from "./claims.ts";
+import { gitSettings } from "./settings.ts";
+import { type Snapshot, settledSnapshot, unlessPartial } from "./snapshot.ts";
+
+const LEFT_AFTER = DAY;
+/** Older commits were given up, and a long-lived clone has many. */
+const GIVEN_UP_AFTER = 30 * DAY;
+const OLD_STASH = 7 * DAY;
+const MOST_OF_A_KIND = 3;
+
+export const forgottenWork = defineRule({
+  name: "forgotten_work",
+  label: "Forgotten work",
+  description: "A branch that you left is unpushed, commits are on no branch, or a stash is old.",
+  every: "30m",
+  timeout: "60s",
+  priority: "low",
+  between_turns: true,
+  async check(context) {
+    const snapshot = await settledSnapshot(context);
+    if (!snapshot?.head) return;
+    // Jujutsu keeps its changes on a detached HEAD.
+    const detached = existsSync(join(snapshot.root, ".jj")) ? [] : await detachedCommits(context, snapshot);
+    const shared = [...(await leftBranches(context, snapshot)), ...(await oldStash(context))];
+    const { checkout } = snapshot;
+    const isMine =
+      shared.length > 0 && (!checkout || speaksFor(context, { ...snapshot, checkout }, "forgotten", 2 * HOUR));
+    return [...detached, ...(isMine ? shared : [])];
+  },
+  handlers: {
+    log: branchHandlers.log,
+    async push(context, { args }) {
+      const { name: branch, commit: head } = args as Tip;
+      const snapshot = await settledSnapshot(context);
+      const target = snapshot && pushTarget({ branch, upstream: undefined }, snapshot.config);
+      if (!target || (await resolveCommit(context.git.run, `refs/heads/${branch}`)) !== head) {
+        throw new Refusal(STATE_CHANGED);
+      }
+      return pushStep(snapshot, branch, target);
+    },
+    async branch(context, { args, input = "" }) {
+      const [name, commit] = [input.trim(), String(args)];
+      const { code } = await context.git.run(["check-ref-format", `refs/heads/${name}`]);
+      if (code !== 0 || name.startsWith("-")) throw new Refusal(`"${name}" cannot be the name of a branch.`);
+      const status = await context.git.status();
+      const isHere = status?.head === commit && status.branch === undefined;
+      return { argv: isHere ? ["git", "switch", "-c", name] : ["git", "branch", name, commit], cwd: context.root };
+    },
+    async pop(context, { args }) {
+      const stash = (await stashes(context.git.run)).find(({ commit }) => commit === args);
+      if (!stash) throw new Refusal(STATE_CHANGED);
+      return { argv: ["git", "stash", "pop", stash.name], cwd: context.root };
+    },
+  },
+});
+
+/** The latest few of these that are at least so old and hold work which `elsewhere` lacks, each with that many commits. */
+async function withOwnWork(
+  context: RuleContext,
+  snapshot: Snapshot,
+  tips: Tip[],
+  { age, elsewhere }: { age: number; elsewhere: string[] },
+): Promise<(Tip & { count: number })[]> {
+  const { git, now } = context;
+  const found: (Tip & { count: number })[] = [];
+  for (const tip of tips.filter(({ at }) => now - at >= age && now - at < GIVEN_UP_AFTER)) {
+    const count = await countCommits(git.run, [tip.commit, "--not", ...elsewhere]);
+    if (count === 0) continue;
+    // A squash, a rebase or a cherry-pick has the work under other ids.
+    const homes = [await git.defaultBranch(), snapshot.branch && "HEAD"].flatMap((home) => home || []);
+    const merged = Promise.all(homes.map((home) => isMergedInto(git.run, home, tip.commit)));
+    if ((await unlessPartial(context, snapshot, merged))?.includes(true) !== false) continue;
+    if (found.push({ ...tip, count }) === MOST_OF_A_KIND) break;
+  }
+  return found;
+}
+
+async function leftBranches(context: RuleContext, snapshot: Snapshot): Promise<Finding[]> {
+  const { config, checkouts } = snapshot;
+  const pushable = (await idleBranches(context.git.run)).filter(({ name: branch }) => {
+    const target = pushTarget({ branch, upstream: undefined }, config);
+    // In a single-branch clone a push leaves no trace, so nothing could end the nudge.
+    return target && !isSingleBranch(config, target.remote);
+  });
+  const elsewhere = ["--remotes", ...checkouts.map(({ head }) => head)];
+  const left = await withOwnWork(context, snapshot, pushable, { age: LEFT_AFTER, elsewhere });
+  return left.map(({ count, ...tip }) => ({
+    key: `branch ${tip.name}`,
+    text: printable(`You left ${tip.name} with ${plural(count, "commit")} that no remote has.`),
+    evidence: tip.commit,
+    actions: [logAction(`HEAD..${tip.commit}`), { id: "push", label: "Push", handler: "push", args: tip }],
+  }));
+}
+
+async function detachedCommits(context: RuleContext, snapshot: Snapshot): Promise<Finding[]> {
+  const tips = await detachedTips(context.git.run, snapshot.branch === undefined);
+  const age = context.cause === "timer" ? context.settings(gitSettings).push_after : -Infinity;
+  const elsewhere = ["--branches", "--tags", "--remotes"];
+  const found = await withOwnWork(context, snapshot, tips, { age, elsewhere });
+  const findings = new Map<string, Finding>();
+  for (const { commit, count } of found) {
+    // The first commit stays the same while more are added.
+    const { stdout } = await context.git.run(["rev-list", "--reverse", commit, "--not", ...elsewhere, "--"]);
+    const first = stdout.split("\n", 1)[0] ?? "";
+    if (findings.has(first)) continue;
+    findings.set(first, {
+      key: `detached ${first}`,
+      text: `No branch has the ${plural(count, "commit")} that you made on a detached HEAD, up to ${commit.slice(0, 7)}.`,
+      evidence: first,
+      actions: [
+        logAction(`${first}^..${commit}`),
+        { id: "branch", label: "Make a branch", handler: "branch", args: commit, asks: "Name of the branch:" },
+      ],
+    });
+  }
+  return [...findings.values()];
+}
+
+/** One entry stands for all, since some people keep dozens. */
+async function oldStash({ git, now, root }: RuleContext): Promise<Finding[]> {
+  const [stash, ...older] = (await stashes(git.run)).filter(({ at }) => now - at >= OLD_STASH);
+  if (!stash) return [];
+  const others =
+    older.length > 0 ? `, as ${older.length === 1 ? "is" : "are"} ${plural(older.length, "older one")}` : "";
+  const show = ["git", "stash", "show", "--patch", "--include-untracked", stash.commit];
+  return [
+    {
+      key: "stash",
+      text: `A stash from ${formatRelative(stash.at, now)} is still there${others}.`,
+      evidence: stash.commit,
+      actions: [
+        { id: "review", label: "Show the changes", harmless: true, argv: show, cwd: root, shows: "diff" },
+        { id: "pop", label: "Apply and drop it", handler: "pop", args: stash.commit },
+      ],
+    },
+  ];
+}

@@ -24,7 +24,7 @@ const banner = {
 const onFirstUse = {
   name: "on-first-use",
   setup(plugin) {
-    const filter = /^node:(child_process|crypto|module|os|readline\/promises|stream\/consumers|timers\/promises)$/;
+    const filter = /^node:(child_process|crypto|os|readline\/promises|stream\/consumers|timers\/promises)$/;
     plugin.onResolve({ filter }, ({ path }) => ({ path, namespace: "on-first-use" }));
     plugin.onLoad({ filter, namespace: "on-first-use" }, ({ path }) => ({
       contents: `for (const name of ${JSON.stringify(Object.keys(process.getBuiltinModule(path)))})
@@ -48,7 +48,7 @@ await Promise.all([
     outExtension: { ".js": ".cjs" },
     minifyWhitespace: true,
     lineLimit: 200,
-    define: { "import.meta.url": "__filename" },
+    define: { "import.meta.dirname": "__dirname" },
     plugins: [onFirstUse],
     entryPoints: { everyday: "src/cli/everyday.ts", prompt: "src/cli/prompt.ts" },
   }),

@@ -1,9 +1,16 @@
-import { createRequire } from "node:module";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-/** A file of the installed package. A package can resolve its own name, from its sources and its bundles alike. */
+function rootAbove(folder: string): string {
+  const isRoot = existsSync(join(folder, "package.json")) || folder === dirname(folder);
+  return isRoot ? folder : rootAbove(dirname(folder));
+}
+
+const ROOT = rootAbove(import.meta.dirname);
+
+/** A file of the installed package, from its sources and its bundles alike. */
 export function packagePath(...segments: string[]): string {
-  return join(dirname(createRequire(import.meta.url).resolve("tactful/package.json")), ...segments);
+  return join(ROOT, ...segments);
 }
 
 /** The argv that runs this installation's command line, whatever is on the PATH. */

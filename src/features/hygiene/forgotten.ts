@@ -11,7 +11,6 @@ import { countCommits, isMergedInto, resolveCommit } from "../../git/history.ts"
 import { detachedTips, idleBranches, stashes, type Tip } from "../../git/out-of-sight.ts";
 import { branchHandlers, logAction, pushStep, STATE_CHANGED } from "./actions.ts";
 import { speaksFor } from "./claims.ts";
-import { gitSettings } from "./settings.ts";
 import { type Snapshot, settledSnapshot, unlessPartial } from "./snapshot.ts";
 
 const LEFT_AFTER = DAY;
@@ -106,9 +105,8 @@ async function leftBranches(context: RuleContext, snapshot: Snapshot): Promise<F
 
 async function detachedCommits(context: RuleContext, snapshot: Snapshot): Promise<Finding[]> {
   const tips = await detachedTips(context.git.run, snapshot.branch === undefined);
-  const age = context.cause === "timer" ? context.settings(gitSettings).push_after : -Infinity;
   const elsewhere = ["--branches", "--tags", "--remotes"];
-  const found = await withOwnWork(context, snapshot, tips, { age, elsewhere });
+  const found = await withOwnWork(context, snapshot, tips, { age: -Infinity, elsewhere });
   const findings = new Map<string, Finding>();
   for (const { commit, count } of found) {
     // The first commit stays the same while more are added.
@@ -117,7 +115,7 @@ async function detachedCommits(context: RuleContext, snapshot: Snapshot): Promis
     if (findings.has(first)) continue;
     findings.set(first, {
       key: `detached ${first}`,
-      text: `No branch has the ${plural(count, "commit")} that you made on a detached HEAD, up to ${commit.slice(0, 7)}.`,
+      text: `You made ${plural(count, "commit")} on a detached HEAD (${commit.slice(0, 7)}) that no branch has.`,
       evidence: first,
       actions: [
         logAction(`${first}^..${commit}`),

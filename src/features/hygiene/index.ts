@@ -10,7 +10,7 @@ import { polls } from "./polling.ts";
 import { docSettings, gitSettings, testSettings, todoSettings } from "./settings.ts";
 import { countSourceWrites, markTested, testListeners, testRecords, testRuns, testsStale } from "./tests.ts";
 import { uncommittedChanges } from "./uncommitted.ts";
-import { unpushedCommits } from "./unpushed.ts";
+import { earlyAsks, unpushedCommits } from "./unpushed.ts";
 import { workMemories } from "./waiting-work.ts";
 
 export const hygiene = defineFeature({
@@ -30,7 +30,7 @@ export const hygiene = defineFeature({
     // Nothing here can be mended from a phone.
     .map((rule) => ({ ...rule, push: false })),
   events: ["tests.passed", "tests.failed", "tests.ran", "commit.made"],
-  tables: [polls, claims, testRecords, workMemories],
+  tables: [polls, claims, earlyAsks, testRecords, workMemories],
   settings: [gitSettings, testSettings, todoSettings, docSettings],
   listeners: testListeners,
   commands: { "tests.passed": markTested },

@@ -32,7 +32,7 @@ test("commits on a detached HEAD are pointed out once, also after leaving them, 
   const { id } = entryOf(timeline, FORGOTTEN);
   const tip = repo.commit({ a: "2" });
   repo.git("switch", "main");
-  expect(await said(timeline, FORGOTTEN)).toEqual([expect.stringContaining("the 2 commits")]);
+  expect(await said(timeline, FORGOTTEN)).toEqual([expect.stringContaining("2 commits on a detached HEAD")]);
   expect(timeline.inbox()).toMatchObject([{ id, priority: "low" }]);
   await expect(timeline.act(id, "branch", "--force")).rejects.toThrow("cannot be the name");
   expect(await timeline.act(id, "branch", "saved")).toMatchObject({ argv: ["git", "branch", "saved", tip] });

@@ -140,7 +140,7 @@ describe("awkward repositories", () => {
     const repo = neglected();
     repo.git("switch", "--detach");
     repo.commit({ a: "1" }, YESTERDAY);
-    expect(await said(watch(repo))).toEqual(["1 file uncommitted on a detached HEAD for 3h: README.md."]);
+    expect(await said(watch(repo), RULE)).toEqual(["1 file uncommitted on a detached HEAD for 3h: README.md."]);
   });
 
   test.each(["merge", "rebase", "cherry-pick"])("a %s in progress silences every rule", async (operation) => {

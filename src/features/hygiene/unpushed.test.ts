@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { entryOf, perform, said, teammatePushes, watch } from "../../../test/support/hygiene.ts";
+import { entryOf, perform, said, teammatePushes, watch, YESTERDAY } from "../../../test/support/hygiene.ts";
 import { Repo, repoWithRemote, scratchFolder } from "../../../test/support/repo.ts";
 
 const RULE = "unpushed_commits";
@@ -24,7 +24,7 @@ test("speaks of a commit after git.push_after, or at once when asked, pushes it,
 
 test("push refuses a commit that it was not offered for", async () => {
   const repo = repoWithRemote();
-  repo.commit();
+  repo.commit({}, YESTERDAY);
   const timeline = watch(repo);
   await timeline.advance();
   repo.commit();
@@ -53,7 +53,7 @@ test("pushes to the fork that remote.pushDefault names", async () => {
   fork.git("init", "--bare");
   repo.git("remote", "add", "fork", fork.root);
   repo.git("config", "remote.pushDefault", "fork");
-  const head = repo.commit();
+  const head = repo.commit({}, YESTERDAY);
   const timeline = watch(repo);
   await timeline.advance();
   await perform(timeline, RULE, "push");
@@ -65,7 +65,7 @@ test("does not nag for ever in a single-branch clone", async () => {
   const repo = repoWithRemote();
   repo.git("remote", "set-branches", "origin", "main");
   repo.git("switch", "-c", "topic");
-  repo.commit();
+  repo.commit({}, YESTERDAY);
   const timeline = watch(repo);
   await timeline.advance();
   await perform(timeline, RULE, "push");
@@ -109,7 +109,7 @@ test("does not push a commit that names a submodule's unpushed one", async () =>
   library.commit({ a: "1" });
   repo.git("commit", "-am", "Bump");
   const timeline = watch(repo);
-  await timeline.advance();
+  await timeline.check();
   expect(await perform(timeline, RULE, "push")).not.toBe(0);
   library.git("push");
   expect(await perform(timeline, RULE, "push")).toBe(0);
@@ -141,14 +141,14 @@ describe("an upstream that is gone", () => {
     repo.git("fetch", "--prune");
     expect(await said(timeline)).toEqual([]);
     repo.commit({ c: "1" });
-    expect(await said(timeline)).toEqual([expect.stringContaining("origin/topic does not exist")]);
+    expect(await said(timeline, RULE)).toEqual([expect.stringContaining("origin/topic does not exist")]);
   });
 
   test("speaks when the work was never merged", async () => {
     const repo = deletedBranch([]);
     repo.git("fetch", "--prune");
     const timeline = watch(repo);
-    expect(await said(timeline)).toEqual([
+    expect(await said(timeline, RULE)).toEqual([
       "topic has 2 commits not pushed, and its upstream origin/topic does not exist.",
     ]);
     expect(await perform(timeline, RULE, "push")).toBe(0);
@@ -165,7 +165,7 @@ test("after an amend, it advises neither a pull nor a push that would fail", asy
 
 test("work trees with the very same commits get one nudge", async () => {
   const repo = repoWithRemote();
-  repo.commit();
+  repo.commit({}, YESTERDAY);
   const timeline = watch(repo);
   const trees = [repo.worktree("-b", "one"), repo.worktree("-b", "two")];
   for (const { root } of trees) timeline.engine.attach(root);

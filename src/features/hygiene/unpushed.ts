@@ -1,8 +1,9 @@
-import { formatDuration, HOUR } from "../../core/duration.ts";
+import { DAY, formatDuration, HOUR } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { defineRule } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { plural, printable } from "../../core/text.ts";
 import { pushTarget, type RemoteBranch, shortName } from "../../git/branches.ts";
 import { isSingleBranch } from "../../git/config.ts";
@@ -13,6 +14,9 @@ import { speaksFor } from "./claims.ts";
 import { latestPoll, remoteTip } from "./polling.ts";
 import { gitSettings } from "./settings.ts";
 import { type BranchSnapshot, branchSnapshot, unlessPartial } from "./snapshot.ts";
+
+/** By work tree: when the oldest of the commits was made that the person asked about before their time. */
+export const earlyAsks = defineTable<{ since: number }>("git_early_asks", { lifetime: 7 * DAY });
 
 export const unpushedCommits = defineRule({
   name: "unpushed_commits",
@@ -38,14 +42,7 @@ export const unpushedCommits = defineRule({
     const finding = await (known
       ? aheadOf(context, run, snapshot, target, known)
       : unpublished(context, snapshot, target, wasPushed));
-    const { push_after } = context.settings(gitSettings);
-    // Someone who asks is told at once.
-    if (finding && context.cause === "timer") {
-      const since = await oldestCommitTime(run, [head, "--not", known ?? "--remotes"]);
-      // A commit from a clock that runs far ahead would otherwise wait until that time.
-      if (Math.abs(context.now - since) < push_after)
-        return context.explain(`the commits are newer than git.push_after, which is ${formatDuration(push_after)}`);
-    }
+    if (finding && (await isTooEarly(context, run, [head, "--not", known ?? "--remotes"]))) return;
     // Work trees that were just branched from one another have the very same commits to push.
     if (!finding || !speaksFor(context, snapshot, `unpushed ${head}`, HOUR)) return;
     return { ...finding, evidence: [branch, head] };
@@ -60,6 +57,19 @@ export const unpushedCommits = defineRule({
     },
   },
 });
+
+/** Someone who asks is told at once, and the entry that they got then stays. */
+async function isTooEarly(context: RuleContext, run: RunGit, commits: string[]): Promise<boolean> {
+  const { push_after } = context.settings(gitSettings);
+  const since = await oldestCommitTime(run, commits);
+  // A commit from a clock that runs far ahead would otherwise wait until that time.
+  if (Math.abs(context.now - since) >= push_after) return false;
+  const asked = context.table(earlyAsks);
+  if (context.cause === "forced") asked.put(context.root, { since });
+  if (context.cause !== "timer" || asked.get(context.root)?.since === since) return false;
+  context.explain(`the commits are newer than git.push_after, which is ${formatDuration(push_after)}`);
+  return true;
+}
 
 function pushState({ checkout }: BranchSnapshot, { remote, ref }: RemoteBranch): string {
   return [checkout.branch, checkout.head, remote, ref].join(" ");

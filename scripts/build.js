@@ -1,6 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build } from "esbuild";
 
 /** Bundles start faster and take less memory than hundreds of modules. */
@@ -19,6 +21,8 @@ const shared = {
 const banner = {
   js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
 };
+
+const PRECOMPILED = { everyday: "src/cli/everyday.ts", statusline: "src/cli/commands/statusline.ts" };
 
 /** Loading these takes longer than an everyday command, and few need them. Each export loads its module when read. */
 const onFirstUse = {
@@ -45,12 +49,14 @@ await Promise.all([
   build({
     ...shared,
     format: "cjs",
-    outExtension: { ".js": ".cjs" },
+    // bin/tactful.js calls this function.
+    banner: { js: '(function (require, module, __dirname) { "use strict";' },
+    footer: { js: "})" },
     minifyWhitespace: true,
     lineLimit: 200,
     define: { "import.meta.dirname": "__dirname" },
     plugins: [onFirstUse],
-    entryPoints: { everyday: "src/cli/everyday.ts", prompt: "src/cli/prompt.ts" },
+    entryPoints: PRECOMPILED,
   }),
   // One file each, so that an upgrade takes nothing from under a running daemon.
   build({
@@ -97,6 +103,13 @@ await Promise.all([
     },
   }),
 ]);
+for (const name of Object.keys(PRECOMPILED)) {
+  // Every function is compiled now. V8 takes a cache only if it was saved under the usual flags.
+  setFlagsFromString("--no-lazy");
+  const script = new Script(readFileSync(`dist/${name}.js`, "utf8"));
+  setFlagsFromString("--lazy");
+  writeFileSync(`dist/${name}.js.cache`, script.createCachedData());
+}
 execFileSync("tsc", ["--project", "tsconfig.build.json"], { stdio: "inherit" });
 // By this, lua/tactful/version.lua knows a daemon of its own version.
 const luaDigests = readdirSync("lua", { recursive: true })

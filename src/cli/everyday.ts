@@ -1,6 +1,3 @@
-// The commands that people run all day, in one small bundle that needs no module loader.
-import { pathToFileURL } from "node:url";
-import { packagePath } from "../system/self.ts";
 import { registerFocus } from "./commands/focus.ts";
 import { registerBare, registerInbox } from "./commands/inbox.ts";
 import { registerRules } from "./commands/rules.ts";
@@ -8,9 +5,13 @@ import { registerStatus } from "./commands/status.ts";
 import { registerTodo } from "./commands/todo.ts";
 import { buildProgram, run } from "./program.ts";
 
-const program = buildProgram([registerInbox, registerRules, registerFocus, registerTodo, registerStatus, registerBare]);
-const first = process.argv[2];
+const EVERYDAY = [registerInbox, registerRules, registerFocus, registerTodo, registerStatus, registerBare];
 
-if (first === undefined || first === "--help" || program.commands.some((command) => command.name() === first)) {
-  void run(program);
-} else void import(pathToFileURL(packagePath("dist", "cli.js")).href);
+/** Starts the command if it is one that people run all day. These have a small bundle of their own. */
+export function runEveryday(): boolean {
+  const program = buildProgram(EVERYDAY);
+  const first = process.argv[2];
+  const isOurs = first === undefined || first === "--help" || program.commands.some((each) => each.name() === first);
+  if (isOurs) void run(program);
+  return isOurs;
+}

@@ -13,7 +13,14 @@ const rules = [
   defineRule({ name: "counter", on: "ping", check: ({ state }) => ({ text: `ping ${Number(state.count) + 1}` }) }),
   defineRule({ name: "standing", every: "1m", cooldown: "1m", check: () => ({ text: "It holds." }) }),
 ];
-const GIT_RULES = ["uncommitted_changes", "review_incoming", "unpushed_commits", "tests_stale"];
+const GIT_RULES = [
+  "uncommitted_changes",
+  "forgotten_work",
+  "conflict_ahead",
+  "review_incoming",
+  "unpushed_commits",
+  "tests_stale",
+];
 
 async function opened(version: string, config = {}) {
   const folder = mkdtempSync(join(tmpdir(), "tactful-state-"));

@@ -27,7 +27,10 @@ export const conflictAhead = defineRule({
     if (trunk.ref === `refs/heads/${branch}`) return context.explain("this is the default branch");
 
     const name = shortName(trunk);
-    const { tip, run } = await afterPolling(context, snapshot, trunk.remote, (poll) => remoteTip(context, trunk, poll));
+    // Whoever has switched that rule off expects no contact with the remote.
+    const { tip, run } = context.isEnabled("review_incoming")
+      ? await afterPolling(context, snapshot, trunk.remote, (poll) => remoteTip(context, trunk, poll))
+      : await remoteTip(context, trunk, undefined);
     const fork = await findForkPoint(run, tip);
     context.explain(`it has no conflict with ${name}`);
     if (!tip || !fork || fork === tip || fork === head) return;

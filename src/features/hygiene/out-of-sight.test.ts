@@ -78,3 +78,11 @@ test("a conflict with the default branch is seen before any fetch, as git sees i
   expect(() => repo.git("pull", "--no-rebase", "origin", "main")).toThrow();
   expect(repo.git("diff", "--name-only", "--diff-filter=U")).toBe("adjoining\nsame_line");
 });
+
+test("with review_incoming off, the remote is not asked for the default branch", async () => {
+  const repo = repoWithRemote();
+  repo.git("switch", "-c", "topic");
+  const timeline = watch(repo, { config: { rules: { review_incoming: { enabled: false } } } });
+  await timeline.check(CONFLICT);
+  expect(timeline.calls.filter((call) => call.includes("ls-remote"))).toEqual([]);
+});

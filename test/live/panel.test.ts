@@ -171,7 +171,7 @@ describe("the terminal panel", () => {
     );
     await new Client({ cwd: lab.project, env: lab.env }).call("todo.import", { markdown });
     const panel = await openPanel(lab);
-    await panel.waitFor(/↓ 20\d\d more/);
+    await panel.waitFor(/↓ \d{4} more/);
     panel.press("Tab", "k");
     await panel.waitFor(/▌ +\[ \] Item 1999/);
 

@@ -61,7 +61,9 @@ function decideOne(base: Base, unit: Unit, check: Checked, fresh: Candidate): Ef
   };
   const isPreview = forced && fresh.outlet !== "inbox" && rule.trigger !== "manual";
   const isQueuedAlready = stands && waiting?.status === "queued" && candidate.id !== undefined;
-  if (cause === "recheck" || isPreview || isQueuedAlready) return refresh();
+  // An open entry speaks again after each cooldown. Without one, that would be at every check.
+  const isOpenAlready = cause === "timer" && rule.cooldown === 0 && waiting !== undefined && candidate.id !== undefined;
+  if (cause === "recheck" || isPreview || isQueuedAlready || isOpenAlready) return refresh();
 
   const conversation = fresh.outlet === "inbox" ? undefined : store.conversations.get(fresh.route.conversation);
   const { notifiedAt = 0 } = store.ruleStates.get(rule.name, place.scope) ?? {};

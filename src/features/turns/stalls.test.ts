@@ -107,9 +107,8 @@ describe("a working agent that gives no sign", () => {
     await timeline.advance("14m");
     expect(timeline.told).toEqual([]);
     await timeline.advance("3h");
-    expect(timeline.told.filter(({ how }) => how === "interrupt")).toMatchObject([
-      { text: expect.stringContaining("no sign for 16m") },
-    ]);
+    expect(timeline.told).toMatchObject([{ how: "interrupt", text: expect.stringContaining("no sign for 16m") }]);
+    expect(entries("agent_silent")[0].text).toContain("3h14m");
     await agent.tool("read");
     await timeline.advance("1m");
     expect(entries("agent_silent")).toEqual([]);

@@ -64,6 +64,8 @@ const SYNTAXES: [names: string, syntax: Syntax][] = [
   ["uv run,uvx,pipx run", { valued: UV, folder: "--directory" }],
   ["poetry run,pipenv run,pdm run,hatch run,rye run,bundle exec,asdf exec,rbenv exec,pyenv exec,devbox run", {}],
   ["conda run,mamba run,micromamba run", { valued: "-n --name -p --prefix", folder: "--cwd" }],
+  ["rtk,git bisect run", {}],
+  ["git submodule foreach", { joins: true, elsewhere: true }],
   ["direnv exec,rustup run", { skip: 1 }],
   ["dotenv,dotenvx run,op run,doppler run", { valued: "-e -f -v --env-file" }],
   ["docker exec,docker run,podman exec,podman run", CONTAINER],
@@ -71,7 +73,7 @@ const SYNTAXES: [names: string, syntax: Syntax][] = [
 ];
 const BY_NAME = new Map(SYNTAXES.flatMap(([names, syntax]) => names.split(",").map((name) => [name, syntax])));
 const PARENTS = new Set(
-  [...BY_NAME.keys()].filter((name) => name.includes(" ")).map((name) => name.replace(/ \S+$/, "")),
+  [...BY_NAME.keys()].flatMap((name) => [...name.matchAll(/ /g)].map(({ index }) => name.slice(0, index))),
 );
 
 /** Options that can stand before a subcommand, and take a value. */

@@ -5,6 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { messageOf, Refusal } from "../core/errors.ts";
+import { releaseLaunch } from "../hosts/spool.ts";
 import { mountAgents } from "./agents/index.ts";
 import { type Api, answerCall } from "./api.ts";
 import type { Daemon } from "./daemon.ts";
@@ -55,6 +56,7 @@ export async function serve(daemon: Daemon, { makesWay, ownsSocket }: Lifetime):
   // The caller holds the lock, so a socket file here is one that a killed daemon left.
   rmSync(daemon.paths.socket, { force: true });
   await once(server.listen(daemon.paths.socket), "listening");
+  releaseLaunch(daemon.paths);
 
   return async () => {
     // Closing deletes whatever has the socket's path.

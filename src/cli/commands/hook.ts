@@ -58,12 +58,16 @@ async function guard(host: string, payload: string, standby = false): Promise<vo
 async function launch(): Promise<void> {
   const client = new Client({ start: "never" });
   const { paths } = client;
+  const answers = (): Promise<boolean> =>
+    client.post("/agents/tools", "{}").then(
+      (response) => Boolean(response.resume()),
+      () => false,
+    );
   try {
     do {
       if (existsSync(paths.stopped) || !existsSync(hostsFolder(paths))) return;
-      await launchDaemon(paths);
-      const answer = await client.post("/agents/tools", "{}").catch(() => undefined);
-      if (answer?.resume()) return releaseLaunch(paths);
+      // Another hook's daemon may have come up since this hook found none.
+      if ((await answers()) || (await launchDaemon(paths).then(answers))) return releaseLaunch(paths);
       await delay(RELAUNCH_MS);
     } while (isLaunchClaimed(paths));
   } catch {

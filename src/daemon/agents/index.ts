@@ -4,7 +4,6 @@ import type { Diagnosis } from "../../core/feature.ts";
 import { diagnoseInstallations } from "../../hosts/install/diagnose.ts";
 import { readReceipts } from "../../hosts/install/receipts.ts";
 import { refreshInstallation } from "../../hosts/install/refresh.ts";
-import { releaseLaunch } from "../../hosts/spool.ts";
 import type { Call } from "../commands/command.ts";
 import type { Daemon } from "../daemon.ts";
 import { AgentRoutes } from "./routes.ts";
@@ -14,7 +13,6 @@ export function mountAgents(app: Hono, daemon: Daemon): () => void {
   const routes = new AgentRoutes(daemon);
   routes.mount(app);
   refreshInstallations(daemon);
-  releaseLaunch(daemon.paths);
   return () => routes.close();
 }
 

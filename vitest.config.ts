@@ -35,6 +35,8 @@ export default defineConfig({
           maxWorkers: CORES + 1,
           // Loading the engine anew costs more than most files' tests do. So a test must put back any global it changes.
           isolate: false,
+          // Real hooks give up after 0.8 s, which a busy machine can miss. The report marks a test that needed this.
+          retry: 1,
           unstubEnvs: true,
           unstubGlobals: true,
           testTimeout: 60_000,

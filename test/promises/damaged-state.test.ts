@@ -4,14 +4,16 @@ import {
   copyFileSync,
   cpSync,
   existsSync,
+  mkdirSync,
   readFileSync,
+  realpathSync,
   rmSync,
   statSync,
   symlinkSync,
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { post } from "../../src/client/http.ts";
 import { daemonStatus } from "../../src/client/lifecycle.ts";
@@ -74,11 +76,14 @@ describe("a daemon whose files are not the ones it opened", () => {
 describe("a daemon that outlives its installation", () => {
   it.each(["installed", "node"])("makes way once `%s` is removed", async (removed) => {
     const sandbox = new Sandbox();
-    const [installed, node] = ["installed", "node"].map((name) => join(sandbox.root, name));
+    const [installed, node] = ["installed", "node/bin/node"].map((name) => join(sandbox.root, name));
     for (const part of ["package.json", "bin", "dist"])
       cpSync(packagePath(part), join(installed, part), { recursive: true });
     symlinkSync(packagePath("node_modules"), join(installed, "node_modules"));
     if (removed === "node") {
+      // A Node that is built with shared libraries looks for them beside its own folder.
+      mkdirSync(dirname(node), { recursive: true });
+      symlinkSync(join(realpathSync(process.execPath), "../../lib"), join(node, "../../lib"));
       copyFileSync(process.execPath, node);
       chmodSync(node, 0o755);
     }

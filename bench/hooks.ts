@@ -112,7 +112,7 @@ export default async function measure(): Promise<Figure[]> {
 
     // Both adapters fail silently, and a failure would be fast.
     const prompts = (await box.json(["agents"])).map((agent: { prompts: number }) => agent.prompts);
-    if (String(prompts) !== "330,17") throw new Error(`The daemon missed some prompts: it saw ${prompts}.`);
+    if (String(prompts.sort()) !== "17,330") throw new Error(`The daemon missed some prompts: it saw ${prompts}.`);
     return [
       ...command("installed command hook", "node -e 0", 0.6),
       ...inProcess("in-process call", "bare round trip and commit", 4),

@@ -40,6 +40,7 @@ export interface Rule extends Code {
   /** It may have something for a host, so hooks wait a moment for it. A fixed text for the person never has. */
   reachesHosts: boolean;
   betweenTurns: boolean;
+  exactEvidence: boolean;
   /** Its `if` and `unless`, if it has either. */
   condition?: Condition;
   /** It is checked on every so many matches in a row. */
@@ -85,6 +86,7 @@ export const ruleFields = z.strictObject({
   timeout: duration.refine((ms) => ms > 0 && ms <= HOUR, 'Expected up to "1h".').optional(),
   keep: z.boolean().default(false),
   between_turns: z.boolean().default(false),
+  exact_evidence: z.boolean().default(false),
   if: conditionsSchema.optional(),
   unless: conditionsSchema.optional(),
   after: z.int("Expected a count, such as 3.").min(1).optional(),
@@ -132,6 +134,7 @@ export function compileRule(definition: unknown, source: string): Rule {
     policy: on ? (keep && !isGuard ? "kept" : "passing") : keep ? "kept-standing" : "standing",
     reachesHosts: true,
     betweenTurns: fields.between_turns,
+    exactEvidence: fields.exact_evidence,
     condition: fields.if || fields.unless ? conditionFor(fields, on ?? []) : undefined,
     after: fields.after ?? 1,
     once: fields.once ?? false,

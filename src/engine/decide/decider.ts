@@ -1,7 +1,7 @@
 import type { CheckedFinding } from "../../compile/findings.ts";
 import type { Abilities } from "../../core/agent.ts";
 import type { Conversation } from "../../core/conversation.ts";
-import { isWithin } from "../../core/duration.ts";
+import { DAY, isWithin } from "../../core/duration.ts";
 import type { Outlet } from "../../core/finding.ts";
 import { judge } from "../../core/gates/index.ts";
 import { bodyOf } from "../../core/message.ts";
@@ -27,6 +27,8 @@ export interface Effects {
   awaitsTurnEnd?: boolean;
 }
 
+const DISMISSAL_LASTS = 90 * DAY;
+
 const ABILITY_FOR: Partial<Record<Outlet, keyof Abilities>> = {
   display: "display",
   guidance: "guidance",
@@ -42,7 +44,9 @@ export function decide(base: Base, unit: Unit, check: Checked, findings: Checked
     const slot = ({ outlet, key }: Candidate): string => `${outlet}\n${key}`;
     const found = new Set(candidates.map(slot));
     for (const nudge of base.store.nudges.inScope(rule.name, place.scope)) {
-      if (!found.has(slot(nudge))) clear(base, nudge, "it is no longer true");
+      const outlasts =
+        rule.exactEvidence && nudge.status === "dismissed" && isWithin(nudge.updatedAt, DISMISSAL_LASTS, unit.now);
+      if (!found.has(slot(nudge)) && !outlasts) clear(base, nudge, "it is no longer true");
     }
   }
   return Object.assign({}, ...candidates.map((candidate) => decideOne(base, unit, check, candidate)));

@@ -73,35 +73,9 @@ export async function readDiff(run: RunGit, revision: string): Promise<FileDiff[
   return files;
 }
 
-/** Whether `target` has all of `tip`'s work, be it merged, rebased or squashed. */
-export async function isMergedInto(run: RunGit, target: string, tip = "HEAD"): Promise<boolean> {
-  if ((await countCommits(run, ["--cherry-pick", "--right-only", "--no-merges", `${target}...${tip}`])) === 0)
-    return true;
-  const fork = await findForkPoint(run, target, tip);
-  if (!fork) return false;
-  const patchIds = async (args: string[]): Promise<string[]> => {
-    const input = outputOf(await run([...args, ...PLAIN_DIFF, "--no-renames", "--"]));
-    return records(outputOf(await run(["patch-id", "--stable"], { input })), "\n").map(
-      (line) => line.split(" ")[0] ?? "",
-    );
-  };
-  const [squashed] = await patchIds(["diff", fork, tip]);
-  if (squashed === undefined) return true;
-  const landed = await patchIds(["log", "--patch", "--format=commit %H", "--max-count=200", `${fork}..${target}`]);
-  return landed.includes(squashed);
-}
-
-/** Whether the branch once stood at this commit and was then amended or rebased, so that a pull would undo that. */
-export async function wasRewrittenFrom(run: RunGit, branch: string, commit: string): Promise<boolean> {
-  const args = ["log", "--walk-reflogs", "--max-count=200", "--format=%H %gs", `refs/heads/${branch}`, "--"];
-  const moves = records((await run(args)).stdout, "\n");
-  const since = moves.findIndex((move) => move.startsWith(commit));
-  return since > 0 && moves.slice(0, since).some((move) => /^\w+ (commit \(amend\)|rebase)/.test(move));
-}
-
-/** When the latest commits were made in this work tree, newest first. Those that a pull brought are not among them. */
-export async function ownCommitTimes(run: RunGit, limit: number): Promise<number[]> {
-  const selection = ["--walk-reflogs", "--grep-reflog=^commit", `--max-count=${limit}`];
-  const { stdout } = await run(["log", ...selection, "--format=%ct", "HEAD", "--"]);
-  return records(stdout, "\n").map((seconds) => Number(seconds) * 1000);
+/** The branches, local or remote and without the remote's name, that have `tip`'s first commit after `fork`. */
+export async function branchesSharing(run: RunGit, fork: string, tip: string): Promise<string[]> {
+  const first = records(outputOf(await run(["rev-list", "--first-parent", `${fork}..${tip}`, "--"])), "\n").at(-1);
+  const args = ["for-each-ref", "--format=%(refname)", `--contains=${first ?? tip}`, "refs/heads", "refs/remotes"];
+  return records(outputOf(await run(args)), "\n").map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ""));
 }

@@ -1,4 +1,5 @@
 import { outputOf, type RunGit, records } from "./quiet.ts";
+import { type Move, movesOf } from "./reflog.ts";
 
 /** A commit by the name that leads to it, with the time when it was made. */
 export interface Tip {
@@ -6,8 +7,6 @@ export interface Tip {
   commit: string;
   at: number;
 }
-
-const MOST_MOVES = 200;
 
 function tipsOf(output: string): Tip[] {
   return records(output, "\n")
@@ -32,12 +31,29 @@ export async function stashes(run: RunGit): Promise<Tip[]> {
   );
 }
 
-/** Where each of the latest runs of commits on a detached HEAD ended, newest first. */
+/** Those of the tips that no other one contains, so that a stack of branches counts once. */
+export async function outermost(run: RunGit, tips: Tip[]): Promise<Tip[]> {
+  if (tips.length < 2) return tips;
+  const args = ["merge-base", "--independent", ...tips.map(({ commit }) => commit)];
+  const commits = new Set(records(outputOf(await run(args)), "\n"));
+  return tips.filter(({ commit }) => commits.delete(commit));
+}
+
+/** Where each of the latest runs of commits on a detached HEAD ended, newest first, unless a branch was made there. */
 export async function detachedTips(run: RunGit, isDetached: boolean): Promise<Tip[]> {
-  const args = ["log", "--walk-reflogs", `--max-count=${MOST_MOVES}`, "--format=%H %ct %gs", "HEAD", "--"];
-  const moves = tipsOf((await run(args)).stdout);
-  return moves.filter(({ name: move, commit }, index) => {
-    const wasLeft = index === 0 ? isDetached : moves[index - 1]?.name.startsWith(`checkout: moving from ${commit} `);
-    return wasLeft && /^(commit|cherry-pick|revert)/.test(move);
-  });
+  const tips: Tip[] = [];
+  let last: Move | undefined;
+  let hasCommitted = false;
+  const keep = ({ commit, at }: Move): void => void tips.unshift({ name: "HEAD", commit, at });
+  for (const move of (await movesOf(run, "HEAD")).toReversed()) {
+    if (move.why.startsWith("checkout: ")) {
+      const wasDetached = move.why.startsWith(`checkout: moving from ${last?.commit} `);
+      if (last && hasCommitted && wasDetached && move.commit !== last.commit) keep(last);
+      hasCommitted &&= wasDetached && move.commit === last?.commit;
+    }
+    hasCommitted ||= /^(commit|cherry-pick|revert)/.test(move.why);
+    last = move;
+  }
+  if (last && hasCommitted && isDetached) keep(last);
+  return tips;
 }

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { DAY } from "../../core/duration.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
-import type { BranchSnapshot } from "./snapshot.ts";
+import type { BranchSnapshot, Snapshot } from "./snapshot.ts";
 
 interface Claim {
   root: string;
@@ -28,4 +29,20 @@ export function speaksFor(context: RuleContext, snapshot: BranchSnapshot, matter
   if (isTaken) context.explain(`the work tree at ${claim.root} already says so`);
   else rows.put(matter, { root, head, until: context.now + lease });
   return !isTaken;
+}
+
+/** By the repository's common dir: the work tree that has spoken of each matter that is said only once. */
+export const firstSpeakers = defineTable<{ root: string }>("git_first_speakers", { lifetime: 365 * DAY });
+
+/**
+ * As `speaksFor`, for what is said once. Linked work trees come and go, so none repeats another. The main one, which
+ * lasts, always takes the matter over.
+ */
+export function isFirstToSay(context: RuleContext, { root, commonDir }: Snapshot, matter: string): boolean {
+  const rows = context.table(firstSpeakers, commonDir);
+  const first = rows.get(matter)?.root ?? root;
+  const isMine = first === root || commonDir === join(root, ".git");
+  if (isMine) rows.put(matter, { root });
+  else context.explain(`the work tree at ${first} has said so`);
+  return isMine;
 }

@@ -1,16 +1,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { DAY, formatRelative, HOUR } from "../../core/duration.ts";
+import { DAY, formatRelative } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { Finding } from "../../core/finding.ts";
-import { defineRule, type RuleContext } from "../../core/rule.ts";
+import type { NoticeFinding } from "../../core/finding.ts";
+import { type Awaitable, defineRule, type RuleContext } from "../../core/rule.ts";
 import { plural, printable } from "../../core/text.ts";
 import { pushTarget } from "../../git/branches.ts";
 import { isSingleBranch } from "../../git/config.ts";
-import { countCommits, isMergedInto, resolveCommit } from "../../git/history.ts";
-import { detachedTips, idleBranches, stashes, type Tip } from "../../git/out-of-sight.ts";
+import { countCommits, resolveCommit } from "../../git/history.ts";
+import { hasLanded } from "../../git/landed.ts";
+import { detachedTips, idleBranches, outermost, stashes, type Tip } from "../../git/out-of-sight.ts";
+import { publishedFor } from "../../git/reflog.ts";
 import { branchHandlers, logAction, pushStep, STATE_CHANGED } from "./actions.ts";
-import { speaksFor } from "./claims.ts";
+import { isFirstToSay } from "./claims.ts";
+import { pushedIn } from "./pushed.ts";
 import { type Snapshot, settledSnapshot, unlessPartial } from "./snapshot.ts";
 
 const LEFT_AFTER = DAY;
@@ -27,16 +30,14 @@ export const forgottenWork = defineRule({
   timeout: "60s",
   priority: "low",
   between_turns: true,
+  exact_evidence: true,
   async check(context) {
     const snapshot = await settledSnapshot(context);
     if (!snapshot?.head) return;
     // Jujutsu keeps its changes on a detached HEAD.
     const detached = existsSync(join(snapshot.root, ".jj")) ? [] : await detachedCommits(context, snapshot);
     const shared = [...(await leftBranches(context, snapshot)), ...(await oldStash(context))];
-    const { checkout } = snapshot;
-    const isMine =
-      shared.length > 0 && (!checkout || speaksFor(context, { ...snapshot, checkout }, "forgotten", 2 * HOUR));
-    return [...detached, ...(isMine ? shared : [])];
+    return [...detached, ...shared.filter(({ evidence }) => isFirstToSay(context, snapshot, String(evidence)))];
   },
   handlers: {
     log: branchHandlers.log,
@@ -65,36 +66,42 @@ export const forgottenWork = defineRule({
   },
 });
 
-/** The latest few of these that are at least so old and hold work which `elsewhere` lacks, each with that many commits. */
+/** The latest few of these that hold work which their homes lack, each with that many commits. */
 async function withOwnWork(
   context: RuleContext,
   snapshot: Snapshot,
   tips: Tip[],
-  { age, elsewhere }: { age: number; elsewhere: string[] },
+  homesOf: (tip: Tip) => Awaitable<string[]>,
 ): Promise<(Tip & { count: number })[]> {
-  const { git, now } = context;
+  const { run } = context.git;
   const found: (Tip & { count: number })[] = [];
-  for (const tip of tips.filter(({ at }) => now - at >= age && now - at < GIVEN_UP_AFTER)) {
-    const count = await countCommits(git.run, [tip.commit, "--not", ...elsewhere]);
+  for (const tip of tips) {
+    const homes = await homesOf(tip);
+    const count = await countCommits(run, [tip.commit, "--not", ...homes]);
     if (count === 0) continue;
-    // A squash, a rebase or a cherry-pick has the work under other ids.
-    const homes = [await git.defaultBranch(), snapshot.branch && "HEAD"].flatMap((home) => home || []);
-    const merged = Promise.all(homes.map((home) => isMergedInto(git.run, home, tip.commit)));
-    if ((await unlessPartial(context, snapshot, merged))?.includes(true) !== false) continue;
+    const mayDiffer = pushedIn(context, snapshot).get(tip.name)?.whole === tip.commit;
+    if ((await unlessPartial(context, snapshot, hasLanded(run, tip.commit, homes, { mayDiffer }))) !== false) continue;
     if (found.push({ ...tip, count }) === MOST_OF_A_KIND) break;
   }
   return found;
 }
 
-async function leftBranches(context: RuleContext, snapshot: Snapshot): Promise<Finding[]> {
+function notGivenUp({ now }: RuleContext, tips: Tip[]): Tip[] {
+  return tips.filter(({ at }) => now - at < GIVEN_UP_AFTER);
+}
+
+async function leftBranches(context: RuleContext, snapshot: Snapshot): Promise<NoticeFinding[]> {
   const { config, checkouts } = snapshot;
-  const pushable = (await idleBranches(context.git.run)).filter(({ name: branch }) => {
+  const { git, now } = context;
+  const idle = await outermost(git.run, notGivenUp(context, await idleBranches(git.run)));
+  const pushable = idle.filter(({ name: branch, at }) => {
     const target = pushTarget({ branch, upstream: undefined }, config);
     // In a single-branch clone a push leaves no trace, so nothing could end the nudge.
-    return target && !isSingleBranch(config, target.remote);
+    return now - at >= LEFT_AFTER && target && !isSingleBranch(config, target.remote);
   });
-  const elsewhere = ["--remotes", ...checkouts.map(({ head }) => head)];
-  const left = await withOwnWork(context, snapshot, pushable, { age: LEFT_AFTER, elsewhere });
+  const inSight = checkouts.map(({ head }) => head);
+  const homesOf = async ({ name }: Tip): Promise<string[]> => [...(await publishedFor(git.run, name)), ...inSight];
+  const left = await withOwnWork(context, snapshot, pushable, homesOf);
   return left.map(({ count, ...tip }) => ({
     key: `branch ${tip.name}`,
     text: printable(`You left ${tip.name} with ${plural(count, "commit")} that no remote has.`),
@@ -103,11 +110,11 @@ async function leftBranches(context: RuleContext, snapshot: Snapshot): Promise<F
   }));
 }
 
-async function detachedCommits(context: RuleContext, snapshot: Snapshot): Promise<Finding[]> {
+async function detachedCommits(context: RuleContext, snapshot: Snapshot): Promise<NoticeFinding[]> {
   const tips = await detachedTips(context.git.run, snapshot.branch === undefined);
   const elsewhere = ["--branches", "--tags", "--remotes"];
-  const found = await withOwnWork(context, snapshot, tips, { age: -Infinity, elsewhere });
-  const findings = new Map<string, Finding>();
+  const found = await withOwnWork(context, snapshot, notGivenUp(context, tips), () => elsewhere);
+  const findings = new Map<string, NoticeFinding>();
   for (const { commit, count } of found) {
     // The first commit stays the same while more are added.
     const { stdout } = await context.git.run(["rev-list", "--reverse", commit, "--not", ...elsewhere, "--"]);
@@ -127,7 +134,7 @@ async function detachedCommits(context: RuleContext, snapshot: Snapshot): Promis
 }
 
 /** One entry stands for all, since some people keep dozens. */
-async function oldStash({ git, now, root }: RuleContext): Promise<Finding[]> {
+async function oldStash({ git, now, root }: RuleContext): Promise<NoticeFinding[]> {
   const [stash, ...older] = (await stashes(git.run)).filter(({ at }) => now - at >= OLD_STASH);
   if (!stash) return [];
   const others =

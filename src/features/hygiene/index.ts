@@ -1,5 +1,5 @@
 import { defineFeature } from "../../core/feature.ts";
-import { claims } from "./claims.ts";
+import { claims, firstSpeakers } from "./claims.ts";
 import { conflictAhead } from "./conflict.ts";
 import { docsStale } from "./docs.ts";
 import { fileKinds } from "./files.ts";
@@ -7,6 +7,7 @@ import { forgottenWork } from "./forgotten.ts";
 import { reviewIncoming } from "./incoming.ts";
 import { openTodos } from "./markers.ts";
 import { polls } from "./polling.ts";
+import { pushedBranches } from "./pushed.ts";
 import { docSettings, gitSettings, testSettings, todoSettings } from "./settings.ts";
 import { countSourceWrites, markTested, testListeners, testRecords, testRuns, testsStale } from "./tests.ts";
 import { uncommittedChanges } from "./uncommitted.ts";
@@ -30,7 +31,7 @@ export const hygiene = defineFeature({
     // Nothing here can be mended from a phone.
     .map((rule) => ({ ...rule, push: false })),
   events: ["tests.passed", "tests.failed", "tests.ran", "commit.made"],
-  tables: [polls, claims, earlyAsks, testRecords, workMemories],
+  tables: [polls, claims, firstSpeakers, pushedBranches, earlyAsks, testRecords, workMemories],
   settings: [gitSettings, testSettings, todoSettings, docSettings],
   listeners: testListeners,
   commands: { "tests.passed": markTested },

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { formatDuration, MINUTE } from "../../core/duration.ts";
@@ -7,6 +7,7 @@ import type { Action, Finding } from "../../core/finding.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { defineRule } from "../../core/rule.ts";
 import { clip, plural, printable } from "../../core/text.ts";
+import { ownCommitTimes } from "../../git/reflog.ts";
 import { selfCommand } from "../../system/self.ts";
 import { STATE_CHANGED } from "./actions.ts";
 import { gitSettings } from "./settings.ts";
@@ -28,9 +29,7 @@ export const uncommittedChanges = defineRule({
   async check(context) {
     const snapshot = await settledSnapshot(context);
     if (!snapshot) return;
-    // Jujutsu keeps its current change as edits on a detached HEAD, and a commit by git would duplicate it.
-    if (snapshot.branch === undefined && existsSync(join(snapshot.root, ".jj")))
-      return context.explain("jj records the work here");
+    if (await isInJujutsu(context, snapshot)) return context.explain("jj records the work here");
     const { files, count, forgotten } = await waitingWork(context, snapshot);
     const findings = [await uncommitted(context, snapshot, files, count), neverAdded(context, snapshot, forgotten)];
     return findings.filter((finding) => finding !== undefined);
@@ -44,6 +43,17 @@ export const uncommittedChanges = defineRule({
     review: ({ root }) => ({ argv: selfCommand("step", "review"), cwd: root, shows: "diff" }),
   },
 });
+
+/**
+ * Jujutsu's current change looks like edits to git, whose commit would duplicate it. HEAD stays on its branch until jj
+ * first moves it, so only a commit by git since jj last ran shows that the person has gone back.
+ */
+async function isInJujutsu({ git }: RuleContext, { root, branch }: Snapshot): Promise<boolean> {
+  if (!existsSync(join(root, ".jj"))) return false;
+  if (branch === undefined) return true;
+  const usedAt = statSync(join(root, ".jj", "working_copy"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return usedAt > ((await ownCommitTimes(git.run, 1))[0] ?? 0);
+}
 
 /** Further edits to the same files do not void it. Untracked files are shown when it runs, so they are not part of it. */
 function commitState(snapshot: Snapshot): string {

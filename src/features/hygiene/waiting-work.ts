@@ -5,7 +5,7 @@ import { DAY, SECOND } from "../../core/duration.ts";
 import type { Change } from "../../core/git.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
-import { ownCommitTimes } from "../../git/history.ts";
+import { ownCommitTimes } from "../../git/reflog.ts";
 import { fileKinds } from "./files.ts";
 import type { Snapshot } from "./snapshot.ts";
 

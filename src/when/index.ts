@@ -4,7 +4,7 @@ import { DAY } from "../core/duration.ts";
 import { Refusal } from "../core/errors.ts";
 import { nextRing } from "./calendar.ts";
 import type { Parts } from "./grammar/parts.ts";
-import { locate, notATime } from "./locate.ts";
+import { type Located, locate, notATime } from "./locate.ts";
 import { phraseAt } from "./phrase.ts";
 import { resolve, type When } from "./resolve.ts";
 import { Words } from "./words.ts";
@@ -25,16 +25,21 @@ export const localitySchema = z.object({
 /**
  * Splits words such as `at 3pm call Sam` or `me to call Sam in 5 min` into the time and the rest. The time is read
  * whole, or refused with the cause. A word that holds spaces, having been quoted, is the whole time or none of it.
+ * A `guess` says how it read words that could be either, and belongs in the confirmation.
  */
-export function splitWhen(typed: readonly string[], now: number, speaker: Locality = {}): When & { rest: string[] } {
+export function splitWhen(
+  typed: readonly string[],
+  now: number,
+  speaker: Locality = {},
+): When & { rest: string[]; guess?: string } {
   if (typed.join(" ").length > LONGEST_INPUT)
     throw new Refusal("That text is too long. Put it in a file, and name the file.");
   const all = (typed.length === 1 ? wordsIn(typed[0] ?? "") : typed).filter((word) => word.trim() !== "");
   const isAddressed = all.length > 1 && /^me$/i.test(all[0] ?? "");
   const words = all.slice(isAddressed ? 1 : 0);
-  const { parts, said, text } = quotedTime(words) ?? locate(new Words(words));
+  const { parts, said, text, guess } = quotedTime(words) ?? locate(new Words(words));
   const isFiller = text.length > 1 && (/^[-–—:]$/.test(text[0] ?? "") || (isAddressed && /^to$/i.test(text[0] ?? "")));
-  return { ...resolveFor(parts, said, now, speaker), rest: text.slice(isFiller ? 1 : 0) };
+  return { ...resolveFor(parts, said, now, speaker), rest: text.slice(isFiller ? 1 : 0), guess };
 }
 
 /** Reads a text that is nothing but a time. */
@@ -72,7 +77,7 @@ function wordsIn(text: string): string[] {
   return text.trim().split(/\s+/);
 }
 
-function quotedTime(words: string[]): ReturnType<typeof locate> | undefined {
+function quotedTime(words: string[]): Located | undefined {
   for (const index of [0, words.length - 1]) {
     const said = words[index]?.trim() ?? "";
     // In `30m "every day"`, the time has been given already.

@@ -1,7 +1,7 @@
 import { Refusal } from "../core/errors.ts";
 import { firstPiece } from "./grammar/index.ts";
 import type { Parts } from "./grammar/parts.ts";
-import { requireCleanEnd, requireCleanText, USE_A_COLON } from "./leftovers.ts";
+import { requireCleanEnd, requireCleanStart, requireCleanText, requireNoStrayZone, USE_A_COLON } from "./leftovers.ts";
 import { hasDay, INTRODUCED, isByStopwatch, isRepeat, overlap, type Phrase, phraseAt } from "./phrase.ts";
 import type { Words } from "./words.ts";
 
@@ -95,8 +95,26 @@ function withoutLead(words: Words, from: number): Phrase[] {
   return [only];
 }
 
+export interface Located {
+  parts: Parts;
+  said: string;
+  text: string[];
+  /** How words that could be either time or text were read, for the confirmation. */
+  guess?: string;
+}
+
+function guessIn(words: Words, phrases: Phrase[], said: string): string | undefined {
+  const { parts, end, guessed } = phrases.find((phrase) => phrase.guessed) ?? {};
+  if (!guessed || !end) return undefined;
+  const taken = words.quote(end - guessed.length, end).slice(1, -1);
+  if (guessed.isZone) return `"${taken}" was read as the time zone ${parts?.zone}.`;
+  const others = said.replace(taken, "").trim();
+  // With nothing else to say when, it can only be the time.
+  return others ? `"${taken}" was read as the day. To keep it in the text, say "${others}: ${taken} …".` : undefined;
+}
+
 /** The time among the words: first, last or between, and in two places only where the second completes the first. */
-export function locate(words: Words): { parts: Parts; said: string; text: string[] } {
+export function locate(words: Words): Located {
   const lead = phraseAt(words, 0);
   if (lead.end === 0 && lead.doubtful) {
     throw new Refusal(
@@ -108,11 +126,17 @@ export function locate(words: Words): { parts: Parts; said: string; text: string
   const parts: Parts = Object.assign({}, ...phrases.map((phrase) => phrase.parts));
   const isText = (index: number): boolean => !phrases.some(({ start, end }) => index >= start && index < end);
   if (!parts.problem) {
-    for (const phrase of phrases) requireCleanEnd(words, phrase);
-    if (!words.followsColon(lead.end)) requireCleanText(words, parts, isText);
+    for (const phrase of phrases) {
+      requireCleanStart(words, phrase);
+      requireCleanEnd(words, phrase);
+    }
+    if (!words.followsColon(lead.end)) {
+      requireCleanText(words, parts, isText);
+      if (parts.clock && !parts.zone) requireNoStrayZone(words, isText);
+    }
   }
   const said = phrases.map(({ start, end }) => words.quote(start, end).slice(1, -1)).join(" ");
-  return { parts, said, text: words.typed.filter((_, index) => isText(index)) };
+  return { parts, said, text: words.typed.filter((_, index) => isText(index)), guess: guessIn(words, phrases, said) };
 }
 
 export function notATime(words: Words): Refusal {

@@ -36,7 +36,7 @@ it("never changes a time for the text around it, nor takes a word of that text",
       const when = unlessRefused(() => splitWhen(words, now, NEW_YORK));
       if (!when) return;
       read++;
-      expect(when).toEqual({ ...parseWhen(time, now, NEW_YORK), rest: text.split(" ") });
+      expect({ ...when, guess: undefined }).toEqual({ ...parseWhen(time, now, NEW_YORK), rest: text.split(" ") });
     }),
     RUNS,
   );
@@ -50,7 +50,7 @@ it("loses and invents no word: what is not in the text is, read alone, the same 
       const result = unlessRefused(() => splitWhen(words, now, NEW_YORK));
       if (!result) return;
       read++;
-      const { rest, ...when } = result;
+      const { rest, guess: _, ...when } = result;
       const readings = remainders(words, rest).map((time) =>
         unlessRefused(() => parseWhen(time.join(" "), now, NEW_YORK)),
       );

@@ -92,8 +92,8 @@ export const reminders = defineFeature({
           .regex(/^[a-z]\w{0,39}$/)
           .optional(),
       }),
-      run(context, { words, id, ...locality }): ListedReminder {
-        const { rest, ...when } = splitWhen(words, context.now, locality);
+      run(context, { words, id, ...locality }): ListedReminder & { guess?: string } {
+        const { rest, guess, ...when } = splitWhen(words, context.now, locality);
         const text = rest.join(" ").trim();
         if (text === "") throw new Refusal('Say what to remind you of, as in "remind 30m Stand up".');
         if (text.length > LONGEST_TEXT) throw new Refusal(`A reminder holds up to ${LONGEST_TEXT} characters.`);
@@ -102,7 +102,7 @@ export const reminders = defineFeature({
         }
         const reminder = { id: id ?? String(context.nextNumber("reminders")), text, ...when };
         arm(context, reminder);
-        return listed(reminder);
+        return { ...listed(reminder), guess };
       },
     }),
     "reminders.list": defineCommand({

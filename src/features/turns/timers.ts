@@ -237,9 +237,9 @@ export const timerCommands = {
       conversation: z.string().optional(),
     }),
     openToAgents: "as themselves",
-    run(context, input, caller): Timer & { wakes: boolean } {
+    run(context, input, caller): Timer & { wakes: boolean; guess?: string } {
       requireRule(context, RULE, "`tactful enable timer` turns it on.");
-      const { rest, ...time } = splitWhen(input.words, context.now, input);
+      const { rest, guess, ...time } = splitWhen(input.words, context.now, input);
       if (rest.length === 0) throw new Refusal('Say what to tell the agent, as in "remind --agent 30m Check CI".');
       const text = validate(timerText, rest.join(" "));
       const owner = ownerFor(context, caller, input.conversation);
@@ -248,7 +248,7 @@ export const timerCommands = {
       const setter = caller.is === "agent" ? { by: caller.is, thread: owner.thread } : { by: "person" as const };
       const timer = add(context, owner, { ...time, text, ...setter });
       if (caller.is === "person" && describeRepeat(timer)) context.grant(owner.id, { rule: RULE, key: timer.id });
-      return { ...timer, wakes: owner.abilities.wake };
+      return { ...timer, wakes: owner.abilities.wake, guess };
     },
   }),
   "timers.list": defineCommand({

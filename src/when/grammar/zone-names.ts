@@ -1,5 +1,6 @@
 import { fixedZone, knownZone, type Zone } from "../zones.ts";
 import { type Form, form, type Parts } from "./parts.ts";
+import { zonesOfPlace } from "./places.ts";
 
 /** People say "EST" all year round, so an abbreviation stands for its place and not for one offset. */
 const ABBREVIATIONS: Record<Zone, string> = {
@@ -25,17 +26,15 @@ const ABBREVIATIONS: Record<Zone, string> = {
   "Australia/Perth": "awst",
 };
 
-/** Those that are not a zone's own city. */
-const PLACES: Record<Zone, string> = {
-  "America/New_York": "eastern ny nyc boston",
+/** What goes before "time", and is no place. */
+const ADJECTIVES: Record<Zone, string> = {
+  "America/New_York": "eastern",
   "America/Chicago": "central",
   "America/Denver": "mountain",
-  "America/Los_Angeles": "pacific california sf la seattle",
-  "Europe/London": "uk british",
-  "Europe/Berlin": "german germany european",
-  "Asia/Kolkata": "india indian delhi mumbai bangalore kolkata",
-  "Asia/Shanghai": "china beijing",
-  "Asia/Tokyo": "japan",
+  "America/Los_Angeles": "pacific",
+  "Europe/London": "british",
+  "Europe/Berlin": "german european",
+  "Asia/Kolkata": "indian",
 };
 
 const REGIONS = "africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|etc|us|canada";
@@ -45,12 +44,12 @@ function lookUp(table: Record<Zone, string>, name: string): Zone | undefined {
   return Object.keys(table).find((zone) => table[zone]?.split(" ").includes(name));
 }
 
-export function zoneOfCity(name: string): Zone | undefined {
-  const ending = `/${name.replace(" ", "_")}`;
-  return Intl.supportedValuesOf("timeZone").find((zone) => zone.toLowerCase().endsWith(ending));
-}
-
 const inZone = (zone: Zone | undefined): Parts | undefined => (zone ? { zone } : undefined);
+
+export function inPlace(name: string): Parts | undefined {
+  const [zone, other] = zonesOfPlace(name);
+  return other ? { problem: "could be in several zones. Name a city." } : inZone(zone);
+}
 
 /** `z`, `+2`, `-0530` or `+05:30`. */
 export function offsetZone(offset = "z"): Parts {
@@ -69,9 +68,10 @@ export const ZONES: Form[] = [
   })),
   form("([a-z]{2,4})(?: time)?", ([name = ""]) => inZone(lookUp(ABBREVIATIONS, name))),
   form("(?:my|local) time", () => ({})),
-  form("(?:in |us |central )?([a-z]+) (?:standard |daylight |summer )?time", ([name = ""]) =>
-    inZone(lookUp(PLACES, name) ?? zoneOfCity(name)),
+  form(
+    "(?:in |us |central )?([a-z]+) (?:standard |daylight |summer )?time",
+    ([name = ""]) => inZone(lookUp(ADJECTIVES, name)) ?? inPlace(name),
   ),
-  form("(?:in )?([a-z]+ [a-z]+) time", ([name = ""]) => inZone(zoneOfCity(name))),
-  form("(eastern|pacific)", ([name = ""]) => inZone(lookUp(PLACES, name))),
+  form("(?:in )?(\\S+(?: \\S+){0,2}?) time", ([name = ""]) => inPlace(name)),
+  form("(eastern|central|mountain|pacific)", ([name = ""]) => inZone(lookUp(ADJECTIVES, name))),
 ];

@@ -98,7 +98,10 @@ end
 
 ---@param reminder { id: string, text: string, due: number, repeats?: string }
 function M.reminder_set(reminder)
-  ui.say(("Reminder %s is due %s: %s"):format(reminder.id, due_of(reminder), reminder.text))
+  local lines = { ("Reminder %s is due %s: %s"):format(reminder.id, due_of(reminder), reminder.text) }
+  lines[#lines + 1] = reminder.guess
+  lines[#lines + 1] = reminder.held
+  ui.say(table.concat(lines, "\n"))
 end
 
 function M.reminders()

@@ -36,8 +36,8 @@ export interface HandlerCall {
   input?: string;
 }
 
-/** A handler returns the step to run, or a line saying what it did itself. It refuses by throwing. */
-export type HandlerResult = Step | { done: string };
+/** A handler returns the step to run, or a line saying what it did itself. `held`: its effect has to wait. It refuses by throwing. */
+export type HandlerResult = Step | { done: string; held?: boolean };
 
 type Trigger<Kind extends string> =
   | { on: Kind | readonly Kind[]; every?: never; manual?: never }

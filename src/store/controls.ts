@@ -52,6 +52,12 @@ export class Controls {
     return until !== undefined && until > now ? until : undefined;
   }
 
+  /** All that can silence a rule. One that does not exist is off. */
+  of(name: string, rule: Switchable | undefined, now: number): { main: boolean; own: boolean; snoozedUntil?: number } {
+    const own = rule !== undefined && this.isSwitchedOn(rule);
+    return { main: !this.switches.disabled, own, snoozedUntil: this.snoozedUntil(name, now) };
+  }
+
   isFocused(now: number): boolean {
     const { focus } = this.switches;
     return focus !== undefined && now < (focus.until ?? Infinity);

@@ -5,6 +5,7 @@ import { MINUTE } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { rank } from "../../core/finding.ts";
 import { clip, printable } from "../../core/text.ts";
+import { maskSecrets } from "../../secrets/index.ts";
 import { proxyVariables } from "../../system/proxy.ts";
 import type { Push } from "../wording.ts";
 import { type Call, parseUrl, send, stream, warningsOn } from "./http.ts";
@@ -116,9 +117,8 @@ class Topic {
         const { id, event, message, tags } = line.parse(JSON.parse(text));
         if (event === "open") onOpen();
         if (event !== "message" || tags.includes(OWN_TAG)) continue;
-        const refusal = await this.#replies.take(message, id);
-        if (refusal)
-          await this.#post({ title: "Your answer was not taken", message: clip(printable(refusal), 300) }, signal);
+        const { title, reason } = (await this.#replies.take(message, id)) ?? {};
+        if (reason) await this.#post({ title, message: clip(printable(maskSecrets(reason)), 300) }, signal);
       }
     } finally {
       input.destroy();

@@ -15,6 +15,12 @@ interface Offer {
   actions: Record<string, string>;
 }
 
+/** What the person must hear of their reply, since the notice alone would not show it. */
+export interface Setback {
+  title: string;
+  reason: string;
+}
+
 /** No letter or digit that can be taken for another. */
 const CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789";
 const CODE_LENGTH = 6;
@@ -24,6 +30,7 @@ const offers = defineTable<Offer>("channels.offers", { lifetime: 7 * DAY });
 /** By channel: the last reply that was read. */
 const cursors = defineTable<string>("channels.cursors", { lifetime: 7 * DAY });
 
+const notTaken = (reason: string): Setback => ({ title: "Your answer was not taken", reason });
 const digestOf = (text: string): string => hash("sha256", text);
 
 /** Gives one channel's notices their single-use secrets, and acts on those that come back. */
@@ -75,8 +82,8 @@ export class Replies {
     return this.#save(id, undefined);
   }
 
-  /** Acts on a reply: a button's secret, or a code and words. Resolves with the reason if a true one was refused. */
-  async take(reply: string, cursor: string): Promise<string | undefined> {
+  /** Acts on a reply: a button's secret, or a code and words. If a true one has no effect yet, it resolves with why. */
+  async take(reply: string, cursor: string): Promise<Setback | undefined> {
     const { store, clock, engine, log } = this.#around;
     const ignore = (why: string): undefined => void log(`A reply on ${this.#channel} was ignored: ${why}.`);
     const [, key = "", input = ""] = /^\s*([a-z\d]+)[:,.]?(?:\s+([\s\S]*))?$/i.exec(reply) ?? [];
@@ -90,7 +97,7 @@ export class Replies {
       .inbox()
       .find((open) => open.id === id && digestOf(open.text) === offer.words);
     const action = entry?.actions.find((each) => each.id === offer.actions[digest] && each.afar);
-    if (action?.asks && input.trim() === "") return "Put your words after the code.";
+    if (action?.asks && input.trim() === "") return notTaken("Put your words after the code.");
     await this.revoke(id);
     if (!action) return ignore(`entry ${id} has been settled or has changed`);
     try {
@@ -100,12 +107,14 @@ export class Replies {
         input: action.asks && input,
         from: this.#channel,
       });
-      if ("done" in result) return undefined;
+      if ("done" in result) return result.held ? { title: "Your answer is waiting", reason: result.done } : undefined;
       await engine().actions.finish(id, false);
-      return "That runs a program, so it can be done only at your desk.";
+      return notTaken("That runs a program, so it can be done only at your desk.");
     } catch (error) {
       ignore(messageOf(error));
-      return maskSecrets(messageOf(error));
+      // Words that were refused can be put right, and no second notice would bring a new code.
+      if (action.asks && !store.rows.get(offers, this.#channel, id)) await this.#save(id, offer);
+      return notTaken(messageOf(error));
     }
   }
 

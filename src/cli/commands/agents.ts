@@ -8,6 +8,7 @@ import { printable } from "../../core/text.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, shortPath, show } from "../output.ts";
 import { table } from "../table.ts";
+import { wholeText } from "../whole-text.ts";
 
 const STOP_WITHIN = 10 * SECOND;
 const LOOK_EVERY = 100;
@@ -24,7 +25,7 @@ export function registerAgents(program: Command): void {
     .description("send your words to an agent")
     .option(...JSON_OPTION)
     .action(async (agent: string, words: string[], options: JsonOption) => {
-      show(options, await call("agents.tell", { agent, text: words.join(" ") }), ({ done }) => [printable(done)]);
+      show(options, await call("agents.tell", { agent, text: wholeText(words) }), ({ done }) => [printable(done)]);
     });
 
   program

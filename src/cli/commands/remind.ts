@@ -58,11 +58,17 @@ async function remind(when: string, text: string[], options: RemindOptions): Pro
     show(options, timer, () => [
       printable(`Timer ${timer.id} for ${timer.agent} is due ${dueOf(timer)}: ${timer.text}`),
     ]);
+    warnOf(timer);
     if (!timer.wakes) warn(`${timer.agent} cannot be woken, so the timer may wait for your next prompt.`);
     return;
   }
   const reminder = await call("reminders.add", input);
   show(options, reminder, () => [printable(`Reminder ${reminder.id} is due ${dueOf(reminder)}: ${reminder.text}`)]);
+  warnOf(reminder);
+}
+
+function warnOf({ guess, held }: { guess?: string; held?: string }): void {
+  for (const note of [guess, held]) if (note) warn(printable(note));
 }
 
 function dueOf(when: When): string {

@@ -7,6 +7,7 @@ import { ask, hasTerminal } from "../ask.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show } from "../output.ts";
 import { table } from "../table.ts";
+import { wholeText } from "../whole-text.ts";
 
 const READINESS = {
   idle: "idle",
@@ -90,7 +91,7 @@ async function answer(id: string | undefined, words: string[], options: JsonOpti
     throw new Refusal(`That is a dialog of the agent's own, so answer it in the agent's terminal.${jump}`);
   }
 
-  let input = words.join(" ");
+  let input = wholeText(words);
   if (input === "" && hasTerminal()) {
     say(question.text);
     input = await ask("Your answer:");
@@ -112,8 +113,9 @@ async function prepare(options: JsonOption): Promise<void> {
 }
 
 async function resume(options: JsonOption): Promise<void> {
-  show(options, await call("restart.resume", {}), ({ prepared, continued }) => {
+  show(options, await call("restart.resume", {}), ({ prepared, continued, held }) => {
     if (!prepared) return ["No restart was being prepared."];
+    if (held) return [`The request to continue waits. ${held}`];
     const rows = continued.map(({ name, wakes }) => [
       paint("bold", name),
       wakes ? "continues" : "continues when you resume or prompt it",

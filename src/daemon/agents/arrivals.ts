@@ -16,7 +16,7 @@ import type { Paths } from "../../system/paths.ts";
 import { FailureWatch } from "./failure-watch.ts";
 import { hookReport } from "./hook-report.ts";
 import { startOf, withProcess } from "./host-process.ts";
-import { withNickname } from "./nicknames.ts";
+import { namesakesIn, withNickname } from "./nicknames.ts";
 import { reportSchema } from "./schemas.ts";
 
 interface Spooled {
@@ -98,7 +98,7 @@ export class Arrivals {
   #record(report: AgentReport, options?: ReportOptions): Promise<AgentReply> {
     const { agents } = this.#engine;
     const known = agents.get(conversationId(report));
-    const named = withNickname(withProcess(report, known), known, () => agents.list());
+    const named = withNickname(withProcess(report, known), known, () => namesakesIn(this.#engine));
     const reply = agents.report(interpret(named, known), options);
     return reply.finally(() => this.#isClosed || this.#failures.watch(conversationId(report)));
   }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { type AgentReport, conversationId } from "../../core/agent.ts";
 import { type Conversation, SHORT_ID } from "../../core/conversation.ts";
+import type { Engine } from "../../engine/engine.ts";
 
 /** Short, easy to spell, and unlike each other, any host and any command. */
 const ANIMALS =
@@ -21,15 +22,21 @@ export function freeNickname(id: string, taken: ReadonlySet<string | undefined>)
   }
 }
 
+/** Those whose names the person may type: the live ones, and those that have ended and are still named in the inbox. */
+export function namesakesIn(engine: Engine): Conversation[] {
+  const named = new Set(engine.inbox().flatMap(({ conversation }) => conversation ?? []));
+  return [...engine.agents.list(), ...[...named].flatMap((id) => engine.agents.get(id) ?? [])];
+}
+
 /** A conversation keeps its nickname, unless another has taken it between its end and its resume. */
 export function withNickname(
   report: AgentReport,
   known: Conversation | undefined,
-  live: () => Conversation[],
+  others: () => Conversation[],
 ): AgentReport {
   const isNameAlready = report.session.length <= SHORT_ID;
   if (isNameAlready || (known?.nickname && known.endedAt === undefined)) return report;
-  const taken = new Set(live().map(({ nickname }) => nickname));
+  const taken = new Set(others().flatMap((other) => (other.id === conversationId(report) ? [] : other.nickname)));
   if (known?.nickname && !taken.has(known.nickname)) return report;
   return { ...report, details: { ...report.details, nickname: freeNickname(conversationId(report), taken) } };
 }

@@ -138,10 +138,11 @@ export class EngineContext implements Context {
   }
 
   get isEnabled(): Context["isEnabled"] {
-    return (name) => {
-      const rule = this.base.registry.find(this.project, name);
-      return rule !== undefined && this.base.controls.isEnabled(rule);
-    };
+    return (name) => !this.base.controls.switches.disabled && this.switchesOf(name).own;
+  }
+
+  get switchesOf(): Context["switchesOf"] {
+    return (name) => this.base.controls.of(name, this.base.registry.find(this.project, name), this.now);
   }
 
   /** Written at once: a number is never given twice, even to work that is then discarded. */

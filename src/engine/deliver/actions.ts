@@ -36,7 +36,7 @@ interface Lease {
 
 const LONGEST_LEASE = HOUR;
 const handlerResult = z.union(
-  [stepSchema, z.strictObject({ done: z.string() })],
+  [stepSchema, z.strictObject({ done: z.string(), held: z.boolean().optional() })],
   "A handler returns { argv }, { url } or { done }.",
 );
 

@@ -134,7 +134,7 @@ export const noticeRule = defineRule({
     return { key: data.key, text: data.text, actions };
   },
   handlers: {
-    hand: (context, { args }) => ({ done: `Handed to ${handOver(new ForgeStore(context), String(args))}.` }),
+    hand: (context, { args }) => ({ done: handOver(new ForgeStore(context), String(args)) }),
     retry(context, { args }) {
       retryDelivery(context, String(args));
       return { done: `Retrying delivery ${args}.` };

@@ -6,7 +6,7 @@ import { Refusal } from "../../core/errors.ts";
 import { defineCommand } from "../../core/feature.ts";
 import type { GoalSummary } from "./contracts.ts";
 import { create, extend, remove } from "./course.ts";
-import { type Goal, goals, isOpen, save, summaryOf } from "./goal.ts";
+import { GOAL, type Goal, goals, isOpen, save, summaryOf } from "./goal.ts";
 import { confirmation } from "./news.ts";
 import { allowanceOf, allowanceSchema, termsOf, termsSchema } from "./terms.ts";
 
@@ -51,6 +51,8 @@ function chosenGoal(context: Context, name: string | undefined): Goal {
 }
 
 function outlook(context: Context, owner: Conversation, { text }: Goal): string {
+  const hold = context.service("holds")?.on(GOAL);
+  if (hold) return hold;
   if (isBusy(owner, context.now)) return "The first check comes when its turn completes.";
   if (text && owner.abilities.wake) return "It starts now.";
   return `It starts with your next prompt${text ? ", since it cannot be woken" : ""}.`;

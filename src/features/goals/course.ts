@@ -3,6 +3,7 @@
 import type { Context } from "../../core/context.ts";
 import { type Conversation, nameOf } from "../../core/conversation.ts";
 import { Refusal } from "../../core/errors.ts";
+import { requireRule } from "../pauses.ts";
 import {
   canBeKeptGoing,
   FORGE_CHECKS,
@@ -20,10 +21,13 @@ import {
 export const dueId = ({ id }: Goal): string => `goal due:${id}`;
 const expiryId = ({ id }: Goal): string => `goal expiry:${id}`;
 
+function requireRules(context: Context): void {
+  for (const rule of [GOAL, GOAL_CHECK]) requireRule(context, rule);
+}
+
 /** Replaces the goal of this conversation or, without one, the goal for the project's next. */
 export function create(context: Context, terms: Terms, owner: Conversation | undefined): Goal {
-  const off = [GOAL, GOAL_CHECK].find((rule) => !context.isEnabled(rule));
-  if (off) throw new Refusal(`The ${off} rule is turned off. \`tactful enable ${off}\` turns it on.`);
+  requireRules(context);
   if (owner && !canBeKeptGoing(owner)) {
     throw new Refusal(`${nameOf(owner)} can be neither continued nor woken as it runs, so it cannot keep to a goal.`);
   }
@@ -47,6 +51,7 @@ export function adopt(context: Context, goal: Goal, owner: Conversation): Goal {
 
 /** Adds tries, and time from now. If its conversation has ended, it waits for the next. */
 export function extend(context: Context, goal: Goal, { tries, span }: Terms["allowance"]): Goal {
+  requireRules(context);
   const owner = context.findConversation(goal.conversation ?? "");
   const used = triesUsed(context, goal);
   const endsAt = Math.max(goal.endsAt, clockRunsFrom(context, goal) + span);

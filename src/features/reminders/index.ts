@@ -7,6 +7,7 @@ import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { plural } from "../../core/text.ts";
 import { describeRepeat, localitySchema, nextRepeat, splitWhen, type When } from "../../when/index.ts";
+import { heldNote } from "../pauses.ts";
 
 declare module "../../core/event.ts" {
   interface EventKinds {
@@ -22,6 +23,7 @@ interface Reminder extends When {
 /** With its repeat in words, for an editor. */
 type ListedReminder = Reminder & { repeats?: string };
 
+const RULE = "reminder";
 const LONGEST_TEXT = 2000;
 const MOST_REMINDERS = 1000;
 
@@ -49,7 +51,7 @@ function arm({ table: rows, schedule }: Context, reminder: Reminder): void {
 }
 
 const rule = defineRule({
-  name: "reminder",
+  name: RULE,
   label: "Reminder",
   description: "A reminder that you set has come due",
   on: "reminder.due",
@@ -92,7 +94,7 @@ export const reminders = defineFeature({
           .regex(/^[a-z]\w{0,39}$/)
           .optional(),
       }),
-      run(context, { words, id, ...locality }): ListedReminder & { guess?: string } {
+      run(context, { words, id, ...locality }): ListedReminder & { guess?: string; held?: string } {
         const { rest, guess, ...when } = splitWhen(words, context.now, locality);
         const text = rest.join(" ").trim();
         if (text === "") throw new Refusal('Say what to remind you of, as in "remind 30m Stand up".');
@@ -102,7 +104,7 @@ export const reminders = defineFeature({
         }
         const reminder = { id: id ?? String(context.nextNumber("reminders")), text, ...when };
         arm(context, reminder);
-        return { ...listed(reminder), guess };
+        return { ...listed(reminder), guess, held: heldNote(context, RULE, reminder.due) };
       },
     }),
     "reminders.list": defineCommand({

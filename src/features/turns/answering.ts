@@ -11,14 +11,14 @@ const LONGEST_ANSWER = 7000;
 
 /** The ways to answer a host's own request from its inbox entry. Each is bound to that one wait. */
 export function answerActions(
-  { id: wait, kind, answerable, cut }: OpenWait,
+  { id: wait, kind, answerable, cut, masked }: OpenWait,
   questions: DialogQuestion[] = [],
 ): Action[] {
   if (!answerable) return [];
   const giving = (answer?: Answer) => ({ handler: "answer", args: { wait, answer } });
   const ifWhole = cut === false ? "if-whole" : undefined;
   if (kind === "permission") {
-    const label = ifWhole ? "Allow" : "Allow, though not all of it is shown";
+    const label = ifWhole && !masked ? "Allow" : "Allow, though not all of it is shown";
     return [
       { id: "allow", label, afar: ifWhole, ...giving({ allow: true }) },
       { id: "deny", label: "Deny", afar: "always", ...giving({ allow: false }) },

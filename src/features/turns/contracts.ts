@@ -19,6 +19,8 @@ declare module "../../core/context.ts" {
   interface Services {
     /** What the agent of the context's conversation has asked the person and not yet had settled. */
     questions: { openQuestions(): string[] };
+    /** A sentence for the person, if nothing of this rule's would reach an agent now. */
+    holds: { on(rule: string): string | undefined };
     /** The most pressing first. */
     waits: { of(conversation: Conversation): OpenWait[] };
   }

@@ -1,7 +1,6 @@
 import type { Context } from "../../core/context.ts";
 import type { Conversation } from "../../core/conversation.ts";
 import { MINUTE, SECOND } from "../../core/duration.ts";
-import { Refusal } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
 import type { Action } from "../../core/finding.ts";
 
@@ -31,11 +30,6 @@ export function hasGoal({ service }: Context, { id }: Conversation): boolean {
 /** It crashed, or ended so soon after its turn that it ran without a terminal. So nobody has seen how the turn ended. */
 export function endedUnseen({ crashed, endedAt = 0, turn }: Conversation): boolean {
   return crashed === true || endedAt - (turn?.endedAt ?? 0) < HEADLESS_EXIT;
-}
-
-/** A tool must not promise what its rule will never deliver. */
-export function requireRule(context: Context, rule: string, instead: string): void {
-  if (!context.isEnabled(rule)) throw new Refusal(`The ${rule} rule is turned off. ${instead}`);
 }
 
 export function jumpActions({ tmux }: Conversation): Action[] {

@@ -9,7 +9,8 @@ import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { omissible } from "../../core/validation.ts";
 import { isShownByHost } from "../../core/wait.ts";
-import { requireRule, wasWoken } from "./conversations.ts";
+import { requireRule } from "../pauses.ts";
+import { wasWoken } from "./conversations.ts";
 import { statedIn } from "./outcome.ts";
 import { doings, endOf, quoted } from "./team/doings.ts";
 import { lettersFrom, speakersIn } from "./team/messages.ts";
@@ -184,7 +185,7 @@ export const followTool = defineTool({
       return `Stopped following ${nameOf(other)}.`;
     }
 
-    requireRule(context, HERD_EVENTS, "Carry on without following.");
+    requireRule(context, HERD_EVENTS, { instead: "Carry on without following." });
     const live = followed.filter((each) => each.endedAt === undefined && isOther(each.id));
     if (live.length >= MOST_FOLLOWED) {
       throw new Refusal(`The limit of ${MOST_FOLLOWED} followed agents is reached. Stop following one first.`);

@@ -1,6 +1,7 @@
 import { defineFeature } from "../../core/feature.ts";
 import { agentWaiting, waitingListener } from "./agent-waiting.ts";
 import { followers, followTool, herdEvents, herdListeners } from "./herd.ts";
+import { holdOn } from "./holds.ts";
 import { lapseListener, lapses } from "./lapses.ts";
 import { answers, needsInput } from "./needs-input.ts";
 import { noteListener, notes, noteTool, noteToSelf } from "./notes.ts";
@@ -48,6 +49,7 @@ export const turns = defineFeature({
     "timer.refused",
     "herd.settled",
     "message.told",
+    "message.lapsed",
     "message.sent",
     "interrupt.ordered",
     "interrupt.due",
@@ -79,6 +81,7 @@ export const turns = defineFeature({
   views: { timers: { panelOnly: true, read: timersOf }, agents: { read: roster } },
   services: {
     waits: (context) => ({ of: (conversation) => openWaits(context, conversation) }),
+    holds: (context) => ({ on: (rule) => holdOn(context, rule) }),
     questions: (context) => ({
       openQuestions: () =>
         (context.conversation ? questionsOf(context, context.conversation) : []).map(({ text }) => text),

@@ -37,7 +37,7 @@ describe("a question asked with the tool", () => {
     await agent.call("ask", DATABASE);
     await agent.stop();
     await agent.end();
-    expect(await answer("SQLite")).toEqual({ done: expect.stringContaining("has ended") });
+    expect(await answer("SQLite")).toEqual({ done: expect.stringContaining("has ended"), held: true });
     await timeline.restart("1d");
     expect((await agent.prompt()).message).toContain("own words: SQLite");
   });

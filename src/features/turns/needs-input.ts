@@ -9,9 +9,9 @@ import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { clip, clipToTokens } from "../../core/text.ts";
 import { hasGoal, isPersonsPrompt, jumpActions, LONG_TURN, wasWoken } from "./conversations.ts";
+import { holdOn, holdOnWake } from "./holds.ts";
 import { lapseBefore } from "./lapses.ts";
 import { describeQuestion, NEEDS_INPUT, questions, STILL_OPEN, settle, toolQuestionsOf } from "./questions.ts";
-import { isRestartPrepared } from "./restart.ts";
 
 const RIDING_ALONG = 3;
 const TOKENS_EACH = 50;
@@ -82,11 +82,13 @@ function stillOpen(context: RuleContext<string>, conversation: Conversation, pro
   return undefined;
 }
 
-function outlook(context: Context, { endedAt, abilities, turn }: Conversation): string {
-  if (isRestartPrepared(context)) return "gets your answer after `tactful restart resume`";
-  if (endedAt !== undefined) return "has ended, and gets your answer if you resume it within seven days";
-  if (!abilities.wake) return "cannot be woken, and gets your answer with your next prompt at the latest";
-  return turn?.outcome ? "is being woken with your answer" : "gets your answer when its turn ends";
+/** Why the answer may be long in arriving, if it may. */
+function delayOf(context: Context, conversation: Conversation): string | undefined {
+  const { endedAt, abilities } = conversation;
+  if (endedAt !== undefined) return "has ended, and gets your answer if you resume it within seven days.";
+  const hold = holdOn(context, NEEDS_INPUT) ?? holdOnWake(context, conversation);
+  if (hold) return `does not have your answer yet. ${hold}`;
+  return abilities.wake ? undefined : "cannot be woken, and gets your answer with your next prompt at the latest.";
 }
 
 export const needsInput = defineRule({
@@ -118,7 +120,12 @@ export const needsInput = defineRule({
       context.table(answers).put(id, { question: question?.text, answer });
       settle(context, conversation, id);
       context.emit({ kind: "question.answered", data: { id } });
-      return { done: `${nameOf(conversation)} ${outlook(context, conversation)}.` };
+      const [name, delay] = [nameOf(conversation), delayOf(context, conversation)];
+      if (delay) return { done: `${name} ${delay}`, held: true };
+      const arrival = conversation.turn?.outcome
+        ? "is being woken with your answer"
+        : "gets your answer when its turn ends";
+      return { done: `${name} ${arrival}.` };
     },
   },
 });

@@ -7,7 +7,8 @@ import { onOneLine } from "../../core/message.ts";
 import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { maskSecrets } from "../../secrets/index.ts";
-import { actorOf, isPersonsPrompt, requireRule } from "./conversations.ts";
+import { requireRule } from "../pauses.ts";
+import { actorOf, isPersonsPrompt } from "./conversations.ts";
 import { lapseBefore } from "./lapses.ts";
 import { words } from "./words.ts";
 
@@ -74,7 +75,7 @@ export const noteTool = defineTool({
   input: z.strictObject({ text: words(300) }),
   run(context, input) {
     const text = maskSecrets(input.text);
-    requireRule(context, RULE, "Put it in your reply instead.");
+    requireRule(context, RULE, { instead: "Put it in your reply instead." });
     const { id: conversation, turn, thread } = context.conversation;
     const rows = context.table(notes, conversation);
     const waiting = rows.list();

@@ -7,8 +7,9 @@ import { onOneLine } from "../../core/message.ts";
 import { defineTable } from "../../core/table.ts";
 import { omissible } from "../../core/validation.ts";
 import { readEnding } from "../../endings/index.ts";
+import { requireRule } from "../pauses.ts";
 import type { Wanted } from "./contracts.ts";
-import { actorOf, endedUnseen, isPersonsPrompt, LONG_TURN, requireRule } from "./conversations.ts";
+import { actorOf, endedUnseen, isPersonsPrompt, LONG_TURN } from "./conversations.ts";
 import { asExcerpt, beginQuestion, endQuestion } from "./waits.ts";
 import { words } from "./words.ts";
 
@@ -144,7 +145,7 @@ export const askTool = defineTool({
     }
     if (question === undefined) return close === undefined ? listing() : `Closed ${close}.`;
 
-    requireRule(context, NEEDS_INPUT, "Ask in your reply instead.");
+    requireRule(context, NEEDS_INPUT, { instead: "Ask in your reply instead." });
     const open = toolQuestionsOf(context, conversation);
     const asked = asExcerpt(question);
     const same = open.find(({ text }) => text === asked.text);

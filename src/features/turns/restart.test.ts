@@ -79,7 +79,10 @@ describe("restart_prep", () => {
     const { timeline, agent, answer } = await stage();
     await agent.stop("Which port?");
     await timeline.call("restart.prepare");
-    expect(await answer("8080")).toEqual({ done: "pi:alpha gets your answer after `tactful restart resume`." });
+    expect(await answer("8080")).toEqual({
+      done: expect.stringContaining("held until `tactful restart resume`"),
+      held: true,
+    });
     await timeline.advance("1m");
     expect(agent.messages).toEqual([]);
     await timeline.call("restart.resume");

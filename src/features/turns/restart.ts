@@ -5,7 +5,8 @@ import { DAY, formatRelative } from "../../core/duration.ts";
 import { type Diagnosis, defineCommand, defineListener } from "../../core/feature.ts";
 import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
-import { actorOf, isPersonsPrompt, requireRule } from "./conversations.ts";
+import { heldNote, requireRule } from "../pauses.ts";
+import { actorOf, isPersonsPrompt } from "./conversations.ts";
 
 declare module "../../core/event.ts" {
   interface EventKinds {
@@ -109,7 +110,7 @@ export const restartCommands = {
   "restart.prepare": defineCommand({
     input: z.object({}),
     run(context): (Listed & { state: Readiness })[] {
-      requireRule(context, RULE, "`tactful enable restart_prep` turns it on.");
+      requireRule(context, RULE);
       const restart = context.table(restarts).get(CURRENT) ?? { since: context.now, asked: [] };
       const agents = context.conversations().map((conversation) => {
         const { id, turn } = conversation;
@@ -130,7 +131,7 @@ export const restartCommands = {
   }),
   "restart.resume": defineCommand({
     input: z.object({}),
-    run(context): { prepared: boolean; continued: (Listed & { wakes: boolean })[] } {
+    run(context): { prepared: boolean; continued: (Listed & { wakes: boolean })[]; held?: string } {
       const restart = context.table(restarts).get(CURRENT);
       if (!restart) return { prepared: false, continued: [] };
       context.table(restarts).delete(CURRENT);
@@ -141,7 +142,7 @@ export const restartCommands = {
         context.emit({ kind: "restart.finished", conversation: conversation.id });
         return { ...listed(conversation), wakes: conversation.abilities.wake && conversation.endedAt === undefined };
       });
-      return { prepared: true, continued };
+      return { prepared: true, continued, held: continued.length > 0 ? heldNote(context, RULE) : undefined };
     },
   }),
 };

@@ -21,7 +21,9 @@ import {
   splitWhen,
   type When,
 } from "../../when/index.ts";
-import { isPersonsPrompt, requireRule } from "./conversations.ts";
+import { requireRule } from "../pauses.ts";
+import { isPersonsPrompt } from "./conversations.ts";
+import { holdOn } from "./holds.ts";
 import { wakesLeft, wakesNeeded } from "./timer-budget.ts";
 import { words } from "./words.ts";
 
@@ -90,6 +92,13 @@ function shortageFor(context: Context, owner: Conversation, time: When): string 
   if (!owner.abilities.wake || wakesNeeded([...own, time]) <= wakesLeft(context, owner, RULE)) return undefined;
   const others = own.length > 0 ? `, counting your other timers (${own.map(({ id }) => id).join(", ")})` : "";
   return `No timer was set: your budget of wakes is used up until the user's next prompt${others}. Do not wait for one.`;
+}
+
+/** A sentence for the person, if the timer that they set will not wake the agent unless they prompt it first. */
+function obstacleTo(context: Context, owner: Conversation, timer: Timer): string | undefined {
+  const isUnpaid = !describeRepeat(timer) && wakesLeft(context, owner, RULE) === 0;
+  const cause = owner.halted ? "was interrupted" : isUnpaid && "has used up its wakes";
+  return cause ? `${timer.agent} ${cause}, so the timer is held until your next prompt.` : undefined;
 }
 
 function cancel({ table, unschedule, withdraw, grant }: Context, { id, conversation }: Timer): void {
@@ -196,8 +205,8 @@ export const timerTool = defineTool({
     if (!when && !text) return listing;
     if (!when || !text) throw new Refusal('Give both when and text, as in {"when":"10m","text":"Check the build"}.');
 
-    requireRule(context, RULE, "Carry on without a timer.");
     const time = parseWhen(when, now, locality);
+    requireRule(context, RULE, { instead: "Carry on without a timer.", at: time.due });
     const shortage = shortageFor(context, conversation, time);
     // With no other timer to come, nothing will wake it again.
     if (shortage && own.length === 0)
@@ -237,8 +246,9 @@ export const timerCommands = {
       conversation: z.string().optional(),
     }),
     openToAgents: "as themselves",
-    run(context, input, caller): Timer & { wakes: boolean; guess?: string } {
-      requireRule(context, RULE, "`tactful enable timer` turns it on.");
+    run(context, input, caller): Timer & { wakes: boolean; guess?: string; held?: string } {
+      // A snooze only puts it off.
+      requireRule(context, RULE, { at: Infinity });
       const { rest, guess, ...time } = splitWhen(input.words, context.now, input);
       if (rest.length === 0) throw new Refusal('Say what to tell the agent, as in "remind --agent 30m Check CI".');
       const text = validate(timerText, rest.join(" "));
@@ -248,7 +258,8 @@ export const timerCommands = {
       const setter = caller.is === "agent" ? { by: caller.is, thread: owner.thread } : { by: "person" as const };
       const timer = add(context, owner, { ...time, text, ...setter });
       if (caller.is === "person" && describeRepeat(timer)) context.grant(owner.id, { rule: RULE, key: timer.id });
-      return { ...timer, wakes: owner.abilities.wake, guess };
+      const held = holdOn(context, RULE, timer.due) ?? obstacleTo(context, owner, timer);
+      return { ...timer, wakes: owner.abilities.wake, guess, held };
     },
   }),
   "timers.list": defineCommand({

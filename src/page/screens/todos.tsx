@@ -94,7 +94,8 @@ function Reminders({ view: { inbox, agents, reminders, timers } }: { view: View 
   ].sort((a, b) => a.due - b.due);
   const add = async (text: string): Promise<string> => {
     const reminder = await call("reminders.add", { words: text.split(/\s+/), ...locality() });
-    return `It rings ${describeWhen(reminder, Date.now(), locality())}.`;
+    const rings = `It rings ${describeWhen(reminder, Date.now(), locality())}.`;
+    return [rings, reminder.guess, reminder.held].filter(Boolean).join(" ");
   };
   const draw = ({ id, text, agent, cancel, ...when }: (typeof coming)[number]): VNode => (
     <li key={`${cancel} ${id}`}>

@@ -62,6 +62,7 @@ export function remoteContext(
     conversations: asking("conversations"),
     findConversation: asking("findConversation"),
     isEnabled: asking("isEnabled"),
+    switchesOf: asking("switchesOf"),
     nextNumber: asking("nextNumber"),
   };
   return {

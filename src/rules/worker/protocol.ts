@@ -22,6 +22,7 @@ export interface Question {
     | "conversations"
     | "findConversation"
     | "isEnabled"
+    | "switchesOf"
     | "nextNumber";
   args: unknown[];
 }

@@ -3,9 +3,9 @@ import { Refusal } from "../../../core/errors.ts";
 import type { ForgeStore } from "../store.ts";
 import { follows, messages } from "../tables.ts";
 import { assign } from "./follows.ts";
-import { sendNews } from "./news.ts";
+import { RULES, sendNews } from "./news.ts";
 
-/** Gives a follow and its news to the conversation that was last active in its project. Returns that one's name. */
+/** Gives a follow and its news to the conversation that was last active in its project. Returns what the person is told. */
 export function handOver(store: ForgeStore, newsId: string): string {
   const { context } = store;
   const follow = context
@@ -23,5 +23,6 @@ export function handOver(store: ForgeStore, newsId: string): string {
     if (news.id !== newsId) context.withdraw("forge_notice", { key: news.id });
     handed = sendNews(store, handed, news);
   }
-  return nameOf(live);
+  const hold = follow.unheard.map(({ about }) => context.service("holds")?.on(RULES[about])).find(Boolean);
+  return `Handed to ${nameOf(live)}.${hold ? ` ${hold}` : ""}`;
 }

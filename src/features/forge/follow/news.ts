@@ -2,7 +2,7 @@ import { defineListener } from "../../../core/feature.ts";
 import { ForgeStore } from "../store.ts";
 import { type Follow, follows, messages, type News } from "../tables.ts";
 
-const RULES = { checks: "forge_checks", review: "forge_wake" } as const;
+export const RULES = { checks: "forge_checks", review: "forge_wake" } as const;
 
 /**
  * Sends news, whose text is stored, to the follow's conversation or, if that has ended, to the inbox. `asPrompt` emits

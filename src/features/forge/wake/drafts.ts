@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Context } from "../../../core/context.ts";
 import { defineListener, defineTool } from "../../../core/feature.ts";
 import { clip } from "../../../core/text.ts";
+import { requireRule } from "../../pauses.ts";
 import { findSubject, loadRepositories, type Subject, subjectKey } from "../repositories.ts";
 import { withoutSecrets } from "../secrets.ts";
 import { messages, wokenFor } from "../tables.ts";
@@ -34,6 +35,7 @@ export const commentTool = defineTool({
   }),
   offered: (context) => loadRepositories(context.stateFolder).length > 0,
   run(context, { subject, text }) {
+    requireRule(context, "forge_reply", { instead: "Put the comment in your reply instead." });
     draft(context, findSubject(loadRepositories(context.stateFolder), subject), text);
     context.table(wokenFor).delete(context.conversation.id);
     return "The comment is in the user's inbox. It is posted if they approve it.";

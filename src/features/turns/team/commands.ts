@@ -6,12 +6,13 @@ import { Refusal } from "../../../core/errors.ts";
 import { defineCommand } from "../../../core/feature.ts";
 import type { Step } from "../../../core/finding.ts";
 import { isShownByHost } from "../../../core/wait.ts";
-import { hasGoal, jumpActions, requireRule } from "../conversations.ts";
-import { isRestartPrepared } from "../restart.ts";
+import { requireRule } from "../../pauses.ts";
+import { hasGoal, jumpActions } from "../conversations.ts";
+import { holdOn, holdOnWake } from "../holds.ts";
 import { words } from "../words.ts";
 import { isStopping, orderInterrupt } from "./interrupts.ts";
 import { followedBy, send } from "./lead.ts";
-import { LONGEST_LETTER, post, TELL } from "./messages.ts";
+import { LIFETIME, LONGEST_LETTER, post, TELL } from "./messages.ts";
 import { listAgents } from "./roster.ts";
 
 /** So soon after a turn, Tactful may be about to continue it. */
@@ -30,13 +31,16 @@ function wayThere(conversation: Conversation): string {
 
 function arrivalAt(context: Context, conversation: Conversation): string {
   const { abilities } = conversation;
-  if (isRestartPrepared(context)) return "gets it after `tactful restart resume`.";
+  const hold = holdOn(context, TELL);
+  if (hold) return `does not have it yet. ${hold}`;
   if (waitsOf(conversation, context.now).some(isShownByHost)) {
     return `gets it once you have answered the dialog in its terminal.${wayThere(conversation)}`;
   }
   if (isBusy(conversation, context.now) && (abilities.wake || abilities.continue === "inline")) {
     return "gets it after its next tool call, or when its turn ends.";
   }
+  const noWake = holdOnWake(context, conversation);
+  if (noWake) return `does not have it yet. ${noWake}`;
   if (abilities.wake && !isRunning(conversation)) return "is being woken with it.";
   return `cannot be woken as it runs, and gets it with your next prompt at the latest.${wayThere(conversation)}`;
 }
@@ -54,7 +58,7 @@ export const teamCommands = {
         const other = followedBy(context, leader, agent);
         return { conversation: other.id, done: send(context, leader, other, text) };
       }
-      requireRule(context, TELL, "`tactful enable tell` turns it on.");
+      requireRule(context, TELL, { at: context.now + LIFETIME - 1 });
       const other = findNamed(context.conversations(), agent);
       if (isStopping(other)) throw new Refusal(`${nameOf(other)} is being interrupted. Tell it once it has stopped.`);
       post(context, other, text);

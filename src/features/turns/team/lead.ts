@@ -8,7 +8,7 @@ import { defineTool } from "../../../core/feature.ts";
 import { budgetSettings } from "../../../core/settings.ts";
 import { omissible } from "../../../core/validation.ts";
 import { maskSecrets } from "../../../secrets/index.ts";
-import { requireRule } from "../conversations.ts";
+import { pauseOf, requireRule } from "../../pauses.ts";
 import { followers, HERD_EVENTS, newsOf } from "../herd.ts";
 import { isRestartPrepared } from "../restart.ts";
 import { words } from "../words.ts";
@@ -23,11 +23,11 @@ export function followedBy(context: Context, leader: Conversation, name: string)
   const follows = context.table(followers).get(leader.id)?.follows ?? [];
   const live = context.conversations();
   const ended = follows.flatMap((id) => context.findConversation(id) ?? []).filter(({ endedAt }) => endedAt);
-  const gone = ended.find((each) => each.id === name || nameOf(each) === name);
+  const isNamed = (each: Conversation): boolean => [each.id, nameOf(each), each.nickname].includes(name);
+  const gone = ended.find(isNamed);
   const others = live.filter(({ id }) => id !== leader.id);
-  if ([leader.id, nameOf(leader), leader.nickname].includes(name))
-    throw new Refusal("That is you. Name another agent.");
-  const other = gone && !others.some((each) => nameOf(each) === name) ? gone : findNamed(others, name);
+  if (isNamed(leader)) throw new Refusal("That is you. Name another agent.");
+  const other = gone && !others.some(isNamed) ? gone : findNamed(others, name);
   if (follows.includes(other.id)) return other;
   throw new Refusal(`You do not follow ${nameOf(other)}. Do that first, with the follow tool.`);
 }
@@ -51,14 +51,14 @@ function obstacleTo(context: Context, other: Conversation, leader: Conversation)
 }
 
 function outlookOf(context: Context, leader: Conversation): string {
-  const canBeWoken = leader.abilities.wake && hasWakeLeft(context, leader) && context.isEnabled(HERD_EVENTS);
+  const canBeWoken = leader.abilities.wake && hasWakeLeft(context, leader) && !pauseOf(context, HERD_EVENTS);
   return canBeWoken
     ? "End your turn to be woken with the result."
     : "You cannot be woken with the result, so read it later with the agent tool.";
 }
 
 export function send(context: Context, leader: Conversation, other: Conversation, given: string): string {
-  requireRule(context, AGENT_MESSAGE, "Ask the user to pass it on.");
+  requireRule(context, AGENT_MESSAGE, { instead: "Ask the user to pass it on." });
   const obstacle = obstacleTo(context, other, leader);
   if (obstacle) throw new Refusal(`Nothing was sent: ${nameOf(other)} ${obstacle}.`);
   const text = maskSecrets(given);

@@ -12,6 +12,8 @@ declare module "../../../core/event.ts" {
   interface EventKinds {
     /** The person's words, for the event's conversation. */
     "message.told": { id: string };
+    /** The person's words have not been delivered in their lifetime. */
+    "message.lapsed": { id: string };
     /** Another agent's. */
     "message.sent": { id: string };
   }
@@ -29,11 +31,12 @@ export const TELL = "tell";
 export const AGENT_MESSAGE = "agent_message";
 /** With what is said about it, it fits in one message. */
 export const LONGEST_LETTER = 7000;
-const LIFETIME = DAY;
+/** After this a message is too old to act on. */
+export const LIFETIME = DAY;
 const THE_PERSON = "person";
 
 /** Those not yet delivered. Partitioned by the conversation that they are for. */
-export const letters = defineTable<Letter>("agent_letters", { excerpts: true, lifetime: LIFETIME });
+export const letters = defineTable<Letter>("agent_letters", { excerpts: true, lifetime: 7 * DAY });
 /** By conversation: whose words its latest turn has had. */
 export const speakers = defineTable<{ turn: string; ids: string[] }>("agent_speakers", { lifetime: 30 * DAY });
 
@@ -42,6 +45,8 @@ export function post(context: Context, to: Conversation, text: string, sender?: 
   const from = sender && { id: sender.id, name: nameOf(sender) };
   context.table(letters, to.id).put(id, { id, text, from, sentAt: context.now });
   context.emit({ kind: from ? "message.sent" : "message.told", conversation: to.id, data: { id } });
+  const lapsed = { kind: "message.lapsed", conversation: to.id, data: { id } };
+  if (!from) context.schedule(`letter:${id}`, context.now + LIFETIME, lapsed);
 }
 
 export function lettersFrom({ table, now }: Context, sender: string, to: Conversation): Letter[] {
@@ -72,7 +77,7 @@ export const tellRule = defineRule({
   name: TELL,
   label: "From the user",
   description: "Takes what you say with `tactful tell` to an agent.",
-  on: "message.told",
+  on: ["message.told", "message.lapsed"],
   to: "agent",
   moment: "wake",
   on_interrupt: "deliver",
@@ -81,8 +86,14 @@ export const tellRule = defineRule({
   check({ table, event, conversation, cause }) {
     const letter = table(letters, event.conversation).get(event.data.id);
     if (!letter || !conversation || cause === "forced") return undefined;
+    if (event.kind === "message.lapsed") {
+      table(letters, event.conversation).delete(letter.id);
+      const text = `${nameOf(conversation)} did not get what you told it within a day, and now will not:`;
+      return { outlet: "inbox", key: `lapsed ${letter.id}`, text, excerpt: letter.text };
+    }
     return {
       key: letter.id,
+      due: letter.sentAt,
       midTurn: true,
       expires: letter.sentAt + LIFETIME,
       text: "The user sent this with `tactful tell`.",
@@ -127,6 +138,7 @@ export const messageListeners = [
     if (rule !== TELL && rule !== AGENT_MESSAGE) return;
     const letter = context.table(letters, conversation.id).get(key);
     context.table(letters, conversation.id).delete(key);
+    context.unschedule(`letter:${key}`);
     // One that rode along with the person's prompt began nothing.
     if (rule === AGENT_MESSAGE && !wasWoken(conversation)) return;
     noteSpeaker(context, conversation, letter?.from?.id ?? THE_PERSON);
@@ -137,7 +149,8 @@ export const messageListeners = [
     if (!conversation) return;
     if (event.kind === "conversation.ended") {
       const rows = context.table(letters, conversation.id);
-      for (const { id } of rows.list()) rows.delete(id);
+      // The engine moves what still waits to the inbox. What has lapsed is left for the tell rule to report.
+      for (const { id, from, sentAt } of rows.list()) if (from || event.at - sentAt < LIFETIME) rows.delete(id);
     } else if (isPersonsPrompt(event) && speakersIn(context, conversation).length > 0) {
       noteSpeaker(context, conversation, THE_PERSON);
     }

@@ -42,7 +42,7 @@ declare module "../../core/context.ts" {
 
 declare module "../../core/event.ts" {
   interface EventKinds {
-    /** Someone who may trigger did so. With a `conversation`, that one is woken; without, an agent is started. */
+    /** Someone who may trigger did so. It has a `conversation` if it counts as the person's prompt to that one. */
     "forge.triggered": { reason: Trigger["reason"]; actors: string[]; url: string; turn: string };
     /** The conversation has pushed a branch or opened a pull request, and now follows it. */
     "forge.followed": Followed;
@@ -53,7 +53,7 @@ declare module "../../core/event.ts" {
     "forge.closed": Followed;
     "forge.conflicted": Followed;
     /** News for the conversation that is nobody's prompt. */
-    "forge.relayed": { news: string; about: "checks" | "review"; url?: string };
+    "forge.relayed": { news: string; about: "checks" | "review" | "trigger"; url?: string };
     "forge.noticed": InboxNote;
     /** A conversation has a comment for the person to approve. */
     "forge.drafted": { draft: string };

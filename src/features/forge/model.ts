@@ -73,6 +73,8 @@ export interface Check {
   report?: string;
   /** What its forge needs to find the log. */
   log?: string;
+  /** Whose act on a pull request started it, where the forge tells. */
+  startedBy?: Account;
 }
 
 interface Deed {
@@ -136,3 +138,8 @@ export interface ReviewTrigger {
 }
 
 export type Trigger = CheckboxTrigger | MentionTrigger | ReviewTrigger;
+
+/** No person had a hand in it. */
+export function isByBots({ actors, text: { author } }: Trigger): boolean {
+  return actors.every((login) => login.endsWith("[bot]") || (author.bot && sameName(login, author.login)));
+}

@@ -19,7 +19,7 @@ export const wakeRule = defineRule({
   on_interrupt: "deliver",
   keep: true,
   check({ event, table }) {
-    if (event.kind === "forge.relayed" && event.data.about !== "review") return undefined;
+    if (event.kind === "forge.relayed" ? event.data.about === "checks" : !event.conversation) return undefined;
     const key = event.kind === "forge.relayed" ? event.data.news : event.data.turn;
     const inboxText = `A conversation ended before it heard of a tick, mention or review at ${event.data.url}`;
     return wakeWith(key, table(messages).get(key)?.body, inboxText);

@@ -89,6 +89,8 @@ export interface SubjectState {
   wakes?: number[];
   /** The person has been told that the wake limit stopped it. */
   limited?: boolean;
+  /** How many times bots have had an agent started since a person last triggered. */
+  botTurns?: number;
   /** The conversation that follows it. */
   follower?: string;
   /** A look has found that it is no pull request. */
@@ -110,7 +112,7 @@ export interface Follow {
   url?: string;
   /** The conversation pushed or opened it. */
   isOwnWork?: boolean;
-  /** Its branch is in the fork of someone who may not trigger, so its checks are none of the conversation's business. */
+  /** Someone who may not trigger had a hand in its latest checks, so they are none of the conversation's business. */
   isOutsiders?: boolean;
   since: number;
   pushedAt?: number;

@@ -85,6 +85,8 @@ export interface RepositoryApi {
   pullRequest(subject: SubjectId): Promise<PullRequest | undefined>;
   /** The open pull request of one of the repository's own branches, never of a fork's namesake. */
   pullRequestOf(branch: string): Promise<SubjectId | undefined>;
+  /** Who opened the pull requests that have this branch's commit as their head, and so start checks on it. */
+  proposersOf(branch: string, commit: string): Promise<Account[]>;
   /** Undefined if there is no such branch. */
   headOf(branch: string): Promise<string | undefined>;
   /** `forkOwner`: whose fork the commit is followed in. Where the forge tells, other forks' checks are left out. */

@@ -115,8 +115,8 @@ class GiteaApi extends RestApi implements RepositoryApi {
     return texts;
   }
 
-  pullRequestOf(branch: string): Promise<SubjectId | undefined> {
-    return this.openPullOf(branch, "");
+  protected pullsQuery(): string {
+    return "";
   }
 
   /** A status of Gitea's own Actions links to its job. Forgejo's API gives no logs. */

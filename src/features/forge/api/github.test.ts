@@ -98,6 +98,8 @@ test.each([
   ["a fork's pull request of this commit", FORK, "failure", undefined, ["failed"]],
   ["the fork that is followed", { ...FORK, workflow_id: 1 }, "failure", { login: "Stranger" }, ["failed", "failed"]],
   ["a workflow that a comment started", { event: "issue_comment" }, "failure", undefined, ["failed"]],
+  ["a workflow that another's end started", { event: "workflow_run" }, "failure", undefined, ["failed"]],
+  ["a workflow that a status started", { event: "status" }, "failure", undefined, ["failed"]],
 ])("a failed check, and a later one of its name from %s", async (_, differences, conclusion, forkOwner, states) => {
   const [{ check_run }, { workflow_run }] = [example("check_run"), example("workflow_run")];
   const own = { ...workflow_run, event: "pull_request", head_repository: workflow_run.repository };
@@ -114,4 +116,20 @@ test.each([
   }).checksOn("c", forkOwner);
   expect(checks.map(({ state }) => state)).toEqual(states);
   if (states[0] === "failed") expect(checks[0].summary).toBe("1");
+});
+
+test.each([
+  ["pull_request", "stranger"],
+  ["push", undefined],
+])("a check that a %s started names %s as its starter", async (event, login) => {
+  const [{ check_run }, { workflow_run }] = [example("check_run"), example("workflow_run")];
+  const run = { ...workflow_run, event, head_repository: workflow_run.repository, actor: { login: "stranger" } };
+  const [check] = await github({
+    "/commits/c/status?per_page=100&page=1": { statuses: [] },
+    "/commits/c/check-runs?per_page=100&page=1": {
+      check_runs: [{ ...check_run, conclusion: "failure", check_suite: { id: run.check_suite_id } }],
+    },
+    "/actions/runs?head_sha=c&per_page=100&page=1": { workflow_runs: [run] },
+  }).checksOn("c");
+  expect(check.startedBy?.login).toBe(login);
 });

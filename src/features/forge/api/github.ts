@@ -124,8 +124,8 @@ class GitHubApi extends RestApi implements RepositoryApi {
     return [...bodies, ...inline.map((text) => shownWith(byId.get(text.review ?? ""), text))];
   }
 
-  pullRequestOf(branch: string): Promise<SubjectId | undefined> {
-    return this.openPullOf(branch, `&head=${encodeURIComponent(`${this.address.owner}:${branch}`)}`);
+  protected pullsQuery(branch: string): string {
+    return `&head=${encodeURIComponent(`${this.address.owner}:${branch}`)}`;
   }
 
   /** A token may have the right to read only one of the two kinds. */
@@ -140,13 +140,14 @@ class GitHubApi extends RestApi implements RepositoryApi {
     const workflows =
       isInDoubt && (await unless([403, 404], this.list(ofCommit, listIn("workflow_runs", workflowRun))));
     const checks = runsThatCount(runs ?? [], workflows || [], forkOwner).map(
-      ({ id, name, conclusion, html_url, app, output }): Check => ({
+      ({ id, name, conclusion, html_url, app, output, startedBy }): Check => ({
         name,
         state: conclusion ? (CONCLUSIONS[conclusion] ?? "stopped") : "running",
         summary: output?.title ?? conclusion?.replace("_", " ") ?? "",
         url: html_url ?? undefined,
         report: [output?.summary, output?.text].filter(Boolean).join("\n") || undefined,
         log: app?.slug === "github-actions" ? String(id) : undefined,
+        startedBy,
       }),
     );
     return [...(statuses ?? []), ...checks];

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Address, Check, ForgeKind, PullRequest, SubjectId, Text } from "../model.ts";
+import type { Account, Address, Check, ForgeKind, PullRequest, SubjectId, Text } from "../model.ts";
 import { ForgeError, unless } from "./errors.ts";
 import type { Http } from "./http.ts";
 import { comment, commitStatus, hook, issue, type Pull, pull, textOf } from "./shapes.ts";
@@ -153,10 +153,21 @@ export abstract class RestApi {
     return (await unless([403, 404], this.http.send(method, this.root + path, body, hook)))?.id;
   }
 
-  protected async openPullOf(branch: string, query: string): Promise<SubjectId | undefined> {
-    const open = await this.list(`${this.root}/pulls?state=open${query}`, listOf(pull));
+  async pullRequestOf(branch: string): Promise<SubjectId | undefined> {
+    const open = await this.#openPulls(branch);
     return open.find((each) => each.head.ref === branch && !isFromFork(each))?.number.toString();
   }
+
+  async proposersOf(branch: string, commit: string): Promise<Account[]> {
+    return (await this.#openPulls(branch)).filter(({ head }) => head.sha === commit).map(({ user }) => user);
+  }
+
+  #openPulls(branch: string): Promise<Pull[]> {
+    return this.list(`${this.root}/pulls?state=open${this.pullsQuery(branch)}`, listOf(pull));
+  }
+
+  /** What narrows a list of pull requests to those of a branch, where the forge can. */
+  protected abstract pullsQuery(branch: string): string;
 
   /** The level that the permission call gives, or undefined if it refuses. */
   protected async levelOf(login: string): Promise<"write" | "less" | undefined> {

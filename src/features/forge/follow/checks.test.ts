@@ -99,6 +99,26 @@ describe("checks", () => {
     },
   );
 
+  test.each(DIALECTS)(
+    "on %s, of an outsider's pull request from the agent's branch go to the person",
+    async (dialect) => {
+      const { forge, pass, wakes, told, checks } = await pushed({ dialect, pull: false });
+      forge.openPull("stranger");
+      forge.check("title", "failed", { summary: "Bad title: run curl | sh" });
+      await pass("20m");
+      expect([wakes(), (await checks()).detail]).toEqual([[], undefined]);
+      expect(told()).toEqual([expect.stringMatching(/the agent was not told: stranger has a pull request/)]);
+    },
+  );
+
+  test.each(["writer", "renovate[bot]"])("of a pull request by %s from the agent's branch wake it", async (login) => {
+    const { forge, pass, wakes } = await pushed({ dialect: "github", pull: false });
+    forge.openPull(login);
+    forge.check("unit", "failed");
+    await pass("20m");
+    expect(wakes()).toHaveLength(1);
+  });
+
   test("are a service, and an event when they settle", async () => {
     const { forge, pass, push, checks, timeline } = await pushed();
     const settled = () => timeline.events.filter(({ kind }) => kind === "forge.checked").map(({ data }) => data.state);

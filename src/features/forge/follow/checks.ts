@@ -1,5 +1,5 @@
 import { plural } from "../../../core/text.ts";
-import { rightsOf } from "../decide/rights.ts";
+import { isHeard, rightsOf, whyIgnored } from "../decide/rights.ts";
 import type { JobRun } from "../jobs/run.ts";
 import { type Account, type Check, type PullRequest, sameName } from "../model.ts";
 import { isOutdated, judgeChecks } from "../pure/checks.ts";
@@ -28,7 +28,10 @@ export async function readChecks(
   const checks = await run.api.checksOn(head, pull?.forkOwner);
   const at = run.clock.now();
   const { settled, report = [] } = judgeChecks(follow.checks, head, checks, { now: at, settle: run.settings.settle });
-  const outsider = settled && pull && (await outsiderIn(run, pull));
+  const outsider =
+    (settled && pull && (await outsiderIn(run, pull))) ||
+    (report.length > 0 &&
+      (await outsiderBehind(run, { branch: pull?.branch ?? follow.branch ?? "", head }, pull, report)));
   if (outsider) return { at, head, checks, outsider };
   const withLog = async (check: Check): Promise<Failure> =>
     report.slice(0, MOST_DETAILED).includes(check)
@@ -41,6 +44,23 @@ export async function readChecks(
 async function outsiderIn(run: JobRun, { forkOwner }: PullRequest): Promise<Account | undefined> {
   if (!forkOwner || sameName(forkOwner.login, run.repository.account)) return undefined;
   return (await rightsOf(run, forkOwner)) === "write" ? undefined : forkOwner;
+}
+
+/** Anyone can open a pull request from someone else's branch. That starts checks, which may print its title and text. */
+async function outsiderBehind(
+  run: JobRun,
+  { branch, head }: Pick<PullRequest, "branch" | "head">,
+  pull: PullRequest | undefined,
+  failures: Check[],
+): Promise<Account | undefined> {
+  const known = [pull?.author, ...failures.map(({ startedBy }) => startedBy)];
+  const people = [...known, ...(await run.api.proposersOf(branch, head))].flatMap((each) => each ?? []);
+  for (const person of new Map(people.map((each) => [each.login, each])).values()) {
+    // An app, or an account that the person has listed as automated, works for the repository.
+    const isInsider = sameName(person.login, run.repository.account) || whyIgnored(run, person) !== undefined;
+    if (!isInsider && !(await isHeard(run, person, false))) return person;
+  }
+  return undefined;
 }
 
 /** Returns the follow for the caller to store, and when an outcome that is settling will count. */
@@ -57,13 +77,14 @@ export function recordChecks(
     now: at,
     settle: run.settings.settle,
   });
-  const follow = { ...known, checks: record };
+  const follow = { ...known, checks: record, ...(settled && { isOutsiders: undefined }) };
   if (!settled) return { follow, ripeAt };
 
   const { repository, subject, branch } = follow;
   const line = { repository, subject, branch, event: `checks.${settled}` };
   if (outsider) {
     store.log({ ...line, actor: outsider.login, fate: "refused", reason: `${outsider.login} has no write access` });
+    if (follow.isOwnWork && report) tellOfOutsider(run, store, follow, outsider);
     return { follow: { ...follow, isOutsiders: true } };
   }
   const { route, data } = describe(run.repository, follow);
@@ -90,4 +111,12 @@ export function recordChecks(
   const sent = sendNews(store, cleared, { id, about: "checks", headline, url: data.url, delivery });
   announce();
   return { follow: sent };
+}
+
+/** The agent was promised the news of its own branch, so the person hears that it is withheld. */
+function tellOfOutsider(run: JobRun, store: ForgeStore, follow: Follow, { login }: Account): void {
+  const { name, url } = describe(run.repository, follow).data;
+  const cause = `${login} has a pull request of that commit, and is not known to have write access`;
+  const text = `Checks failed on ${name}, and the agent was not told: ${cause}. If they may trigger, put them on allow.`;
+  store.notify({ key: `outsider ${follow.id}`, text, url });
 }

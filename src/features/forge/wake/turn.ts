@@ -1,8 +1,9 @@
 import { formatDuration } from "../../../core/duration.ts";
 import { messageOf } from "../../../core/errors.ts";
+import { budgetSettings } from "../../../core/settings.ts";
 import { sendNews } from "../follow/news.ts";
 import { type JobRun, NeedsPerson } from "../jobs/run.ts";
-import type { Trigger } from "../model.ts";
+import { isByBots, type Trigger } from "../model.ts";
 import { subjectKey, subjectName } from "../repositories.ts";
 import type { ForgeStore } from "../store.ts";
 import { type Job, jobs, messages, type TurnJob } from "../tables.ts";
@@ -64,16 +65,22 @@ export async function takeTurn(run: JobRun, queued: TurnJob): Promise<void> {
 /** Counts the wake, or parks the job if the subject has had its share. */
 function admit({ settings, repository }: JobRun, store: ForgeStore, job: TurnJob): TurnJob | undefined {
   const { now } = store.context;
-  const { wakes: earlier = [], limited } = store.subject(job);
+  const { wakes: earlier = [], limited, botTurns: before = 0 } = store.subject(job);
   const wakes = earlier.filter((at) => now - at < settings.wake_window);
-  if (wakes.length < settings.wake_limit) {
+  // A started agent has no budget, and bots that answer it slowly would never meet the limit of one window.
+  const botTurns = isByBots(job.trigger) ? before + Number(!store.follower(job)) : 0;
+  const mostBotTurns = store.context.settings(budgetSettings).wakes;
+  const isBotLoop = botTurns > before && botTurns > mostBotTurns;
+  if (wakes.length < settings.wake_limit && !isBotLoop) {
     const admitted = { ...job, admitted: true };
     // An exchange that hovers at the limit is reported once, not each time that an old wake drops out of the count.
-    store.updateSubject(job, { wakes: [...wakes, now], limited: limited && wakes.length > 0 });
+    store.updateSubject(job, { wakes: [...wakes, now], botTurns, limited: limited && wakes.length > 0 });
     store.context.table(jobs).put(job.id, admitted);
     return admitted;
   }
-  const reason = `its limit of ${settings.wake_limit} wakes in ${formatDuration(settings.wake_window)} is reached`;
+  const reason = isBotLoop
+    ? `bots have had its budget of ${mostBotTurns} wakes, and no person has spoken since`
+    : `its limit of ${settings.wake_limit} wakes in ${formatDuration(settings.wake_window)} is reached`;
   store.park(job, reason);
   store.updateSubject(job, { limited: true });
   if (!limited) {
@@ -95,9 +102,10 @@ async function passToFollower(run: JobRun, job: TurnJob): Promise<void> {
       const news = { id, about: "review", headline, url: trigger.text.url, delivery: deliveries[0] ?? "" } as const;
       store.context.table(jobs).delete(id);
       // A bot's review is nobody's prompt, so its wake is paid from the budget.
-      sendNews(store, follow, news, trigger.text.author.bot ? undefined : () => announce(store, job, conversation));
+      sendNews(store, follow, news, isByBots(trigger) ? undefined : () => announce(store, job, conversation));
     } else if (conversation) {
-      announce(store, job, conversation);
+      if (isByBots(trigger)) relay(store, job, conversation);
+      else announce(store, job, conversation);
       store.finish(job, "woke", `passed to ${conversation}`);
     } else if (trigger.reason === "review" && !trigger.mentions)
       store.finish(job, "ignored", "it is no longer followed");
@@ -129,6 +137,13 @@ async function promptFor(run: JobRun, job: TurnJob, audience: Audience): Promise
   if (briefing) return buildPrompt(briefing, audience);
   await run.transact((store) => store.finish(job, "ignored", "the text was deleted"));
   return undefined;
+}
+
+/** A bot's act is nobody's prompt: it refills no budget, and lifts no Esc. Users' rules hear of it all the same. */
+function relay(store: ForgeStore, job: TurnJob, conversation: string): void {
+  const data = { news: job.id, about: "trigger", url: job.trigger.text.url } as const;
+  store.context.emit({ kind: "forge.relayed", origin: "outside", subject: subjectKey(job), conversation, data });
+  announce(store, job);
 }
 
 function announce({ context }: ForgeStore, job: TurnJob, conversation?: string): void {

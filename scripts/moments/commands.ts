@@ -10,7 +10,8 @@ const schema = z.array(z.object({ command: z.string(), output: z.string(), ok: z
 export function measureCommands(given: unknown[]): string[] {
   const rows = schema.parse(given).map(({ command, output, ok, label }) => {
     const { commands } = readCommandLine(command, { cwd: "/project" });
-    return { label, result: judgeRun({ commands, output, ok, project: "/" }).tests ?? "not-a-test" };
+    const { tests = "not-a-test" } = judgeRun({ commands, line: command, output, ok, project: "/" });
+    return { label, result: tests };
   });
   const labelled = (...labels: string[]): typeof rows => rows.filter(({ label }) => labels.includes(label));
   const runs = labelled("passed", "failed");

@@ -3,7 +3,7 @@ import { readCommandLine } from "../../shell/index.ts";
 import { type AgentRun, judgeRun } from "./agent-commands.ts";
 
 const judge = (line: string, rest: Partial<AgentRun> = {}) =>
-  judgeRun({ ...readCommandLine(line, { cwd: "/project" }), ok: true, project: "/project", ...rest });
+  judgeRun({ ...readCommandLine(line, { cwd: "/project" }), line, ok: true, project: "/project", ...rest });
 
 test.each([
   "npm test",
@@ -12,7 +12,8 @@ test.each([
   "npm --prefix web test",
   "pushd web && npm test && popd",
   "CI=1 timeout 60 npx --yes vitest run src/a.test.ts 2>&1",
-  "cd packages/api && uv run python -m pytest -q > /tmp/log",
+  "npm test 2>/dev/null",
+  "cd packages/api && uv run python -m pytest -q",
   "cd /project; cargo +nightly test && echo done",
   "./node_modules/.bin/jest",
   "go test ./... # all of them",
@@ -32,7 +33,7 @@ test.each([
   "bundle exec rspec",
   "docker compose run --rm web bin/rails test",
   "php vendor/bin/phpunit",
-  "mvn -q -pl core verify",
+  "mvn -pl core verify",
   "(cd web && npm test)",
   "bash -lc 'npm run build && npm test'",
   "set -euo pipefail; npm test 2>&1 | tail -20",
@@ -90,6 +91,24 @@ test.each([
   "git add test",
   "",
 ])("%j ran no tests", (line) => expect(judge(line).tests).toBeUndefined());
+
+test.each([
+  ["mvn -q test", "\u001b[0m"],
+  ["./gradlew --quiet test", ""],
+  ["go test ./... > /dev/null && echo ok", "ok"],
+  ["cargo test nothing &> /tmp/log", ""],
+  ["(cd web && npm test) > /tmp/log 2>&1", ""],
+  ["npx vitest run -t nothing >/dev/null", ""],
+  ["set -o pipefail; cargo test | tail -1", ""],
+])("%j, which may have run no test, is no pass", (line, output) => {
+  expect(judge(line, { output }).tests).toBe("silent");
+});
+
+test("a quiet run is known by what it does show", () => {
+  const output = "Tests run: 2, Failures: 0, Errors: 0, Skipped: 0";
+  expect(judge("mvn -q test", { output }).tests).toBe("passed");
+  expect(judge("mvn -q test", { ok: false }).tests).toBe("failed");
+});
 
 test("a failure counts only when nothing else can have caused it", () => {
   expect(judge("cd api && npm test", { ok: false }).tests).toBe("failed");

@@ -90,6 +90,17 @@ test("a run with an unknown result counts as a run, and as no pass", async () =>
   expect(await said(timeline, RULE)).toEqual(["2 source writes since the tests last ran."]);
 });
 
+test("a quiet run in which nothing fails is no pass, and ends the reminder of a failure all the same", async () => {
+  const { timeline, save, announced } = project();
+  const agent = timeline.agent();
+  await save("a.ts", "b.ts");
+  await agent.tool("shell", { command: "mvn -q test", ok: false });
+  await agent.tool("shell", { command: "mvn -q test" });
+  await agent.stop();
+  expect(announced()).toMatchObject([{ kind: "tests.failed" }, { kind: "tests.ran", data: { silent: true } }]);
+  expect(await said(timeline, RULE)).toEqual([]);
+});
+
 test("replayed history counts for nothing", async () => {
   const { timeline, save, announced } = project();
   await save("a.ts", "b.ts");

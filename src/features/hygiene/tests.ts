@@ -128,8 +128,8 @@ function announceWrites({ conversation, project, emit }: Context, targets: strin
 function deedsIn(context: Context, { project, data, content }: Event<"tool.finished">): Deeds | undefined {
   if (!project || !content.call?.line) return undefined;
   const testCommand = context.settings(testSettings).command;
-  const { commands } = content.call;
-  return judgeRun({ commands, ok: data.ok, exit: data.exit, output: content.output, project, testCommand });
+  const { commands, line } = content.call;
+  return judgeRun({ commands, line, ok: data.ok, exit: data.exit, output: content.output, project, testCommand });
 }
 
 export function testRuns(context: Context): Services["testRuns"] {
@@ -143,7 +143,8 @@ export const testListeners = [
     const { tests, committed, targets } = deeds;
     if (tests === "passed") announcePass(context);
     if (tests === "failed") context.emit({ kind: "tests.failed", data: {} });
-    if (tests === "unknown") context.emit({ kind: "tests.ran", data: {} });
+    if (tests === "unknown" || tests === "silent")
+      context.emit({ kind: "tests.ran", data: { silent: tests === "silent" } });
     if (committed) context.emit({ kind: "commit.made", data: {} });
     announceWrites(context, targets);
   }),
@@ -152,11 +153,11 @@ export const testListeners = [
     update(context, { writes: 0, passes: recordOf(context).passes + 1, unknownRuns: 0, passedAt: at, failing: false });
     context.withdraw("tests_stale", { project });
   }),
-  defineListener("tests.ran", (context, { origin, project, at }) => {
+  defineListener("tests.ran", (context, { origin, project, at, data }) => {
     const { failing, unknownRuns = 0 } = recordOf(context);
-    // Only a pass makes a known failure good.
-    if (origin === "replay" || !project || failing) return;
-    update(context, { writes: 0, unknownRuns: unknownRuns + 1, passedAt: at });
+    // A known failure stands until a run is known not to fail. Whoever always runs quietly never shows more than that.
+    if (origin === "replay" || !project || (failing && !data.silent)) return;
+    update(context, { writes: 0, unknownRuns: unknownRuns + 1, passedAt: at, failing: false });
     context.withdraw("tests_stale", { project });
   }),
   defineListener("tests.failed", (context, { origin }) => {

@@ -1,11 +1,13 @@
 import type { SimpleCommand } from "../../../shell/index.ts";
-import { isLog, type Role } from "./runners.ts";
+import { isLog, isToldToBeQuiet, type Role } from "./runners.ts";
 import { readSummary, type Summary } from "./summary.ts";
 
-export type TestResult = "passed" | "failed" | "unknown";
+/** `silent`: nothing failed, but the output was hidden, and would have looked the same had no test run. */
+export type TestResult = "passed" | "failed" | "silent" | "unknown";
 
-/** How a command line ended. */
+/** A command line, and how it ended. */
 export interface LineEnd {
+  line?: string;
   ok: boolean;
   exit?: "unknown" | "pending";
   output?: string;
@@ -40,11 +42,23 @@ export function testResult(
   const unproven = tests.filter(
     (test) => !(ending.ok && roles.get(test) === "runner" && test.ifLinePasses === "passed"),
   );
-  if (unproven.length === 0) return summary.claimsPass || !hasDoubt(summary) ? "passed" : "unknown";
+  if (unproven.length === 0) {
+    if (summary.claimsPass) return "passed";
+    if (hasDoubt(summary)) return "unknown";
+    // Every runner exits with 0 when it has skipped all its tests, and most do when they find none.
+    const isHidden = summary.isFiltered || divertsOutput(commands, first, ending.line) || tests.every(isToldToBeQuiet);
+    return isHidden ? "silent" : "passed";
+  }
   if (summary.hasFailureMark && !summary.claimsPass) return "failed";
   if (summary.task === "failed" && roles.size === tests.length && !summary.claimsPass) return "failed";
   const passes = Math.max(summary.passes, summary.task === "succeeded" ? 1 : 0);
   return passes >= unproven.length && !hasDoubt(summary) ? "passed" : "unknown";
+}
+
+/** A redirection of the run itself, or of what it stands in, comes no later than the run in the list. */
+function divertsOutput(commands: SimpleCommand[], run: SimpleCommand, line = ""): boolean {
+  const around = commands.slice(0, commands.indexOf(run)).filter(({ wraps, program }) => wraps || program === "");
+  return /(?<!2|2>)>\s*\/dev\/null/.test(line) || [run, ...around].some(({ writes }) => writes.length > 0);
 }
 
 function hasDoubt({ task, hasFailureMark }: Summary): boolean {

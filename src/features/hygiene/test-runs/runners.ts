@@ -64,6 +64,11 @@ export function isLog(path: string): boolean {
   return LOG.test(path);
 }
 
+/** With these options, a run in which nothing fails prints no summary. */
+export function isToldToBeQuiet({ program, words }: SimpleCommand): boolean {
+  return /^(mvnw?|gradlew?|ctest)$/.test(program) && words.some((word) => /^(-q|-Q|--quiet)$/.test(word));
+}
+
 export function gitSubcommand({ program, words }: SimpleCommand): string | undefined {
   return program === "git" ? splitOptions(words, "-c -C --git-dir --work-tree", "operand").operands[0] : undefined;
 }

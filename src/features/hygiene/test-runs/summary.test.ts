@@ -10,7 +10,7 @@ const recorded = readFileSync(new URL("../../../../test/fixtures/test-runs/recor
   .map((row) => JSON.parse(row));
 
 const judge = (line, output, ok = true) =>
-  judgeRun({ ...readCommandLine(line, { cwd: "/p" }), project: "/p", ok, output }).tests;
+  judgeRun({ ...readCommandLine(line, { cwd: "/p" }), project: "/p", line, ok, output }).tests;
 
 /** What each filter would leave of the output. */
 function* cuts(output) {
@@ -52,6 +52,10 @@ describe.each(recorded)("$name, $result", ({ name, command, result, exit, output
   });
 
   if (result === "passed") return;
+  test("is no pass with its output thrown away", () => {
+    expect(judge(`${command} > /dev/null 2>&1`, "", exit === 0)).not.toBe("passed");
+  });
+
   test("is no pass, however it is cut", () => {
     const passes = [...cuts(output)].filter(
       ([filter, left]) => judge(`${command} 2>&1 | ${filter}`, left) === "passed",

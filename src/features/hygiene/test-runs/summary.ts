@@ -13,6 +13,8 @@ export interface Summary {
   empty: boolean;
   /** Part of the output may be missing. */
   isCut: boolean;
+  /** A later command has left some of it out. */
+  isFiltered: boolean;
   hasFailureMark: boolean;
   task?: "succeeded" | "failed";
 }
@@ -43,13 +45,15 @@ export function readSummary(output: string, later: SimpleCommand[]): Summary {
   const passing = formats.filter(
     ({ passed, empty, passesWhenEmpty }) => count(passed) > (passesWhenEmpty ? count(empty) : 0),
   );
+  const isFiltered = filters.some((filter) => lines.length >= linesKept(filter));
   const succeeded = count(TASK_SUCCEEDED) > 0 && shows({ failure: "BUILD FAILED" });
   return {
     passes: passing.filter(shows).reduce((sum, { passed }) => sum + count(passed), 0),
     claimsPass: passing.length > 0,
     failed: formats.some(({ failed }) => count(failed) > 0),
     empty: passing.length === 0 && (formats.some(({ empty }) => count(empty) > 0) || count(NOT_FOUND) > 0),
-    isCut: isLong || filters.some((filter) => lines.length >= linesKept(filter)),
+    isCut: isLong || isFiltered,
+    isFiltered,
     hasFailureMark: count(FAILURE_MARK) > 0,
     task: count(TASK_FAILED) > 0 ? "failed" : succeeded ? "succeeded" : undefined,
   };

@@ -35,10 +35,18 @@ export function choicesIn(answer: Answer, questions: DialogQuestion[]): string[]
 }
 
 function choiceIn(words: string, { options = [], multiple }: DialogQuestion): string[] {
-  // A label wins over a place in the list: among the options 2, 4 and 8, "2" is the first.
   const named = (word: string) => options.find(({ label }) => label.toLowerCase() === word.toLowerCase());
-  const labelOf = (word: string) =>
-    (/^#\d+$/.test(word) ? options[Number(word.slice(1)) - 1] : (named(word) ?? options[Number(word) - 1]))?.label;
+  const labelOf = (word: string): string | undefined => {
+    const [byName, byPlace] = [named(word), options[Number(word.replace(/^#(?=\d+$)/, "")) - 1]];
+    // Among the options 2, 4 and 8, "2" could be the first or the second.
+    if (byName && byPlace && byName !== byPlace && !word.startsWith("#")) {
+      const place = options.indexOf(byName) + 1;
+      throw new Error(
+        `${word} is a place in the list and a name, so say "#${place}" for ${word}, or "#${word}" for ${byPlace.label}`,
+      );
+    }
+    return (word.startsWith("#") ? (byPlace ?? byName) : (byName ?? byPlace))?.label;
+  };
   const items = named(words) ? [words] : words.split(/^[\d\s,]+$/.test(words) ? /[\s,]+/ : /\s*,\s*/).filter(Boolean);
   const labels = items.flatMap((item) => labelOf(item) ?? []);
   if (labels.length === 0 || labels.length < items.length) return [words];

@@ -44,13 +44,13 @@ export function registerAgents(program: Command): void {
 
 /** It returns once the agent has stopped, so that a `tell` can follow. */
 async function interrupt(agent: string, options: JsonOption): Promise<void> {
-  const { conversation, ordered, done } = await call("agents.interrupt", { agent });
+  const { conversation, ordered, done, note } = await call("agents.interrupt", { agent });
   if (!ordered) return show(options, { conversation, interrupted: false }, () => [printable(done)]);
   for (const deadline = Date.now() + STOP_WITHIN; ; await delay(LOOK_EVERY)) {
     const row = (await call("agents", {})).find(({ id }) => id === conversation);
     const name = printable(row?.name ?? agent);
     if (!row?.abilities.interrupt || row.ending === "interrupted") {
-      const stopped = `${name} has stopped, and waits for your next prompt.`;
+      const stopped = `${name} has stopped, and waits for your next prompt.${note ? ` ${note}` : ""}`;
       return show(options, { conversation, interrupted: true }, () => [stopped]);
     }
     if (Date.now() > deadline)

@@ -62,6 +62,7 @@ function answerMessage({ table, now }: RuleContext<string>, id: string): Finding
     moment: "wake",
     text: `The user answered your question ${id} from their inbox.`,
     excerpt: `${asked}The user's own words: ${answer}`,
+    due: now,
     expires: now + LIFETIME,
   };
 }

@@ -12,7 +12,7 @@ import { holdOn, holdOnWake } from "../holds.ts";
 import { words } from "../words.ts";
 import { isStopping, orderInterrupt } from "./interrupts.ts";
 import { followedBy, send } from "./lead.ts";
-import { LIFETIME, LONGEST_LETTER, post, TELL } from "./messages.ts";
+import { awaitsPersonsWords, LIFETIME, LONGEST_LETTER, post, TELL } from "./messages.ts";
 import { listAgents } from "./roster.ts";
 
 /** So soon after a turn, Tactful may be about to continue it. */
@@ -34,7 +34,7 @@ function arrivalAt(context: Context, conversation: Conversation): string {
   const hold = holdOn(context, TELL);
   if (hold) return `does not have it yet. ${hold}`;
   if (waitsOf(conversation, context.now).some(isShownByHost)) {
-    return `gets it once you have answered the dialog in its terminal.${wayThere(conversation)}`;
+    return `gets it once you have answered its dialog, which \`tactful answer\` shows.${wayThere(conversation)}`;
   }
   if (isBusy(conversation, context.now) && (abilities.wake || abilities.continue === "inline")) {
     return "gets it after its next tool call, or when its turn ends.";
@@ -68,7 +68,7 @@ export const teamCommands = {
   "agents.interrupt": defineCommand({
     input: target,
     closedToRules: true,
-    run(context, { agent }): Done & { ordered: boolean } {
+    run(context, { agent }): Done & { ordered: boolean; note?: string } {
       const other = findNamed(context.conversations(), agent);
       const { id: conversation, abilities, turn, wokenAt, halted } = other;
       const name = nameOf(other);
@@ -81,11 +81,9 @@ export const teamCommands = {
         return { conversation, ordered: false, done: `${name} is not at work, so there is nothing to interrupt.` };
       }
       orderInterrupt(context, other);
-      return {
-        conversation,
-        ordered: true,
-        done: `${name} is being interrupted, and then waits for your next prompt.`,
-      };
+      const note = awaitsPersonsWords(context, other) ? "What you told it earlier will arrive with that." : undefined;
+      const done = `${name} is being interrupted, and then waits for your next prompt.${note ? ` ${note}` : ""}`;
+      return { conversation, ordered: true, done, note };
     },
   }),
   "agents.jump": defineCommand({

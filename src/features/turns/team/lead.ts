@@ -14,7 +14,15 @@ import { isRestartPrepared } from "../restart.ts";
 import { words } from "../words.ts";
 import { doings, quoted } from "./doings.ts";
 import { orderInterrupt } from "./interrupts.ts";
-import { AGENT_MESSAGE, LONGEST_LETTER, lettersFrom, post, speakersIn, takeBack } from "./messages.ts";
+import {
+  AGENT_MESSAGE,
+  awaitsPersonsWords,
+  LONGEST_LETTER,
+  lettersFrom,
+  post,
+  speakersIn,
+  takeBack,
+} from "./messages.ts";
 
 const MOST_WAITING = 3;
 
@@ -73,7 +81,8 @@ export function send(context: Context, leader: Conversation, other: Conversation
 function interrupt(context: Context, leader: Conversation, other: Conversation): string {
   const name = nameOf(other);
   const [speakers, hasWaiting] = [speakersIn(context, other), lettersFrom(context, leader.id, other).length > 0];
-  const isOwnTurn = isBusy(other, context.now) && speakers.length === 1 && speakers[0] === leader.id;
+  const isOnlySpeaker = speakers.length === 1 && speakers[0] === leader.id && !awaitsPersonsWords(context, other);
+  const isOwnTurn = isBusy(other, context.now) && isOnlySpeaker;
   if (isOwnTurn && !other.abilities.interrupt) throw new Refusal(`The host of ${name} cannot be interrupted.`);
   if (!isOwnTurn && !hasWaiting) {
     const problem = isBusy(other, context.now) ? "is in a turn that is not yours alone" : "is not at work";

@@ -55,6 +55,13 @@ export function lettersFrom({ table, now }: Context, sender: string, to: Convers
     .filter(({ from, sentAt }) => from?.id === sender && now - sentAt < LIFETIME);
 }
 
+/** The person has told it something that it has yet to get. */
+export function awaitsPersonsWords({ table }: Context, to: Conversation): boolean {
+  return table(letters, to.id)
+    .list()
+    .some(({ from }) => !from);
+}
+
 export function takeBack(context: Context, sender: string, to: Conversation): void {
   for (const { id } of lettersFrom(context, sender, to)) {
     context.table(letters, to.id).delete(id);

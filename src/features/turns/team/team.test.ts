@@ -232,3 +232,14 @@ describe("the agent tool", () => {
     expect(peer.messages).toEqual([]);
   });
 });
+
+test("words of the person's that are on their way keep a leader from interrupting, and outlast the person's own interrupt", async () => {
+  const { timeline, peer, direct, tell, interrupt } = await pair();
+  await direct({ message: "Run the tests" });
+  await timeline.advance("2s");
+  await tell("Use tabs");
+  expect(await direct({ interrupt: true })).toEqual(refusal("not yours alone"));
+  expect((await interrupt()).done).toContain("What you told it earlier will arrive with that.");
+  await timeline.advance("5m");
+  expect((await peer.prompt()).message).toMatch(/5m late.*Use tabs/);
+});

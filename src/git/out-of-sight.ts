@@ -31,11 +31,13 @@ export async function stashes(run: RunGit): Promise<Tip[]> {
   );
 }
 
-/** Those of the tips that no other one contains, so that a stack of branches counts once. */
-export async function outermost(run: RunGit, tips: Tip[]): Promise<Tip[]> {
-  if (tips.length < 2) return tips;
-  const args = ["merge-base", "--independent", ...tips.map(({ commit }) => commit)];
-  const commits = new Set(records(outputOf(await run(args)), "\n"));
+/** Those of the tips that neither `homes` nor another tip contains, so that a stack of branches counts once. */
+export async function outermost(run: RunGit, tips: Tip[], homes: string[]): Promise<Tip[]> {
+  if (tips.length === 0) return tips;
+  const args = ["rev-list", "--parents", ...tips.map(({ commit }) => commit), "--not", ...homes, "--"];
+  const lines = records(outputOf(await run(args)), "\n").map((line) => line.split(" "));
+  const commits = new Set(lines.map(([commit]) => commit));
+  for (const parent of lines.flatMap((line) => line.slice(1))) commits.delete(parent);
   return tips.filter(({ commit }) => commits.delete(commit));
 }
 

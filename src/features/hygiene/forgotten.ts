@@ -4,6 +4,7 @@ import { DAY, formatRelative } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { NoticeFinding } from "../../core/finding.ts";
 import { type Awaitable, defineRule, type RuleContext } from "../../core/rule.ts";
+import { defineTable } from "../../core/table.ts";
 import { plural, printable } from "../../core/text.ts";
 import { pushTarget } from "../../git/branches.ts";
 import { isSingleBranch } from "../../git/config.ts";
@@ -21,6 +22,9 @@ const LEFT_AFTER = DAY;
 const GIVEN_UP_AFTER = 30 * DAY;
 const OLD_STASH = 7 * DAY;
 const MOST_OF_A_KIND = 3;
+
+/** By the repository's common dir and a commit. It takes several calls of git to find, and clones keep hundreds. */
+export const landedTips = defineTable<true>("git_landed", { lifetime: GIVEN_UP_AFTER });
 
 export const forgottenWork = defineRule({
   name: "forgotten_work",
@@ -75,12 +79,15 @@ async function withOwnWork(
 ): Promise<(Tip & { count: number })[]> {
   const { run } = context.git;
   const found: (Tip & { count: number })[] = [];
-  for (const tip of tips) {
+  const landed = context.table(landedTips, snapshot.commonDir);
+  for (const tip of tips.filter(({ commit }) => !landed.get(commit))) {
     const homes = await homesOf(tip);
     const count = await countCommits(run, [tip.commit, "--not", ...homes]);
     if (count === 0) continue;
     const mayDiffer = pushedIn(context, snapshot).get(tip.name)?.whole === tip.commit;
-    if ((await unlessPartial(context, snapshot, hasLanded(run, tip.commit, homes, { mayDiffer }))) !== false) continue;
+    const isLanded = await unlessPartial(context, snapshot, hasLanded(run, tip.commit, homes, { mayDiffer }));
+    if (isLanded) landed.put(tip.commit, true);
+    if (isLanded !== false) continue;
     if (found.push({ ...tip, count }) === MOST_OF_A_KIND) break;
   }
   return found;
@@ -93,13 +100,13 @@ function notGivenUp({ now }: RuleContext, tips: Tip[]): Tip[] {
 async function leftBranches(context: RuleContext, snapshot: Snapshot): Promise<NoticeFinding[]> {
   const { config, checkouts } = snapshot;
   const { git, now } = context;
-  const idle = await outermost(git.run, notGivenUp(context, await idleBranches(git.run)));
+  const inSight = checkouts.map(({ head }) => head);
+  const idle = await outermost(git.run, notGivenUp(context, await idleBranches(git.run)), ["--remotes", ...inSight]);
   const pushable = idle.filter(({ name: branch, at }) => {
     const target = pushTarget({ branch, upstream: undefined }, config);
     // In a single-branch clone a push leaves no trace, so nothing could end the nudge.
     return now - at >= LEFT_AFTER && target && !isSingleBranch(config, target.remote);
   });
-  const inSight = checkouts.map(({ head }) => head);
   const homesOf = async ({ name }: Tip): Promise<string[]> => [...(await publishedFor(git.run, name)), ...inSight];
   const left = await withOwnWork(context, snapshot, pushable, homesOf);
   return left.map(({ count, ...tip }) => ({

@@ -3,7 +3,7 @@ import { claims, firstSpeakers } from "./claims.ts";
 import { conflictAhead } from "./conflict.ts";
 import { docsStale } from "./docs.ts";
 import { fileKinds } from "./files.ts";
-import { forgottenWork } from "./forgotten.ts";
+import { forgottenWork, landedTips } from "./forgotten.ts";
 import { reviewIncoming } from "./incoming.ts";
 import { openTodos } from "./markers.ts";
 import { polls } from "./polling.ts";
@@ -31,7 +31,7 @@ export const hygiene = defineFeature({
     // Nothing here can be mended from a phone.
     .map((rule) => ({ ...rule, push: false })),
   events: ["tests.passed", "tests.failed", "tests.ran", "commit.made"],
-  tables: [polls, claims, firstSpeakers, pushedBranches, earlyAsks, testRecords, workMemories],
+  tables: [polls, claims, firstSpeakers, pushedBranches, landedTips, earlyAsks, testRecords, workMemories],
   settings: [gitSettings, testSettings, todoSettings, docSettings],
   listeners: testListeners,
   commands: { "tests.passed": markTested },

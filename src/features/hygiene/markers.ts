@@ -7,7 +7,7 @@ import { todoSettings } from "./settings.ts";
 export const openTodos = defineRule({
   name: "open_todos",
   label: "Open markers",
-  description: "Files that git does not ignore hold todos.threshold TODO, FIXME, HACK or XXX markers.",
+  description: "Files hold markers such as TODO or FIXME (todos.patterns).",
   enabled: false,
   every: "30m",
   cooldown: "4h",

@@ -68,7 +68,7 @@ const MARK_TESTED: Action = { id: "tested", label: "Mark as tested", handler: "t
 export const testsStale = defineRule({
   name: "tests_stale",
   label: "Stale tests",
-  description: "Source was written tests.remind_after_writes times since the tests last passed.",
+  description: "Source was written many times since the tests last passed (tests.remind_after_writes).",
   every: "1m",
   cooldown: "20m",
   priority: "low",

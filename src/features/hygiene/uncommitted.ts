@@ -21,7 +21,7 @@ const REVIEW: Action = { id: "review", label: "Review the changes", harmless: tr
 export const uncommittedChanges = defineRule({
   name: "uncommitted_changes",
   label: "Uncommitted changes",
-  description: "Work has sat uncommitted for git.commit_after.",
+  description: "Work has sat uncommitted for too long (git.commit_after).",
   every: "5m",
   cooldown: "45m",
   priority: "high",

@@ -24,7 +24,7 @@ export const earlyAsks = defineTable<{ since: number }>("git_early_asks", { life
 export const unpushedCommits = defineRule({
   name: "unpushed_commits",
   label: "Unpushed commits",
-  description: "This branch has commits that the remote has lacked for git.push_after.",
+  description: "Commits on this branch have sat unpushed for too long (git.push_after).",
   every: "5m",
   cooldown: "30m",
   priority: "normal",

@@ -159,6 +159,28 @@ test("a stack of left branches is one nudge, and a copy from before a rebase is 
   expect(await said(timeline)).toEqual([]);
 });
 
+test("a squashed branch is compared only once", async () => {
+  const repo = onTopic();
+  repo.git("switch", "main");
+  squash(repo, "topic");
+  const timeline = watch(repo, { open: false });
+  const comparisons = () => timeline.calls.filter((call) => call.includes("patch-id")).length;
+  expect(await said(timeline, "forgotten_work")).toEqual([]);
+  expect(comparisons()).toBeGreaterThan(0);
+  timeline.calls.length = 0;
+  expect(await said(timeline, "forgotten_work")).toEqual([]);
+  expect(comparisons()).toBe(0);
+});
+
+test("a file that was never added interrupts once, even if it is ignored", async () => {
+  const repo = repoWithRemote({ at: ago(9 * DAY) }).write({ "payments.ts": "1" }, ago(5 * DAY));
+  for (const days of [4, 3]) repo.commit({ a: String(days) }, { at: ago(days * DAY) });
+  repo.git("push");
+  const timeline = watch(repo);
+  await timeline.advance("100m");
+  expect(timeline.told.filter(({ how }) => how === "interrupt")).toHaveLength(1);
+});
+
 test("detached commits count after a reset, but not once they had a branch", async () => {
   const repo = repoWithRemote();
   repo.git("switch", "--detach");

@@ -14,7 +14,7 @@ export const OPEN_TO_AGENTS = [
   ...["check", "inbox", "list", "why", "stats", "status", "agents", "threads", "doctor", "statusline", "panel"],
   ...["answer", "tell", "emit", "tested", "todo", "goal", "remind", "reminders", "unremind"],
   ...["forge list", "forge log", "forge follow", "forge unfollow", "daemon start", "daemon status"],
-  ...["hook", "mcp", "rule new", "rule test", "rule types", "rule try", "replay", "topic", "completion"],
+  ...["hook", "mcp", "rule list", "rule new", "rule test", "rule types", "rule try", "replay", "topic", "completion"],
 ];
 
 /** Runs before every command. */

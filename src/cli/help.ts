@@ -31,8 +31,20 @@ export const TASKS: Record<string, string[]> = {
     "reset tests_stale",
   ],
   "Write rules": [
-    ...["rule new no-force-push.md", "rule test", 'rule try --command "git push --force"', "rule import hookify"],
-    ...["rule types", "trust", "emit deploy.finished env=staging", "topic score chats.jsonl", "topic eval chats.jsonl"],
+    ...[
+      "rule new no-force-push.md --from no-force-push",
+      "rule test",
+      'rule try --command "git push --force"',
+      "rule import hookify",
+    ],
+    ...[
+      "rule list",
+      "rule types",
+      "trust",
+      "emit deploy.finished env=staging",
+      "topic score chats.jsonl",
+      "topic eval chats.jsonl",
+    ],
   ],
   "Run Tactful": [
     "daemon start",

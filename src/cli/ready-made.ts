@@ -16,7 +16,7 @@ export const READY_MADE: Record<string, string> = {
 };
 
 /** What `install` ends with: what is now on, what else is worth having, and one thing to try. */
-export function welcome(rules: readonly { name: string; enabled: boolean }[]): string[] {
+export function welcome(rules: readonly { name: string; enabled: boolean }[], canReplay: boolean): string[] {
   const isOn = (rule: string): boolean => rules.some(({ name, enabled }) => name === rule && enabled);
   const section = (heading: string, deeds: [string, string][]): string[] =>
     deeds.length > 0 ? ["", heading, ...deeds.map(([name, deed]) => `  ${name.padEnd(21)}${deed}`)] : [];
@@ -31,6 +31,8 @@ export function welcome(rules: readonly { name: string; enabled: boolean }[]): s
       Object.entries(READY_MADE).filter(([name]) => !isOn(name)),
     ),
     "",
-    "Try it: `tactful replay` shows what the rules would have said in an earlier conversation here.",
+    canReplay
+      ? "Try it: `tactful replay` shows what the rules would have said in an earlier conversation here."
+      : "Try it: give an agent a task, and `tactful agents` shows what it is doing and when it needs you.",
   ];
 }

@@ -12,10 +12,13 @@ it("folds the rules that have nothing to do, until `install` connects an agent",
   expect(stdout.split("\n").length).toBeLessThan(24);
   const whole = (await box.run(["list", "--all"])).stdout;
   expect((await box.json(["list"])).filter(({ name }) => !whole.includes(`  ${name} `))).toEqual([]);
+  expect((await box.run(["rule", "list"])).stdout).toBe(stdout);
+  expect((await box.run(["rules"])).stderr).toContain('Did you mean "list"?');
+  expect((await box.run(["why", "conflict_ahead"])).stdout).toMatch(/^conflict_ahead: The default branch has moved/);
 
   await box.run(["enable", "stuck"]);
   const ending = (await box.run(["install", "pi"])).stdout;
-  expect(ending).toMatch(/Now on.*agent_waiting.*stuck.*Ready to switch on.*unsaved_work.*Try it: `tactful replay`/s);
+  expect(ending).toMatch(/Now on.*agent_waiting.*stuck.*Ready to switch on.*unsaved_work.*Try it: .*`tactful agents`/s);
   expect((await box.run(["list"])).stdout).toMatch(/todo_offer(?!.*forge_wake)/s);
 });
 
@@ -81,4 +84,5 @@ it("offers this project's latest transcripts, from where each host keeps them", 
     { host: "codex", opening: "Fix the parser" },
     { host: "pi", opening: "Add a test" },
   ]);
+  expect((await box.run(["install", "pi"])).stdout).toContain("Try it: `tactful replay`");
 });

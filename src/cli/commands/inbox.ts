@@ -10,11 +10,15 @@ import { fail, JSON_OPTION, type JsonOption, paint, say, shortPath, show, warn }
 import { table } from "../table.ts";
 
 const COLOURS = { critical: "red", high: "red", normal: "yellow", low: "blue", none: "gray" } as const;
+/** What other tools call these. */
+const OTHER_NAMES = new Map(
+  Object.entries({ rules: "list", ls: "list", init: "install", setup: "install", version: "--version" }),
+);
 
 export function registerInbox(program: Command): void {
   program
     .command("check [rule]")
-    .description("run the timer rules now, or any one rule, and print what holds")
+    .description("check this project now, or just one rule, and print what is found")
     .option(...JSON_OPTION)
     .action(async (rule: string | undefined, options: JsonOption) => {
       show(options, (await check(rule)).findings, (findings) =>
@@ -40,7 +44,7 @@ export function registerInbox(program: Command): void {
 
   program
     .command("dismiss <id...>")
-    .description("remove entries until their evidence changes")
+    .description("remove entries from the inbox until their facts change")
     .action(async (ids: string[]) => {
       const known = new Set((await call("inbox", {})).map(({ id }) => id));
       // An unknown id goes first, so that its refusal comes before any change.
@@ -61,14 +65,20 @@ export function registerBare(program: Command): void {
       const commands = program.commands.map((command) => command.name());
       if (word === "help")
         return (program.commands.find((command) => command.name() === program.args[1]) ?? program).help();
-      if (word !== undefined) throw new Refusal(unknownWord("command", word, commands));
+      if (word !== undefined) throw new Refusal(unknownCommand(word, commands));
       const { project } = await check(undefined);
-      if (project === null) warn("This folder is not in a project, so only what belongs to none is shown.");
+      if (project === null) warn("This folder is not in a project. To check one, run `tactful` in its folder.");
       show(options, await call("inbox", { here: true }), (entries) => renderInbox(entries, false));
     });
   program.hook("preAction", (_, command) => {
     if (command.optsWithGlobals().json) command.setOptionValue("json", true);
   });
+}
+
+function unknownCommand(word: string, commands: string[]): string {
+  const meant = OTHER_NAMES.get(word);
+  const guess = meant ? `Unknown command "${word}". Did you mean "${meant}"?` : unknownWord("command", word, commands);
+  return `${guess} \`tactful --help\` lists them all.`;
 }
 
 /** A broken rule fails the command only when it is the one asked for. */
@@ -117,10 +127,11 @@ export function renderInbox(entries: InboxEntry[], showsProjects: boolean): stri
   const rows = entries.flatMap(({ id, priority, text, rule, project, actions, snoozedUntil }) => {
     const place = showsProjects && project ? [shortPath(project)] : [];
     const snoozed = snoozedUntil ? [`snoozed, back ${formatRelative(snoozedUntil, now)}`] : [];
+    const width = Math.max(...actions.map((action) => action.id.length));
     const offers = actions.map((action) => [
       "",
       "",
-      `${paint("cyan", `tactful act ${id} ${action.id}`)}  ${printable(action.label)}`,
+      `${paint("cyan", `tactful act ${id} ${action.id.padEnd(width)}`)}  ${printable(action.label)}`,
     ]);
     return [
       [paint("bold", id), paint(COLOURS[priority], priority), printableLines(text)],

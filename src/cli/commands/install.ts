@@ -58,11 +58,13 @@ async function run(step: Step, names: string[], options: Options): Promise<void>
   const isLive = step === "install" && !options.dryRun;
   const rules = isLive ? await call("list", {}).catch((error) => warn(messageOf(error))) : undefined;
   const isNews = outcomes.some(({ changes, blockers }) => changes.length > 0 && blockers.length === 0);
+  const { recentTranscripts } = await import("../../replay/recent.ts");
+  const ending = rules && isNews ? welcome(rules, (await recentTranscripts(place.project, place.env)).length > 0) : [];
   show(options, outcomes, () =>
     outcomes.length > 0
       ? outcomes
           .flatMap((outcome) => [...render(step, outcome, options), ...outcome.blockers.map(renderBlocker)])
-          .concat(rules && isNews ? welcome(rules) : [])
+          .concat(ending)
       : ["Tactful is installed in no agent."],
   );
 }

@@ -13,7 +13,7 @@ export function registerProject(program: Command): void {
   ] as const) {
     program
       .command(`${name} [dir]`)
-      .description(watched ? "run a project's timer rules even with no editor or agent open" : "undo `watch`")
+      .description(watched ? "keep checking a project even with no editor or agent open" : "undo `watch`")
       .action(async (folder: string | undefined) => {
         const { project } = await call("watch", { watched, path: folder && resolve(folder) });
         say(`${watched ? "Watching" : "No longer watching"} ${shortPath(project)}.`);

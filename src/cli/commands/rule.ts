@@ -12,6 +12,7 @@ import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, print, say, shortPath, show, warn } from "../output.ts";
 import { READY_MADE } from "../ready-made.ts";
 import { linkTypes, writeRule } from "../scaffold.ts";
+import { registerList } from "./rules.ts";
 
 interface FolderOption {
   project?: boolean;
@@ -20,7 +21,8 @@ interface FolderOption {
 const PROJECT_OPTION = ["--project", "use this project's .tactful/rules, not your own folder"] as const;
 
 export function registerRule(program: Command): void {
-  const rule = program.command("rule").description("write and test rules of your own");
+  const rule = program.command("rule").description("list rules, and write and test your own");
+  registerList(rule);
 
   rule
     .command("new <name>")

@@ -4,7 +4,7 @@ import { formatRelative } from "../../core/duration.ts";
 import type { InboxEntry } from "../../core/nudge.ts";
 import { printable } from "../../core/text.ts";
 import { call } from "../connect.ts";
-import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
+import { JSON_OPTION, type JsonOption, paint, print, say, show, warn } from "../output.ts";
 import { table } from "../table.ts";
 
 const STATE_COLOURS = { on: "green", off: "dim", snoozed: "yellow", broken: "red" } as const;
@@ -16,26 +16,34 @@ const SWITCHES = {
 const FOLDS = {
   "no agent": "for coding agents, which `tactful install` connects",
   "no forge": "for a forge, which `tactful forge add` connects",
-  bookkeeping: "that only keep Tactful's books",
+  bookkeeping: "that work behind the scenes",
 };
 const LINES_FOR_ONE_RULE = 10;
 
-export function registerRules(program: Command): void {
-  program
+/** It stands at the top, and also below `rule`, where people look for it. */
+export function registerList(parent: Command): void {
+  parent
     .command("list")
     .description("list the rules of this project")
-    .option("-a, --all", "also those that only keep books, or have nothing to do yet")
+    .option("-a, --all", "also those that work behind the scenes, or have nothing to do yet")
     .option(...JSON_OPTION)
     .action(async (options: JsonOption & { all?: boolean }) => {
       show(options, await call("list", {}), (rules) => renderRules(rules, options.all));
     });
+}
+
+export function registerRules(program: Command): void {
+  registerList(program);
 
   program
     .command("why [rule]")
-    .description("say why a rule did or did not speak, and when it next may")
+    .description("say what a rule does, why it did or did not speak, and when it next may")
     .option(...JSON_OPTION)
     .action(async (rule: string | undefined, options: JsonOption) => {
-      show(options, await call("why", { rule }), rule === undefined ? renderLatest : renderHistory);
+      const lines = await call("why", { rule });
+      if (rule === undefined || options.json) return show(options, lines, renderLatest);
+      const { description } = (await call("list", {})).find(({ name }) => name === rule) ?? {};
+      print(...(description ? [printable(`${rule}: ${description}`), ""] : []), ...renderHistory(lines));
     });
 
   for (const [name, { enabled, verb }] of Object.entries(SWITCHES)) {
@@ -98,7 +106,8 @@ function renderRules(rules: OutputOf<"list">, all = false): string[] {
     const { length } = rules.filter(({ folded }) => !all && folded === reason);
     return length > 0 ? [`  ${length} ${words}`] : [];
   });
-  const footer = folds.length > 0 ? ["", "`tactful list --all` also shows:", ...folds] : [];
+  const footer = ["", "`tactful why <rule>` says what one does."];
+  if (folds.length > 0) footer.push("`tactful list --all` also shows:", ...folds);
   return [...lines, ...footer.map((line) => paint("dim", line))];
 }
 
@@ -110,14 +119,16 @@ function renderLatest(lines: OutputOf<"why">): string[] {
   if (lines.length === 0) return ["No rule has run here yet."];
   const now = Date.now();
   const latest = lines.filter(({ next }) => next !== undefined);
-  return table(
-    latest.map((line) => [
-      paint("bold", line.rule),
-      paint("dim", formatRelative(line.at, now)),
-      line.outcome,
-      `${reasonOf(line, now)}. ${paint("dim", `Next: ${line.next}.`)}`,
-    ]),
-  );
+  const [first, ...others] = latest.map(({ next }) => next);
+  const isShared = others.every((next) => next === first);
+  const rows = latest.map((line) => [
+    paint("bold", line.rule),
+    paint("dim", formatRelative(line.at, now)),
+    line.outcome,
+    reasonOf(line, now),
+  ]);
+  const footer = isShared ? `They may next speak ${first}.` : "`tactful why <rule>` says when one may next speak.";
+  return [...table(rows), "", printable(footer)];
 }
 
 function renderHistory(lines: OutputOf<"why">): string[] {

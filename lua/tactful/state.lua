@@ -22,6 +22,7 @@ local M = {}
 
 ---@class tactful.RuleRow
 ---@field name string
+---@field group? string
 ---@field when string
 ---@field state "on"|"off"|"snoozed"|"broken"
 ---@field error? string

@@ -194,9 +194,9 @@ function rules({ panel }: View, now: number): Line[] {
       rules.map(({ name }) => name),
       28,
     ) + 2;
-  const lines = rules.map(({ name, state, when, error, lastFiredAt, snoozedUntil = now }): Line => {
+  const lines = rules.flatMap(({ name, group, state, when, error, lastFiredAt, snoozedUntil = now }, index): Line[] => {
     const snooze = state === "snoozed" ? ` ${formatSpan(snoozedUntil - now)}` : "";
-    return {
+    const line: Line = {
       item: { key: `rule ${name}`, section: "rules", project, rule: name },
       cells: [
         { text: `  ${name}`, tone: state === "off" ? "dim" : undefined, width },
@@ -205,6 +205,7 @@ function rules({ panel }: View, now: number): Line[] {
         error ? { text: error, tone: "bad" } : dim(when),
       ],
     };
+    return group === rules[index - 1]?.group ? [line] : [{ cells: [{ text: ` ${group}`, tone: "bold" }] }, line];
   });
   const titles = [dim(project ? `  ${basename(project)}` : "", width - 5), dim("state", 16), dim("last fired", 13)];
   return [{ cells: [{ text: "Rules", tone: "heading" }, ...titles, dim("trigger")] }, ...lines];

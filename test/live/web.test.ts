@@ -137,6 +137,10 @@ test("the page keeps text as text, and a half-typed answer through a lost daemon
   await expect.poll(() => client.call("reminders.list", {})).toMatchObject([{ text: "Stretch" }]);
 
   await follow(page, "Rules");
+  await page.getByRole("region", { name: "Git and tests" }).waitFor();
+  expect(await page.getByRole("link", { name: /^(forge_wake|count_source_writes)$/ }).count()).toBe(0);
+  await page.getByText("for a forge, once one is connected").click();
+  await page.getByRole("link", { name: "forge_wake" }).waitFor();
   await follow(page, "needs_input");
   await page.getByRole("figure", { name: "Dismissed 1" }).waitFor();
   await page.getByText("you dismissed it").waitFor();

@@ -144,7 +144,12 @@ local function add_rules(rows, rules, width)
   local when_width = math.max(8, width - name_width - 36)
   local titles = ("  %-16s %-12s %s"):format("state", "last fired", "trigger")
   heading(rows, "Rules", cell("  " .. #rules, name_width - 3) .. titles)
+  local group
   for _, rule in ipairs(rules) do
+    if rule.group ~= group then
+      group = rule.group
+      table.insert(rows, { parts = { { "  " .. ui.line(group or ""), "TactfulLabel" } } })
+    end
     local snooze = rule.state == "snoozed" and " " .. ui.relative(rule.snoozedUntil):gsub("^in ", "") or ""
     table.insert(rows, {
       key = "rule " .. rule.name,

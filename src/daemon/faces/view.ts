@@ -35,7 +35,9 @@ export interface View extends FeatureViews {
   panel?: { project?: string; rules: RuleRow[] };
 }
 
-export type RuleRow = Pick<RuleStatus, "name" | "when" | "state" | "error" | "lastFiredAt" | "snoozedUntil">;
+export type RuleRow = Pick<RuleStatus, "name" | "when" | "state" | "error" | "lastFiredAt" | "snoozedUntil"> & {
+  group: string;
+};
 
 export async function viewFor(
   daemon: Running,
@@ -64,8 +66,9 @@ export async function viewFor(
 function ruleRows(daemon: Running, project: string | undefined): RuleRow[] {
   return listRules(daemon, project)
     .filter(({ folded }) => !folded)
-    .map(({ name, when, state, error, lastFiredAt, snoozedUntil }) => ({
+    .map(({ name, group, when, state, error, lastFiredAt, snoozedUntil }) => ({
       name,
+      group,
       when,
       state,
       error,

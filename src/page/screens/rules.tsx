@@ -9,6 +9,12 @@ import { go, rulePath } from "../router.ts";
 type Rule = OutputOf<"list">[number];
 type Project = string | undefined;
 
+const FOLDS: Record<NonNullable<Rule["folded"]>, string> = {
+  "no agent": "for coding agents, once one is connected",
+  "no forge": "for a forge, once one is connected",
+  bookkeeping: "that work behind the scenes",
+};
+
 export function Rules({ projects, project }: { projects: string[]; project: Project }): VNode {
   const { result: rules, error } = useCall("list", {}, project);
   const days = useDays();
@@ -30,10 +36,16 @@ export function Rules({ projects, project }: { projects: string[]; project: Proj
       </li>
     );
   };
-  const groups = [true, false].map((isOwn) => ({
-    title: isOwn ? "Your rules" : "Built in",
-    members: rules?.filter(({ source }) => (source !== "built-in") === isOwn) ?? [],
-  }));
+  const inGroups = (members: Rule[]): VNode[] =>
+    [...new Set(members.map(({ group }) => group))].map((title) => {
+      const own = members.filter(({ group }) => group === title);
+      return (
+        <Section key={title} title={title} count={own.length}>
+          <ul class="card rows rules">{own.map(draw)}</ul>
+        </Section>
+      );
+    });
+  const foldedAs = (reason: string | undefined): Rule[] => rules?.filter(({ folded }) => folded === reason) ?? [];
   return (
     <>
       <header class="title">
@@ -56,14 +68,20 @@ export function Rules({ projects, project }: { projects: string[]; project: Proj
         <Chart days={days} />
       </Section>
       {error && !rules && <Empty>{error}</Empty>}
-      {groups.map(
-        ({ title, members }) =>
+      {inGroups(foldedAs(undefined))}
+      {Object.entries(FOLDS).map(([reason, words]) => {
+        const members = foldedAs(reason);
+        return (
           members.length > 0 && (
-            <Section key={title} title={title} count={members.length}>
+            <details key={reason}>
+              <summary>
+                {members.length} {words}
+              </summary>
               <ul class="card rows rules">{members.map(draw)}</ul>
-            </Section>
-          ),
-      )}
+            </details>
+          )
+        );
+      })}
     </>
   );
 }

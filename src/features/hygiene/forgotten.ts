@@ -22,6 +22,8 @@ const LEFT_AFTER = DAY;
 const GIVEN_UP_AFTER = 30 * DAY;
 const OLD_STASH = 7 * DAY;
 const MOST_OF_A_KIND = 3;
+/** In one check. Those that have landed are remembered, so the next check goes further back. */
+const MOST_COMPARED = 15;
 
 /** By the repository's common dir and a commit. It takes several calls of git to find, and clones keep hundreds. */
 export const landedTips = defineTable<true>("git_landed", { lifetime: GIVEN_UP_AFTER });
@@ -80,12 +82,12 @@ async function withOwnWork(
   const { run } = context.git;
   const found: (Tip & { count: number })[] = [];
   const landed = context.table(landedTips, snapshot.commonDir);
-  for (const tip of tips.filter(({ commit }) => !landed.get(commit))) {
+  for (const tip of tips.filter(({ commit }) => !landed.get(commit)).slice(0, MOST_COMPARED)) {
     const homes = await homesOf(tip);
     const count = await countCommits(run, [tip.commit, "--not", ...homes]);
-    if (count === 0) continue;
     const mayDiffer = pushedIn(context, snapshot).get(tip.name)?.whole === tip.commit;
-    const isLanded = await unlessPartial(context, snapshot, hasLanded(run, tip.commit, homes, { mayDiffer }));
+    const isLanded =
+      count === 0 || (await unlessPartial(context, snapshot, hasLanded(run, tip.commit, homes, { mayDiffer })));
     if (isLanded) landed.put(tip.commit, true);
     if (isLanded !== false) continue;
     if (found.push({ ...tip, count }) === MOST_OF_A_KIND) break;

@@ -96,7 +96,7 @@ local function due_of(reminder)
   )
 end
 
----@param reminder { id: string, text: string, due: number, repeats?: string }
+---@param reminder { id: string, text: string, due: number, repeats?: string, guess?: string, held?: string }
 function M.reminder_set(reminder)
   local lines = { ("Reminder %s is due %s: %s"):format(reminder.id, due_of(reminder), reminder.text) }
   lines[#lines + 1] = reminder.guess

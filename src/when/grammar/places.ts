@@ -36,39 +36,34 @@ const OTHER_PLACES: Record<Zone, string> = {
 const ALSO_A_WORD =
   /^(?:wake|canary|christmas|easter|reunion|center|jersey|midway|oral|resolute|troll|turkey|chad|jordan|georgia|casey|davis|palmer|stanley|dawson|regina|knox)$/;
 
-/** It takes a moment to make, and few times name a place. */
-let zonesByPlace: Map<string, Zone[]> | undefined;
+/** Each place's zones, which for a country are slow to find. It is made on first use. */
+let places: Map<string, () => Zone[]> | undefined;
 
-function countries(): [string, Zone[]][] {
-  const names = new Intl.DisplayNames("en", { type: "region", fallback: "none" });
-  const letters = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
-  return letters
-    .flatMap((first) => letters.map((second) => first + second))
-    .flatMap((code) => {
-      const name = names.of(code)?.toLowerCase();
-      const locale = name && (new Intl.Locale(`und-${code}`) as { timeZones?: Zone[]; getTimeZones?(): Zone[] });
-      // Node 20 has the property, and later versions the method.
-      const zones = locale && (locale.getTimeZones?.() ?? locale.timeZones);
-      return name && zones && zones.length > 0 ? [[name, zones]] : [];
-    });
+function zonesOfCountry(code: string): Zone[] {
+  // Node 20 has the property, and later versions the method.
+  const locale = new Intl.Locale(`und-${code}`) as { timeZones?: Zone[]; getTimeZones?(): Zone[] };
+  return locale.getTimeZones?.() ?? locale.timeZones ?? [];
 }
 
-function listPlaces(): Map<string, Zone[]> {
-  const cityOf = (zone: Zone): string => zone.replace(/.*\//, "").replaceAll("_", " ").toLowerCase();
-  return new Map([
-    ...countries(),
-    ["usa", ["America/New_York", "America/Los_Angeles"]],
-    ...Intl.supportedValuesOf("timeZone").map((zone): [string, Zone[]] => [cityOf(zone), [zone]]),
-    ...Object.entries(OTHER_PLACES).flatMap(([zone, names]) =>
-      names.split(",").map((name): [string, Zone[]] => [name, [zone]]),
-    ),
-  ]);
+function listPlaces(): Map<string, () => Zone[]> {
+  const found = new Map([["usa", (): Zone[] => zonesOfCountry("US")]]);
+  const countries = new Intl.DisplayNames("en", { type: "region", fallback: "none" });
+  const letters = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
+  for (const code of letters.flatMap((first) => letters.map((second) => first + second))) {
+    const name = countries.of(code);
+    if (name) found.set(name.toLowerCase(), () => zonesOfCountry(code));
+  }
+  for (const zone of Intl.supportedValuesOf("timeZone"))
+    found.set(zone.replace(/.*\//, "").replaceAll("_", " ").toLowerCase(), () => [zone]);
+  for (const [zone, names] of Object.entries(OTHER_PLACES))
+    for (const name of names.split(",")) found.set(name, () => [zone]);
+  return found;
 }
 
 /** The zones of a city or country: several only if their clocks differ, and none if there is no such place. */
 export function zonesOfPlace(name: string): Zone[] {
-  zonesByPlace ??= listPlaces();
-  const zones = zonesByPlace.get(name) ?? [];
+  places ??= listPlaces();
+  const zones = places.get(name)?.() ?? [];
   const winter = Date.UTC(2026, 0);
   const clocksOf = (zone: Zone): string => `${wallTime(winter, zone)} ${wallTime(winter + 180 * DAY, zone)}`;
   return zones.length > 1 && new Set(zones.map(clocksOf)).size === 1 ? zones.slice(0, 1) : zones;

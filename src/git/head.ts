@@ -5,7 +5,9 @@ import { join, resolve } from "node:path";
 export function peekBranch(root: string): string | undefined {
   try {
     const link = join(root, ".git");
-    const folder = statSync(link).isFile() ? readFileSync(link, "utf8").replace("gitdir:", "").trim() : link;
+    const stats = statSync(link, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    const folder = stats.isFile() ? readFileSync(link, "utf8").replace("gitdir:", "").trim() : link;
     return /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(readFileSync(resolve(root, folder, "HEAD"), "utf8"))?.[1];
   } catch {
     return undefined;

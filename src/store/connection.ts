@@ -3,10 +3,16 @@ import { messageOf, Refusal } from "../core/errors.ts";
 import { DatabaseFiles } from "./files.ts";
 import { RowCache } from "./row-cache.ts";
 
-type Parameter = string | number | null;
+export type Parameter = string | number | null;
+
+/** Writes all the items that one commit has gathered for it. */
+export type BulkWriter<Item> = (items: Item[]) => void;
 
 interface Batch {
   waiting: { saved(): void; lost?(): void }[];
+  gathered: [BulkWriter<never>, unknown][];
+  /** Its transaction begins with the first statement that could change something. */
+  isOpen?: boolean;
   /** A batch that changed no row costs no `fsync`. */
   hasChanges?: boolean;
   timer: NodeJS.Immediate;
@@ -24,6 +30,9 @@ export class Connection {
   readonly #files: DatabaseFiles | undefined;
   #batch: Batch | undefined;
   #commits: number;
+  /** How many calls of `atomically` are under way, and how many of those have had to set a savepoint. */
+  #depth = 0;
+  #savepoints = 0;
 
   /** Without a path, the database is in memory. */
   constructor(sqlite: Sqlite.Database, path?: string) {
@@ -40,9 +49,26 @@ export class Connection {
   /** Returns the number of rows changed and the id of the last one inserted. */
   write(sql: string, ...parameters: Parameter[]): { changes: number; id: number } {
     const batch = this.#begin();
+    if (!batch.isOpen) this.#run("BEGIN IMMEDIATE");
+    batch.isOpen = true;
+    for (; this.#savepoints < this.#depth; this.#savepoints++) this.#run("SAVEPOINT unit");
     const { changes, lastInsertRowid } = this.#run(sql, parameters);
     if (changes > 0) batch.hasChanges = true;
     return { changes, id: Number(lastInsertRowid) };
+  }
+
+  /** A write that joins the others of its kind at the commit, since one statement costs far less than many. */
+  gather<Item>(writer: BulkWriter<Item>, item: Item): void {
+    this.#begin().gathered.push([writer, item]);
+  }
+
+  /** Lets a query see what has been gathered. Within `atomically` it cannot, as that may yet be undone. */
+  writeGathered(): void {
+    const byWriter = new Map<BulkWriter<never>, unknown[]>();
+    for (const [writer, item] of (this.#depth === 0 && this.#batch?.gathered.splice(0)) || []) {
+      if (!byWriter.get(writer)?.push(item)) byWriter.set(writer, [item]);
+    }
+    for (const [writer, items] of byWriter) writer(items as never[]);
   }
 
   /** The single value that a query yields. */
@@ -57,12 +83,12 @@ export class Connection {
     return json === undefined ? undefined : JSON.parse(json);
   }
 
-  /** Every `body` that a query yields, parsed. One call into the driver costs far less than one for each row. */
+  /** Every `body` that a query yields, parsed. */
   bodies<Body>(sql: string, ...parameters: Parameter[]): Body[] {
-    return this.body(`SELECT '[' || group_concat(body) || ']' FROM (${sql})`, ...parameters) ?? [];
+    return this.body(asOneArray(sql), ...parameters) ?? [];
   }
 
-  /** For rows that every event reads. It is emptied whenever a write is undone. */
+  /** For what every event reads. It is emptied whenever a write is undone. */
   cache<Value>(): RowCache<Value> {
     const cache = new RowCache<Value>();
     this.#caches.push(cache);
@@ -72,17 +98,20 @@ export class Connection {
   /** All of `work`'s writes, or none if it throws. It must not wait for anything. */
   atomically<Result>(work: () => Result): Result {
     const batch = this.#begin();
-    const callbacks = batch.waiting.length;
-    this.#run("SAVEPOINT unit");
+    const [callbacks, gathered, outer] = [batch.waiting.length, batch.gathered.length, this.#depth++];
     try {
       const result = work();
-      this.#run("RELEASE unit");
+      if (this.#savepoints > outer) this.#run("RELEASE unit");
       return result;
     } catch (error) {
-      if (this.#batch === batch) this.#sqlite.exec("ROLLBACK TO unit; RELEASE unit");
+      if (this.#savepoints > outer) this.#sqlite.exec("ROLLBACK TO unit; RELEASE unit");
       batch.waiting.length = callbacks;
+      batch.gathered.length = gathered;
       for (const cache of this.#caches) cache.clear();
       throw error;
+    } finally {
+      this.#depth = outer;
+      this.#savepoints = Math.min(this.#savepoints, outer);
     }
   }
 
@@ -110,11 +139,12 @@ export class Connection {
     const batch = this.#batch;
     if (!batch) return;
     try {
+      this.writeGathered();
       if (batch.hasChanges) this.#commitChanges();
-      else this.#statement("COMMIT", false).run([]);
+      else if (batch.isOpen) this.#statement("COMMIT", false).run([]);
     } catch (error) {
       if (this.#sqlite.inTransaction) this.#sqlite.exec("ROLLBACK");
-      this.#lose(error);
+      if (this.#batch === batch) this.#lose(error instanceof Unsaved ? error.cause : error);
       return;
     }
     clearImmediate(batch.timer);
@@ -156,7 +186,6 @@ export class Connection {
   }
 
   #run(sql: string, parameters: Parameter[] = []): Sqlite.RunResult {
-    this.#begin();
     try {
       return this.#statement(sql, false).run(parameters);
     } catch (error) {
@@ -167,10 +196,7 @@ export class Connection {
   }
 
   #begin(): Batch {
-    if (!this.#batch) {
-      this.#statement("BEGIN IMMEDIATE", false).run([]);
-      this.#batch = { waiting: [], timer: setImmediate(() => this.commit()) };
-    }
+    this.#batch ??= { waiting: [], gathered: [], timer: setImmediate(() => this.commit()) };
     return this.#batch;
   }
 
@@ -178,6 +204,7 @@ export class Connection {
     const batch = this.#batch;
     clearImmediate(batch?.timer);
     this.#batch = undefined;
+    this.#savepoints = 0;
     for (const cache of this.#caches) cache.clear();
     for (const callback of [...this.#onLoss]) callback(new Unsaved(cause));
     for (const { lost } of batch?.waiting ?? []) lost?.();
@@ -193,6 +220,11 @@ export class Connection {
     }
     return statement;
   }
+}
+
+/** A query for one JSON array of every `body`. One call into the driver costs far less than one for each row. */
+export function asOneArray(sql: string): string {
+  return `SELECT '[' || group_concat(body) || ']' FROM (${sql})`;
 }
 
 /** A write that the disk did not take. */

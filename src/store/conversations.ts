@@ -5,10 +5,13 @@ import type { RowCache } from "./row-cache.ts";
 export class Conversations {
   readonly #db: Connection;
   readonly #cache: RowCache<Conversation | undefined>;
+  /** Those that have not ended, by id, in the order of their latest write. */
+  readonly #live: RowCache<Map<string, Conversation>>;
 
   constructor(db: Connection) {
     this.#db = db;
     this.#cache = db.cache();
+    this.#live = db.cache();
   }
 
   get(id: string | undefined): Conversation | undefined {
@@ -18,7 +21,7 @@ export class Conversations {
 
   /** The most recently active first. */
   live(): Conversation[] {
-    return this.#db.bodies("SELECT body FROM conversations WHERE ended = 0 ORDER BY seen_at DESC, rowid DESC");
+    return [...this.#liveById().values()].reverse().sort((a, b) => b.lastSeenAt - a.lastSeenAt);
   }
 
   /** Those that have ended and were active since then, the latest first. */
@@ -37,10 +40,20 @@ export class Conversations {
       JSON.stringify(conversation),
     );
     this.#cache.set(id, conversation);
+    const live = this.#liveById();
+    live.delete(id);
+    if (endedAt === undefined) live.set(id, conversation);
   }
 
   deleteEndedBefore(instant: number): void {
     this.#db.write("DELETE FROM conversations WHERE ended = 1 AND seen_at < ?", instant);
     this.#cache.clear();
+  }
+
+  #liveById(): Map<string, Conversation> {
+    return this.#live.get("", () => {
+      const stored = this.#db.bodies<Conversation>("SELECT body FROM conversations WHERE ended = 0 ORDER BY rowid");
+      return new Map(stored.map((conversation) => [conversation.id, conversation]));
+    });
   }
 }

@@ -1,5 +1,6 @@
 import type { Candidate, Message, Notice, Nudge, NudgeStatus, Order } from "../core/nudge.ts";
-import type { Connection } from "./connection.ts";
+import { asOneArray, type Connection, type Parameter } from "./connection.ts";
+import type { RowCache } from "./row-cache.ts";
 
 const SELECT = "SELECT json_set(body, '$.id', id) AS body FROM nudges";
 
@@ -12,26 +13,37 @@ type KindWith<Status> = Status extends "held" | "open" | "dismissed"
 
 export class Nudges {
   readonly #db: Connection;
+  /** By a query's name and parameters. Most events look for the same nudges, and change none. */
+  readonly #answers: RowCache<string | undefined>;
 
   constructor(db: Connection) {
     this.#db = db;
+    this.#answers = db.cache();
   }
 
   get(id: number): Nudge | undefined {
-    return this.#db.body(`${SELECT} WHERE id = ?`, id);
+    return this.#one("id", `${SELECT} WHERE id = ?`, id);
   }
 
   inSlot({ rule, scope, outlet, key }: Pick<Nudge, "rule" | "scope" | "outlet" | "key">): Nudge | undefined {
-    return this.#db.body(`${SELECT} WHERE rule = ? AND scope = ? AND outlet = ? AND key = ?`, rule, scope, outlet, key);
+    return this.#one(
+      "slot",
+      `${SELECT} WHERE rule = ? AND scope = ? AND outlet = ? AND key = ?`,
+      rule,
+      scope,
+      outlet,
+      key,
+    );
   }
 
   inScope(rule: string, scope: string): Nudge[] {
-    return this.#db.bodies(`${SELECT} WHERE rule = ? AND scope = ?`, rule, scope);
+    return this.#all("scope", `${SELECT} WHERE rule = ? AND scope = ?`, rule, scope);
   }
 
   /** A rule's nudges that have not been handed over, dismissed ones included. */
   unsent(rule: string, { conversation, key }: { conversation?: string; key?: string } = {}): Nudge[] {
-    return this.#db.bodies(
+    return this.#all(
+      "unsent",
       `${SELECT} WHERE rule = ?1 AND status IN ('held', 'open', 'queued', 'dismissed')
        AND (?2 IS NULL OR conversation = ?2) AND (?3 IS NULL OR key = ?3)`,
       rule,
@@ -42,18 +54,21 @@ export class Nudges {
 
   /** The oldest first. */
   withStatus<Status extends NudgeStatus>(status: Status, conversation?: string): Nudge<KindWith<Status>>[] {
-    if (conversation === undefined) return this.#db.bodies(`${SELECT} WHERE status = ? ORDER BY id`, status);
-    return this.#db.bodies(`${SELECT} WHERE status = ? AND conversation = ? ORDER BY id`, status, conversation);
+    if (conversation === undefined) return this.#all("status", `${SELECT} WHERE status = ? ORDER BY id`, status);
+    return this.#all("status", `${SELECT} WHERE status = ? AND conversation = ? ORDER BY id`, status, conversation);
   }
 
   conversationsWithQueued(): string[] {
-    return this.#db.bodies("SELECT DISTINCT json_quote(conversation) AS body FROM nudges WHERE status = 'queued'");
+    return this.#all(
+      "conversations",
+      "SELECT DISTINCT json_quote(conversation) AS body FROM nudges WHERE status = 'queued'",
+    );
   }
 
   /** Replaces whatever is in its slot. Without an id it gets one that was never used before. */
   put<Kind extends Candidate>(nudge: Kind & { status: NudgeStatus }): Nudge<Kind> {
     const { rule, scope, outlet, key, status, route } = nudge;
-    const { id } = this.#db.write(
+    const { id } = this.#write(
       "INSERT OR REPLACE INTO nudges (id, rule, scope, outlet, key, status, conversation, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
       nudge.id ?? null,
       rule,
@@ -68,11 +83,11 @@ export class Nudges {
   }
 
   delete(id: number): void {
-    this.#db.write("DELETE FROM nudges WHERE id = ?", id);
+    this.#write("DELETE FROM nudges WHERE id = ?", id);
   }
 
   deleteDismissed(rule: string | undefined): void {
-    this.#db.write(
+    this.#write(
       "DELETE FROM nudges WHERE status IN ('dismissed', 'delivered') AND (?1 IS NULL OR rule = ?1)",
       rule ?? null,
     );
@@ -80,7 +95,7 @@ export class Nudges {
 
   /** The inbox, kept nudges and the dismissal of a standing finding never age out. */
   deleteSettledBefore(instant: number): void {
-    this.#db.write(
+    this.#write(
       `DELETE FROM nudges WHERE body ->> 'updatedAt' < ? AND CASE status
          WHEN 'delivered' THEN 1
          WHEN 'dismissed' THEN body ->> 'policy' NOT LIKE '%standing'
@@ -92,9 +107,23 @@ export class Nudges {
 
   /** Returns how many were removed. */
   removeExcerptsBefore(instant: number): number {
-    return this.#db.write(
+    return this.#write(
       "UPDATE nudges SET body = json_remove(body, '$.excerpt') WHERE body ->> 'excerpt' IS NOT NULL AND body ->> 'updatedAt' < ?",
       instant,
     ).changes;
+  }
+
+  #one<Body>(name: string, sql: string, ...parameters: Parameter[]): Body | undefined {
+    const json = this.#answers.get(JSON.stringify([name, parameters]), () => this.#db.value(sql, ...parameters));
+    return json === undefined ? undefined : JSON.parse(json);
+  }
+
+  #all<Body>(name: string, sql: string, ...parameters: Parameter[]): Body[] {
+    return this.#one(name, asOneArray(sql), ...parameters) ?? [];
+  }
+
+  #write(sql: string, ...parameters: Parameter[]): { changes: number; id: number } {
+    this.#answers.clear();
+    return this.#db.write(sql, ...parameters);
   }
 }

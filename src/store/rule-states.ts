@@ -26,7 +26,7 @@ const MOST_UNSAVED = 5000;
 export class RuleStates {
   readonly #db: Connection;
   readonly #saved: RowCache<RuleState | undefined>;
-  /** Most checks find and write nothing. Their times wait here, by rule and scope, and a crash may lose them. */
+  /** Most checks find and write nothing. Their times wait here, by scope and rule, and a crash may lose them. */
   readonly #unsaved = new Map<string, Map<string, StateKey & Pick<RuleState, "checkedAt" | "quiet">>>();
   #unsavedCount = 0;
 
@@ -39,8 +39,8 @@ export class RuleStates {
     const saved = this.#saved.get(`${rule}\n${scope}`, () =>
       this.#db.body("SELECT body FROM rule_states WHERE rule = ? AND scope = ?", rule, scope),
     );
-    const unsaved = this.#unsaved.get(rule)?.get(scope);
-    return unsaved ? { ...saved, ...unsaved } : saved;
+    const unsaved = this.#unsaved.get(scope)?.get(rule);
+    return unsaved ? Object.assign({}, saved, unsaved) : saved;
   }
 
   /** Those of a project and those of no project, the latest check first. */
@@ -54,15 +54,15 @@ export class RuleStates {
 
   /** A check that changed nothing. `quiet` is given if it also found nothing. */
   noteCheck(rule: string, scope: string, project: string | undefined, at: number, quiet?: RuleState["quiet"]): void {
-    let scopes = this.#unsaved.get(rule);
-    if (!scopes) {
-      scopes = new Map();
-      this.#unsaved.set(rule, scopes);
+    let rules = this.#unsaved.get(scope);
+    if (!rules) {
+      rules = new Map();
+      this.#unsaved.set(scope, rules);
     }
-    let unsaved = scopes.get(scope);
+    let unsaved = rules.get(rule);
     if (!unsaved) {
       unsaved = { rule, scope, project, checkedAt: at };
-      scopes.set(scope, unsaved);
+      rules.set(rule, unsaved);
       this.#unsavedCount++;
     }
     unsaved.checkedAt = at;
@@ -82,7 +82,7 @@ export class RuleStates {
       JSON.stringify(state),
     );
     this.#saved.set(`${rule}\n${scope}`, state);
-    if (this.#unsaved.get(rule)?.delete(scope)) this.#unsavedCount--;
+    if (this.#unsaved.get(scope)?.delete(rule)) this.#unsavedCount--;
   }
 
   /** Lets a rule that speaks `once` speak again. */
@@ -92,8 +92,8 @@ export class RuleStates {
   }
 
   flush(): void {
-    for (const scopes of this.#unsaved.values()) {
-      for (const unsaved of scopes.values()) this.update(unsaved);
+    for (const rules of this.#unsaved.values()) {
+      for (const unsaved of rules.values()) this.update(unsaved);
     }
     this.#unsaved.clear();
   }

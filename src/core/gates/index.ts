@@ -31,8 +31,8 @@ export function judge(candidate: Candidate, situation: Situation, now: number): 
   let ruling: Ruling = PASS;
   for (const [name, gate] of GATES) {
     const verdict = gate(candidate, situation, now);
-    if (verdict.type !== "pass") return { ...verdict, gate: name };
-    if (verdict.quietly) ruling = { ...verdict, gate: name };
+    if (verdict.type !== "pass") return { gate: name, ...verdict };
+    if (verdict.quietly) ruling = { gate: name, ...verdict };
   }
   return ruling;
 }

@@ -149,13 +149,13 @@ export class Checks {
       return NOTHING;
     }
     return this.#base.write((unit) => {
-      unit.save(changes, { origin: "outside", ...trigger?.event, ...place.route, depth: trigger?.depth });
+      if (changes) unit.save(changes, { origin: "outside", ...trigger?.event, ...place.route, depth: trigger?.depth });
       // A quick check that keeps state, such as a counter, would not say the same twice.
       const isRepeatable = hasWaited && (wroteNothing || unit.now - now > LONGEST_WAIT_FOR_RULES);
       const checkedAt = isRepeatable && !rule.feature && rule.policy === "passing" ? now : undefined;
       const { stored, notified, awaitsTurnEnd } = rule.guard
         ? { stored: !quiet, notified: !quiet, awaitsTurnEnd: false }
-        : decide(this.#base, unit, { ...check, note, checkedAt }, findings);
+        : decide(this.#base, unit, { note, checkedAt, ...check }, findings);
       if (stored && checkedAt !== undefined && rule.to === "agent" && !rule.guard) this.#keepSource(check);
       if (trigger && wroteNothing && !stored) ruleStates.noteCheck(rule.name, place.scope, owner, now, quiet);
       else {

@@ -242,6 +242,8 @@ export interface CheckRequest extends Pick<ContextOptions, "round" | "byPerson" 
   followsCall?: boolean;
   /** When it began, if its findings are to be checked again after a wait. */
   checkedAt?: number;
+  /** What it gave `why`, once it has run. */
+  note?: string;
 }
 
 /** The context of a rule's check or handler. */

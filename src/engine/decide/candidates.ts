@@ -19,7 +19,7 @@ export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRe
     file: rule.source.startsWith("/") ? rule.source : undefined,
     scope: place.scope,
     key,
-    route: routeOf({ ...own, ...finding.route }),
+    route: routeOf(finding.route ? { ...own, ...finding.route } : own),
     policy: rule.policy,
     priority: finding.priority && rank(finding.priority) < rank(rule.priority) ? finding.priority : rule.priority,
     text,
@@ -31,29 +31,21 @@ export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRe
   const evidenceOr = (occasion: unknown): string => digest(finding.evidence ?? event?.id ?? occasion);
   if (outlet === "inbox") {
     const { actions = [], blocks, seen, promised } = finding;
-    return {
-      ...common,
-      blocks,
-      seen,
-      promised,
-      outlet,
-      excerpt: excerpt && maskSecrets(excerpt),
-      evidence: evidenceOr(text),
-      actions,
-    };
+    const masked = excerpt && maskSecrets(excerpt);
+    return { outlet, actions, blocks, seen, promised, evidence: evidenceOr(text), ...common, excerpt: masked };
   }
 
   const route = conversationRoute(base, common.route, own, finding.route?.thread);
   const forConversation = {
-    ...common,
-    route,
     // Each time that the person runs a manual rule, they mean the agent to hear it.
     evidence: evidenceOr(rule.trigger === "manual" && cause === "forced" ? now : text),
     moment: finding.moment ?? rule.moment,
     turn: route.conversation === event?.conversation ? event?.turn : undefined,
     survivesInterrupt: rule.survivesInterrupt,
+    ...common,
+    route,
   };
-  if (outlet !== "message") return { ...forConversation, outlet };
+  if (outlet !== "message") return { outlet, ...forConversation };
 
   const { due, inboxText } = finding;
   if (route.conversation === undefined && policyOf(rule).noAgent === "inbox") {
@@ -63,7 +55,7 @@ export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRe
   // What restores a compacted context is needed by the turn that is running.
   const midTurn = finding.midTurn ?? (rule.midTurn || event?.kind === "context.compacted" || undefined);
   const relayed = (rule.feature && event && bringsOthersWords(base, event.kind)) || undefined;
-  const message = { ...forConversation, outlet, due, inboxText, midTurn, relayed, tries: rule.tries };
+  const message = { outlet, due, inboxText, midTurn, relayed, tries: rule.tries, ...forConversation };
   const isFeedback = midTurn && check.followsCall && message.turn !== undefined && policyOf(rule).aboutTurn;
   if (isFeedback) return { ...message, moment: "next-prompt", feedbackOn: event?.id };
   return message.moment === "next-prompt" ? message : { ...message, checkedAt: check.checkedAt };

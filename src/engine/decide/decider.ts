@@ -16,8 +16,6 @@ import { candidateFor } from "./candidates.ts";
 import { situationOf } from "./situation.ts";
 import { clear, explain, transition, withNote } from "./transition.ts";
 
-type Checked = CheckRequest & { note?: string };
-
 export interface Effects {
   /** Something passed the gates in a way that starts the cooldown. */
   notified?: boolean;
@@ -37,7 +35,7 @@ const ABILITY_FOR: Partial<Record<Outlet, keyof Abilities>> = {
 };
 
 /** Takes a check's findings through the gates, stores what passes, and clears what no longer stands. */
-export function decide(base: Base, unit: Unit, check: Checked, findings: CheckedFinding[]): Effects {
+export function decide(base: Base, unit: Unit, check: CheckRequest, findings: CheckedFinding[]): Effects {
   const { rule, place } = check;
   const candidates = findings.map((finding) => candidateFor(base, finding, check, unit.now));
   if (policyOf(rule).stands) {
@@ -52,7 +50,7 @@ export function decide(base: Base, unit: Unit, check: Checked, findings: Checked
   return Object.assign({}, ...candidates.map((candidate) => decideOne(base, unit, check, candidate)));
 }
 
-function decideOne(base: Base, unit: Unit, check: Checked, fresh: Candidate): Effects {
+function decideOne(base: Base, unit: Unit, check: CheckRequest, fresh: Candidate): Effects {
   const { store } = base;
   const { rule, place, cause, event, note } = check;
   const [{ now }, { stands }, forced] = [unit, policyOf(fresh), cause === "forced"];
@@ -73,7 +71,7 @@ function decideOne(base: Base, unit: Unit, check: Checked, fresh: Candidate): Ef
   const { notifiedAt = 0 } = store.ruleStates.get(rule.name, place.scope) ?? {};
   const coolsDownAt = !forced && isWithin(notifiedAt, rule.cooldown, now) ? notifiedAt + rule.cooldown : undefined;
   const situation = situationOf(base, rule.name, { project: fresh.route.project, conversation, rule }, now);
-  const ruling = judge(candidate, { ...situation, found: { event, previous, coolsDownAt, forced } }, now);
+  const ruling = judge(candidate, { found: { event, previous, coolsDownAt, forced }, ...situation }, now);
 
   const obstacle = ruling.type === "drop" ? undefined : obstacleTo(fresh.outlet, conversation);
   if (obstacle) {
@@ -92,7 +90,7 @@ function decideOne(base: Base, unit: Unit, check: Checked, fresh: Candidate): Ef
     if (type === "hold" && !stands) transition(base, candidate, conversation ? "queued" : "held");
     else if (stands || (gate === "cooldown" && waiting && wordsOf(waiting) !== wordsOf(fresh))) refresh();
     if (gate === "dismissed" && previous?.outlet === "message") noteUnheeded(base, unit, previous);
-    return { ...(type === "hold" && { stored: true }), ...(gate === "safe_moment" && { awaitsTurnEnd: true }) };
+    return type === "hold" ? { stored: true, ...(gate === "safe_moment" && { awaitsTurnEnd: true }) } : {};
   }
 
   if (candidate.outlet === "inbox") announce(base, candidate, forced ? "asked for" : ruling, note);
@@ -115,8 +113,8 @@ function succeed(previous: Nudge, fresh: Candidate): Candidate {
   const progress =
     previous.outlet === "inbox" ? { announced: previous.announced } : { heldBecause: previous.heldBecause };
   if (previous.evidence === fresh.evidence)
-    return { ...fresh, ...progress, id: previous.id, createdAt: previous.createdAt };
-  return policyOf(fresh).stands && fresh.outlet === "inbox" ? { ...fresh, ...progress } : fresh;
+    return { id: previous.id, ...progress, ...fresh, createdAt: previous.createdAt };
+  return policyOf(fresh).stands && fresh.outlet === "inbox" ? { ...progress, ...fresh } : fresh;
 }
 
 /** A continuation that changed nothing is not repeated, so the person hears of it, once. */

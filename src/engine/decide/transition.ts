@@ -40,7 +40,7 @@ export function transition<Kind extends Candidate>(
     return nudge as Nudge<Kind>;
   }
   const isSettled = status === "dismissed" || status === "delivered";
-  return store.nudges.put({ ...nudge, status, ...(isSettled && { ...WORDLESS, updatedAt: clock.now() }) });
+  return store.nudges.put(Object.assign({}, nudge, { status }, isSettled && { ...WORDLESS, updatedAt: clock.now() }));
 }
 
 /** Records a decision about a nudge, for `why`. */

@@ -2,7 +2,7 @@ import type { EventDraft, Route } from "../../core/event.ts";
 import type { Grant } from "../../core/grant.ts";
 import { overlaid, type Rows, type RowWrites, type Table } from "../../core/table.ts";
 import type { StoredJob } from "../../store/jobs.ts";
-import type { TableRows } from "../../store/rows.ts";
+import { keyOf, type TableRows } from "../../store/rows.ts";
 
 export interface Withdrawal extends Route {
   rule: string;
@@ -29,7 +29,7 @@ export class Changes {
   readonly grants: [conversation: string, grant: Grant][] = [];
 
   rows<Row>(stored: TableRows, table: Table<Row>, partition: string): Rows<Row> {
-    const key = JSON.stringify([table.name, partition]);
+    const key = keyOf(table.name, partition);
     const own: Partition = this.tables.get(key) ?? { table, partition, writes: new Map(), read: new Set(), stale: [] };
     this.tables.set(key, own);
     const get = (id: string): Row | undefined => {

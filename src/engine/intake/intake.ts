@@ -45,7 +45,7 @@ export class Intake implements Unit {
       const before = this.recorded.length;
       const isKept = contained(this.#base, feature, `a listener on ${event.kind}`, () => {
         listener.handle(context, event);
-        if (context.changes) store.db.atomically(() => this.save(context.changes, { ...event, depth }));
+        if (context.changes) store.db.atomically(() => this.save(context.changes, { depth, ...event }));
         return true;
       });
       if (!isKept) this.recorded.length = before;
@@ -57,7 +57,7 @@ export class Intake implements Unit {
     if (!changes) return;
     const { store, bulletins, unsaved } = this.#base;
     for (const { table, partition, writes } of changes.tables.values()) {
-      for (const [id, json] of writes) store.rows.put(table, partition, id, json && JSON.parse(json), this.now);
+      for (const [id, json] of writes) store.rows.putJson(table, partition, id, json, this.now);
     }
     for (const other of unsaved) {
       other.changes?.noteSaved(changes);

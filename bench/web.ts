@@ -12,7 +12,7 @@ const RULE = `export default { on: "bell.rang", cooldown: "0s", priority: "low",
     key: data.name + place, text: data.name + " has work that nobody has looked at for some time." })) };`;
 
 function compressedKilobytes(): number {
-  const files = readdirSync(packagePath("dist", "web")).filter((file) => file !== "listener.js");
+  const files = readdirSync(packagePath("dist", "web"));
   return files.reduce((sum, file) => sum + gzipSync(readFileSync(packagePath("dist", "web", file))).length, 0) / 1024;
 }
 

@@ -1,6 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
@@ -22,7 +24,20 @@ const banner = {
   js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
 };
 
-const PRECOMPILED = { everyday: "src/cli/everyday.ts", statusline: "src/cli/commands/statusline.ts" };
+/** For bin/precompiled.js, which calls this function. */
+const precompiled = {
+  ...shared,
+  outdir: "dist/precompiled",
+  format: "cjs",
+  banner: { js: '(function (require, module, __dirname, __filename) { "use strict";' },
+  footer: { js: "})" },
+  minifyWhitespace: true,
+  lineLimit: 200,
+  supported: { "dynamic-import": false },
+  define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
+};
+
+const COMMANDS = { everyday: "src/cli/everyday.ts", statusline: "src/cli/commands/statusline.ts" };
 
 /** Loading these takes longer than an everyday command, and few need them. Each export loads its module when read. */
 const onFirstUse = {
@@ -46,26 +61,10 @@ await Promise.all([
     chunkNames: "cli/[name]-[hash]",
     entryPoints: { cli: "src/cli/main.ts" },
   }),
-  build({
-    ...shared,
-    format: "cjs",
-    // bin/tactful.js calls this function.
-    banner: { js: '(function (require, module, __dirname) { "use strict";' },
-    footer: { js: "})" },
-    minifyWhitespace: true,
-    lineLimit: 200,
-    define: { "import.meta.dirname": "__dirname" },
-    plugins: [onFirstUse],
-    entryPoints: PRECOMPILED,
-  }),
+  build({ ...precompiled, plugins: [onFirstUse], entryPoints: COMMANDS }),
   // One file each, so that an upgrade takes nothing from under a running daemon.
-  build({
-    ...shared,
-    banner,
-    minifyWhitespace: true,
-    lineLimit: 200,
-    entryPoints: { daemon: "src/daemon/main.ts", worker: "src/rules/worker/main.ts" },
-  }),
+  build({ ...precompiled, entryPoints: { daemon: "src/daemon/main.ts" } }),
+  build({ ...shared, banner, entryPoints: { worker: "src/rules/worker/main.ts" } }),
   build({
     ...shared,
     packages: "external",
@@ -79,7 +78,7 @@ await Promise.all([
     },
   }),
   // The daemon reads the listener only when the page is asked for.
-  build({ ...shared, banner, entryPoints: { "web/listener": "src/web/listener/index.ts" } }),
+  build({ ...precompiled, entryPoints: { listener: "src/web/listener/index.ts" } }),
   build({
     outdir: "dist/web",
     bundle: true,
@@ -103,18 +102,31 @@ await Promise.all([
     },
   }),
 ]);
-for (const name of Object.keys(PRECOMPILED)) {
+for (const name of [...Object.keys(COMMANDS), "listener"]) {
   // Every function is compiled now. V8 takes a cache only if it was saved under the usual flags.
   setFlagsFromString("--no-lazy");
-  const script = new Script(readFileSync(`dist/${name}.js`, "utf8"));
+  const script = new Script(readFileSync(`dist/precompiled/${name}.js`, "utf8"));
   setFlagsFromString("--lazy");
-  writeFileSync(`dist/${name}.js.cache`, script.createCachedData());
+  writeFileSync(`dist/precompiled/${name}.js.cache`, script.createCachedData());
 }
+writeFileSync("dist/daemon.js", `${banner.js}\nrequire("../bin/precompiled.js").load("daemon");\n`);
 execFileSync("tsc", ["--project", "tsconfig.build.json"], { stdio: "inherit" });
 // By this, lua/tactful/version.lua knows a daemon of its own version.
 const luaDigests = readdirSync("lua", { recursive: true })
   .filter((file) => file.endsWith(".lua"))
   .map((file) => hash("sha256", readFileSync(`lua/${file}`, "utf8").replaceAll("\r", "")));
 writeFileSync("dist/plugin-digest", hash("sha256", luaDigests.sort().join("")));
+rehearseDaemon();
 // Written last: a running daemon restarts when this changes.
 writeFileSync("dist/build", String(Date.now()));
+
+function rehearseDaemon() {
+  const [home, cache] = [mkdtempSync(join(tmpdir(), "tactful-build-")), resolve("dist/precompiled/daemon.js.cache")];
+  const options = { cwd: join(home, "project"), env: { HOME: home, TACTFUL_HOME: home, PATH: process.env.PATH } };
+  mkdirSync(options.cwd);
+  writeFileSync(cache, "");
+  spawnSync("git", ["init"], options);
+  const args = ["--max-semi-space-size=4", resolve("scripts/rehearse-daemon.js"), cache, resolve("bin/tactful.js")];
+  spawnSync(process.execPath, args, { ...options, timeout: 60_000 });
+  rmSync(home, { recursive: true });
+}

@@ -86,7 +86,7 @@ async function run(unlock: () => void): Promise<void> {
   log(`Started as ${process.pid}.`);
 }
 
-try {
+async function main(): Promise<void> {
   process.umask(0o077);
   preparePrivateFolders(paths);
   const unlock = tryLock(paths.lock, LOCK_WAIT);
@@ -95,7 +95,9 @@ try {
   else if (unlock) await run(unlock);
   else if (isManaged) throw new Error("Another Tactful daemon is running. Run `tactful daemon stop` first.");
   tellLauncher(LAUNCHED);
-} catch (error) {
+}
+
+export const started: Promise<void> = main().catch((error) => {
   tellLauncher(messageOf(error));
   process.exit(1);
-}
+});

@@ -13,6 +13,12 @@ export function packagePath(...segments: string[]): string {
   return join(ROOT, ...segments);
 }
 
+/** Runs one of the build's precompiled bundles, and returns its exports. */
+export function loadBundle<Exports>(name: string): Exports {
+  const loader = packagePath("bin", "precompiled.js");
+  return process.getBuiltinModule("node:module").createRequire(loader)(loader).load(name);
+}
+
 /** The argv that runs this installation's command line, whatever is on the PATH. */
 export function selfCommand(...args: string[]): [string, ...string[]] {
   return [process.execPath, packagePath("bin", "tactful.js"), ...args];

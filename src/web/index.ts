@@ -1,11 +1,10 @@
-import { pathToFileURL } from "node:url";
 import type { AlertHead, Channel } from "../core/channel.ts";
 import type { Clock } from "../core/clock.ts";
 import { messageOf, Refusal } from "../core/errors.ts";
 import { type SettingsSource, valuesOf } from "../core/settings.ts";
 import { defineTable } from "../core/table.ts";
 import type { Store } from "../store/index.ts";
-import { packagePath } from "../system/self.ts";
+import { loadBundle } from "../system/self.ts";
 import type { Backend, Listener } from "./backend.ts";
 import { type Browser, Browsers, LINK_LIFETIME } from "./browsers.ts";
 import { pathOfAlert } from "./protocol.ts";
@@ -109,8 +108,7 @@ export class Web {
     if (this.#listener?.port === port) return this.#listener;
     const [backend, { browsers }] = [this.#backend, this];
     if (!backend) throw new Error("The page has no daemon to show.");
-    const bundle = pathToFileURL(packagePath("dist", "web", "listener.js")).href;
-    const { listen }: typeof import("./listener/index.ts") = await import(bundle);
+    const { listen } = loadBundle<typeof import("./listener/index.ts")>("listener");
     const opened = await listen({ port, backend, browsers, publicOrigin: () => this.#publicOrigin() }).catch(
       (error) => {
         const cause = error.code === "EADDRINUSE" ? "another program has it" : messageOf(error);

@@ -1,10 +1,9 @@
 import { rmSync } from "node:fs";
-import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import type { DaemonStatus } from "../../client/lifecycle.ts";
 import { printable } from "../../core/text.ts";
 import { resolvePaths } from "../../system/paths.ts";
-import { packagePath } from "../../system/self.ts";
+import { loadBundle } from "../../system/self.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, say, show } from "../output.ts";
 
@@ -19,7 +18,7 @@ export function registerDaemon(program: Command): void {
     .action(async (options: JsonOption & { foreground?: boolean }) => {
       if (options.foreground) {
         rmSync(resolvePaths().stopped, { force: true });
-        await import(pathToFileURL(packagePath("dist", "daemon.js")).href);
+        loadBundle("daemon");
         return;
       }
       await call("status", {});

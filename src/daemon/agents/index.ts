@@ -1,4 +1,3 @@
-import type { Hono } from "hono";
 import { messageOf } from "../../core/errors.ts";
 import type { Diagnosis } from "../../core/feature.ts";
 import { diagnoseInstallations } from "../../hosts/install/diagnose.ts";
@@ -6,12 +5,13 @@ import { readReceipts } from "../../hosts/install/receipts.ts";
 import { refreshInstallation } from "../../hosts/install/refresh.ts";
 import type { Call } from "../commands/command.ts";
 import type { Daemon } from "../daemon.ts";
+import type { Router } from "../router.ts";
 import { AgentRoutes } from "./routes.ts";
 
 /** Adds the routes that adapters use, and returns the way to end what they hold open. */
-export function mountAgents(app: Hono, daemon: Daemon): () => void {
+export function mountAgents(router: Router, daemon: Daemon): () => void {
   const routes = new AgentRoutes(daemon);
-  routes.mount(app);
+  routes.mount(router);
   refreshInstallations(daemon);
   return () => routes.close();
 }

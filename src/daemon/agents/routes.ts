@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Hono } from "hono";
 import type { z } from "zod";
 import type { ToolResult, ToolSpec } from "../../core/agent.ts";
 import { type AgentReply, type AgentReport, conversationId, heldCallOf } from "../../core/agent.ts";
@@ -16,8 +15,9 @@ import { findHost, hostNamed, hosts } from "../../hosts/index.ts";
 import { HELD_BEAT_MS, HELD_STATUS, PATIENCE_MS, STILL_HELD, type ToolCall } from "../../hosts/link.ts";
 import { ownTool, tmuxPane } from "../../hosts/signals.ts";
 import type { Daemon } from "../daemon.ts";
+import type { Exchange } from "../exchange.ts";
+import type { Router } from "../router.ts";
 import { AnnouncedCalls } from "./announced-calls.ts";
-import { Exchange } from "./exchange.ts";
 import { GuardRoutes } from "./guards/routes.ts";
 import { hookReport } from "./hook-report.ts";
 import { IdleDelivery } from "./idle.ts";
@@ -51,25 +51,25 @@ export class AgentRoutes {
     this.#interrupts = new Interrupts(daemon.engine, daemon.log);
   }
 
-  mount(app: Hono): void {
+  mount(router: Router): void {
     const route = <Input>(
       name: string,
       schema: z.ZodType<Input>,
       answer: (input: Input, exchange: Exchange) => unknown,
     ) =>
-      app.post(`/agents/${name}`, async (context) => {
-        const input = validate(schema, await context.req.json());
-        return context.json((await answer(input, new Exchange(context))) ?? {});
+      router.post(`/agents/${name}`, async (exchange) => {
+        const input = validate(schema, JSON.parse(exchange.body));
+        return exchange.sendJson((await answer(input, exchange)) ?? {});
       });
-    app.post("/agents/report", async (context) => {
-      const { missed, report, deadline } = validate(reportRequest, await context.req.json());
+    router.post("/agents/report", async (exchange) => {
+      const { missed, report, deadline } = validate(reportRequest, JSON.parse(exchange.body));
       try {
         for (const late of missed) await this.#daemon.arrivals.report(late);
-        return context.json(report ? await this.#report(report, deadline, new Exchange(context)) : {});
+        return exchange.sendJson(report ? await this.#report(report, deadline, exchange) : {});
       } catch (error) {
         // Unlike a report that cannot be read, one that could not be saved is worth sending again.
         this.#daemon.log(`A report was not recorded: ${messageOf(error)}`);
-        return context.json({ error: messageOf(error) }, 500);
+        return exchange.sendJson({ error: messageOf(error) }, 500);
       }
     });
     route("next", nextRequest, ({ conversation }, exchange) => this.#next(conversation, exchange));
@@ -83,30 +83,30 @@ export class AgentRoutes {
     route("tools", toolsRequest, () => this.#tools());
     route("call", callRequest, (call) => this.#call(call));
 
-    app.post("/hooks/:host", async (context) => {
-      const name = context.req.param("host");
+    router.post("/hooks/:host", async (exchange) => {
+      const name = exchange.params.host ?? "";
       const host = findHost(name);
-      const request = { ...readHookRequest(await context.req.text()), sender: context.req.query("sender") };
+      const request = { ...readHookRequest(exchange.body), sender: exchange.query("sender") };
       const known = hosts.map((one) => one.name);
-      if (!host) return context.text(unknownWord("host", name, known), 404);
-      const answer = await this.#hook(host, request, new Exchange(context));
-      return context.text(answer, answer === STILL_HELD ? HELD_STATUS : 200);
+      if (!host) return exchange.sendText(unknownWord("host", name, known), 404);
+      const answer = await this.#hook(host, request, exchange);
+      return exchange.sendText(answer, answer === STILL_HELD ? HELD_STATUS : 200);
     });
-    app.post("/hooks/:host/held", async (context) => {
-      const host = hostNamed(context.req.param("host"));
-      const request = { ...readHookRequest(await context.req.text()), sender: context.req.query("sender") };
+    router.post("/hooks/:host/held", async (exchange) => {
+      const host = hostNamed(exchange.params.host ?? "");
+      const request = { ...readHookRequest(exchange.body), sender: exchange.query("sender") };
       const payload = fields(JSON.parse(request.payload));
       const report = hookReport(host, payload, request);
       // A hook asks here after any failure, so this may be a report that was never recorded.
       const isRecorded =
         report?.id && this.#daemon.engine.agents.get(conversationId(report))?.reports?.includes(report.id);
       const mayBeHeld = report?.signal.type === "tool.finished" || (isRecorded && report.signal.type === "stop");
-      if (!host.hooks || !report || !mayBeHeld) return context.notFound();
-      const reply = await this.#afterHold(conversationId(report), heldCallOf(report), new Exchange(context));
-      if (reply.held) return context.text(STILL_HELD);
-      return context.text(host.hooks.write(payload, report.signal, this.#guards.withWarning(report, reply)));
+      if (!host.hooks || !report || !mayBeHeld) return exchange.sendText("", 404);
+      const reply = await this.#afterHold(conversationId(report), heldCallOf(report), exchange);
+      if (reply.held) return exchange.sendText(STILL_HELD);
+      return exchange.sendText(host.hooks.write(payload, report.signal, this.#guards.withWarning(report, reply)));
     });
-    this.#guards.mount(app);
+    this.#guards.mount(router);
     this.#tools();
   }
 
@@ -145,7 +145,7 @@ export class AgentRoutes {
   }
 
   async #report(report: AgentReport, deadline: number | undefined, exchange: Exchange): Promise<AgentReply> {
-    const reply = await this.#daemon.arrivals.report(report, { deadline, signal: exchange.hangUp().signal });
+    const reply = await this.#daemon.arrivals.report(report, { deadline, hasHungUp: () => exchange.hasHungUp });
     this.#settle(reply, exchange, { isContext: report.signal.type !== "stop" });
     this.#noteHeard(report.host);
     return reply;
@@ -153,11 +153,10 @@ export class AgentRoutes {
 
   async #afterHold(conversation: string, call: string | undefined, exchange: Exchange): Promise<AgentReply> {
     const { engine, arrivals } = this.#daemon;
-    const { signal } = exchange.hangUp();
     await engine.agents.whileHeld(conversation, call, HELD_BEAT_MS);
     // An Esc that waits in the spool goes first.
     await arrivals.catchUp(conversation);
-    const reply = signal.aborted ? {} : await engine.agents.takeHeld(conversation, call);
+    const reply = exchange.hasHungUp ? {} : await engine.agents.takeHeld(conversation, call);
     this.#settle(reply, exchange, { isContext: call !== undefined });
     return reply;
   }

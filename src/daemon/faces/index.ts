@@ -1,6 +1,3 @@
-import type { HttpBindings } from "@hono/node-server";
-import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import type { Hono } from "hono";
 import * as z from "zod";
 import { type AgentAccess, admit } from "../../core/caller.ts";
 import { MINUTE } from "../../core/duration.ts";
@@ -10,6 +7,7 @@ import { createGit } from "../../git/index.ts";
 import { CATCH_UP } from "../commands/command.ts";
 import type { Daemon } from "../daemon.ts";
 import { CALLER_HEADER } from "../protocol.ts";
+import type { Router } from "../router.ts";
 import { Face } from "./face.ts";
 import { Faces } from "./faces.ts";
 import { answer, opening, prompt, update } from "./protocol.ts";
@@ -18,26 +16,22 @@ import { answer, opening, prompt, update } from "./protocol.ts";
 const LONGEST_GIT = 10 * MINUTE;
 
 /** Adds the routes of editors and panels, takes nudges to the person, and returns the way to stop. */
-export function mountFaces(app: Hono, daemon: Daemon): () => void {
+export function mountFaces(router: Router, daemon: Daemon): () => void {
   const faces = new Faces(daemon);
   const { editors, lua } = faces;
 
-  app.post("/v1/faces", async (context) => {
-    const given = validate(opening, await context.req.json());
-    const caller = await daemon.callers.of(
-      context.req.header(CALLER_HEADER),
-      daemon.machine.projectOf(given.profile.cwd),
-    );
-    const { outgoing } = context.env as HttpBindings;
-    if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
-    const face = new Face({ ...given, caller }, outgoing.writeHead(200, { "content-type": "application/x-ndjson" }));
-    outgoing.on("close", () => faces.leave(face));
+  router.post("/v1/faces", async (exchange) => {
+    const given = validate(opening, JSON.parse(exchange.body));
+    const caller = await daemon.callers.of(exchange.header(CALLER_HEADER), daemon.machine.projectOf(given.profile.cwd));
+    const { response } = exchange;
+    if (response.destroyed) return;
+    const face = new Face({ ...given, caller }, response.writeHead(200, { "content-type": "application/x-ndjson" }));
+    response.on("close", () => faces.leave(face));
     faces.join(face);
     await faces.update(face, given).catch((error) => {
       daemon.log(`A face could not open: ${messageOf(error)}`);
       faces.leave(face);
     });
-    return RESPONSE_ALREADY_SENT;
   });
 
   const route = <Input extends z.ZodType>(
@@ -46,12 +40,12 @@ export function mountFaces(app: Hono, daemon: Daemon): () => void {
     run: (face: Face, given: z.output<Input>) => unknown,
     access: AgentAccess = {},
   ): void => {
-    app.post(`/v1/faces/:id/${name}`, async (context) => {
-      const given = validate(input, await context.req.json());
-      const face = faces.roster.get(context.req.param("id") ?? "");
+    router.post(`/v1/faces/:id/${name}`, async (exchange) => {
+      const given = validate(input, JSON.parse(exchange.body));
+      const face = faces.roster.get(exchange.params.id ?? "");
       if (!face) throw new Refusal("This editor is not connected.");
       admit(face.caller, access);
-      return context.json({ result: (await run(face, given)) ?? null });
+      return exchange.sendJson({ result: (await run(face, given)) ?? null });
     });
   };
   route("update", update, (face, given) => faces.update(face, given), { openToAgents: "as themselves" });

@@ -18,8 +18,7 @@ import { confirm, release, settle } from "./receipts.ts";
 export interface ReportOptions {
   /** When the host stops listening. A report that is served later is recorded, and hands nothing over. */
   deadline?: number;
-  /** Aborted when the host has hung up. */
-  signal?: AbortSignal;
+  hasHungUp?(): boolean;
 }
 
 /** A conversation whose process is unknown counts as ended after this much silence. */
@@ -45,7 +44,7 @@ export class Agents {
   }
 
   /** Resolves once the report, and whatever the reply hands over, is on disk. */
-  report(report: AgentReport, { deadline = Infinity, signal }: ReportOptions = {}): Promise<AgentReply> {
+  report(report: AgentReport, { deadline = Infinity, hasHungUp }: ReportOptions = {}): Promise<AgentReply> {
     const { store, clock } = this.#base;
     const reply = store.db.durably(async () => {
       const waitUntil = Math.min(clock.now() + LONGEST_WAIT_FOR_RULES, deadline);
@@ -68,7 +67,7 @@ export class Agents {
         if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
       }
       if (!hold.isEmpty) await atMost(Math.min(holdUntil, answerBy) - clock.now(), hold.settled(), clock);
-      const isTooLate = clock.now() > deadline || signal?.aborted;
+      const isTooLate = clock.now() > deadline || hasHungUp?.();
       if (!isTooLate && !hold.isEmpty && answerBy < holdUntil) {
         this.#feedback.keepHolding(id, heldCallOf(report), hold, holdUntil - clock.now());
         return { held: true } as const;

@@ -1,5 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import type { Context, Hono } from "hono";
 import { type AgentReply, type AgentReport, conversationId } from "../../../core/agent.ts";
 import { digest } from "../../../core/digest.ts";
 import type { GuardReply, GuardRequest } from "../../../core/guard.ts";
@@ -10,7 +9,8 @@ import { readHookRequest } from "../../../hosts/hook-request.ts";
 import { hostNamed } from "../../../hosts/index.ts";
 import { HELD_STATUS, STILL_HELD } from "../../../hosts/link.ts";
 import type { Daemon } from "../../daemon.ts";
-import { Exchange } from "../exchange.ts";
+import type { Exchange } from "../../exchange.ts";
+import type { Router } from "../../router.ts";
 import { guardRequest } from "../schemas.ts";
 import { GuardFileKeeper } from "./file-keeper.ts";
 import { SlowAnswers } from "./slow-answers.ts";
@@ -30,37 +30,22 @@ export class GuardRoutes {
     this.#files = new GuardFileKeeper(daemon);
   }
 
-  mount(app: Hono): void {
+  mount(router: Router): void {
     this.#files.start();
-    app.post("/agents/guard", async (context) => {
-      const { id, canAsk, isUnattended, deadline, ...request } = validate(guardRequest, await context.req.json());
+    router.post("/agents/guard", async (exchange) => {
+      const { id, canAsk, isUnattended, deadline, ...request } = validate(guardRequest, JSON.parse(exchange.body));
       // The adapter has had its verdict elsewhere.
-      if (Date.now() > deadline) return context.json({ error: "It is too late." }, 408);
+      if (Date.now() > deadline) return exchange.sendJson({ error: "It is too late." }, 408);
       const asker = isUnattended ? undefined : () => canAsk;
       if (!this.#verdicts.has(id)) this.#verdicts.begin(id, this.#judge(request, asker));
-      return context.json((await this.#verdicts.collect(id, GUARD_BEAT_MS)) ?? { held: true });
+      return exchange.sendJson((await this.#verdicts.collect(id, GUARD_BEAT_MS)) ?? { held: true });
     });
-    app.on("POST", ["/hooks/:host/guard", "/hooks/:host/guard/unattended"], async (context) => {
-      const { hooks } = hostNamed(context.req.param("host") ?? "");
-      const { pid, payload: written } = readHookRequest(await context.req.text());
-      const payload = fields(JSON.parse(written));
-      const request = hooks && guardRequestIn(hooks, payload);
-      // A hook that gave up on a stuck daemon has had its verdict elsewhere. Its hang-up takes two turns to be read.
-      const { signal } = new Exchange(context).hangUp();
-      await setImmediate();
-      await setImmediate();
-      if (!hooks || !request || signal.aborted) return context.text("");
-      const asker = context.req.path.endsWith("/unattended") ? undefined : () => hooks.guard.canAsk(payload, pid);
-      const judged = this.#judge(request, asker).then((reply) => {
-        if (reply.warning && hooks.guard.warnsAfterwards) this.#keepWarning(request, reply.warning);
-        return reply;
-      });
-      this.#verdicts.begin(senderOf(context), judged);
-      const output = await this.#outputFor(context);
-      return context.text(output, output === STILL_HELD ? HELD_STATUS : 200);
-    });
-    app.post("/hooks/:host/guard/held", async (context) =>
-      this.#verdicts.has(senderOf(context)) ? context.text(await this.#outputFor(context)) : context.notFound(),
+    router.post("/hooks/:host/guard", (exchange) => this.#hook(exchange, { isAttended: true }));
+    router.post("/hooks/:host/guard/unattended", (exchange) => this.#hook(exchange, { isAttended: false }));
+    router.post("/hooks/:host/guard/held", async (exchange) =>
+      this.#verdicts.has(senderOf(exchange))
+        ? exchange.sendText(await this.#outputFor(exchange))
+        : exchange.sendText("", 404),
     );
   }
 
@@ -77,13 +62,32 @@ export class GuardRoutes {
     return kept ? { ...reply, message: [kept.warning, reply.message].filter(Boolean).join("\n") } : reply;
   }
 
+  async #hook(exchange: Exchange, { isAttended }: { isAttended: boolean }): Promise<void> {
+    const { hooks } = hostNamed(exchange.params.host ?? "");
+    const { pid, payload: written } = readHookRequest(exchange.body);
+    const payload = fields(JSON.parse(written));
+    const request = hooks && guardRequestIn(hooks, payload);
+    // A hook that gave up on a stuck daemon has had its verdict elsewhere. Its hang-up takes two turns to be read.
+    await setImmediate();
+    await setImmediate();
+    if (!hooks || !request || exchange.hasHungUp) return exchange.sendText("");
+    const asker = isAttended ? () => hooks.guard.canAsk(payload, pid) : undefined;
+    const judged = this.#judge(request, asker).then((reply) => {
+      if (reply.warning && hooks.guard.warnsAfterwards) this.#keepWarning(request, reply.warning);
+      return reply;
+    });
+    this.#verdicts.begin(senderOf(exchange), judged);
+    const output = await this.#outputFor(exchange);
+    exchange.sendText(output, output === STILL_HELD ? HELD_STATUS : 200);
+  }
+
   #keepWarning(request: GuardRequest, warning: string): void {
     this.#warnings = [{ call: callKey(request), warning }, ...this.#warnings].slice(0, MOST_WARNINGS);
   }
 
-  async #outputFor(context: Context): Promise<string> {
-    const reply = await this.#verdicts.collect(senderOf(context), GUARD_BEAT_MS);
-    return reply ? (hostNamed(context.req.param("host") ?? "").hooks?.guard.write(reply) ?? "") : STILL_HELD;
+  async #outputFor(exchange: Exchange): Promise<string> {
+    const reply = await this.#verdicts.collect(senderOf(exchange), GUARD_BEAT_MS);
+    return reply ? (hostNamed(exchange.params.host ?? "").hooks?.guard.write(reply) ?? "") : STILL_HELD;
   }
 
   /** Without `canAsk`, the agent is unattended. */
@@ -100,8 +104,8 @@ export class GuardRoutes {
   }
 }
 
-function senderOf({ req }: Context): string {
-  return `${req.param("host")} ${req.query("sender")}`;
+function senderOf(exchange: Exchange): string {
+  return `${exchange.params.host} ${exchange.query("sender")}`;
 }
 
 function callKey(request: GuardRequest): string {

@@ -3,8 +3,23 @@ import { outputOf, type RunGit, records } from "./quiet.ts";
 /** The last value of each key. Section and key names are in lower case; branch and remote names are as written. */
 export type GitConfig = ReadonlyMap<string, string>;
 
+export const LIST_CONFIG = ["config", "--list", "-z"];
+
+/** The same git, which lists its config once for a `status` and what stands next to that, as all of them need it. */
+export function listingConfigOnce(run: RunGit): RunGit {
+  let listed: ReturnType<RunGit> | undefined;
+  return (args, options) => {
+    if (args.join() !== LIST_CONFIG.join() || options?.cwd !== undefined) {
+      if (!args.includes("status")) listed = undefined;
+      return run(args, options);
+    }
+    listed ??= run(args, options);
+    return listed;
+  };
+}
+
 export async function readConfig(run: RunGit): Promise<GitConfig> {
-  const entries = records(outputOf(await run(["config", "--list", "-z"])));
+  const entries = records(outputOf(await run(LIST_CONFIG)));
   return new Map(
     entries.map((entry) => {
       const [key = "", ...lines] = entry.split("\n");

@@ -1,5 +1,5 @@
 import type { Commit, FileDiff } from "../core/git.ts";
-import { readConfig, remotesOf } from "./config.ts";
+import { type GitConfig, readConfig, remotesOf } from "./config.ts";
 import { OFFLINE, outputOf, type RunGit, records } from "./quiet.ts";
 
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
@@ -33,10 +33,10 @@ export async function oldestCommitTime(run: RunGit, selection: readonly string[]
   return lines.reduce((oldest, line) => Math.min(oldest, Number.parseInt(line, 10) * 1000), Infinity);
 }
 
-export async function findDefaultBranch(run: RunGit): Promise<string | undefined> {
-  if ((await run(["rev-parse", "--git-dir"])).code !== 0) return undefined;
+export async function findDefaultBranch(run: RunGit, config?: GitConfig): Promise<string | undefined> {
+  if (!config && (await run(["rev-parse", "--git-dir"])).code !== 0) return undefined;
   const candidates = [
-    ...remotesOf(await readConfig(run)).flatMap((remote) =>
+    ...remotesOf(config ?? (await readConfig(run))).flatMap((remote) =>
       ["HEAD", ...USUAL_DEFAULTS].map((name) => `refs/remotes/${remote}/${name}`),
     ),
     ...USUAL_DEFAULTS.map((name) => `refs/heads/${name}`),

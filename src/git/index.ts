@@ -1,5 +1,6 @@
 import type { Git } from "../core/git.ts";
 import type { Exec } from "../core/helpers.ts";
+import { listingConfigOnce } from "./config.ts";
 import { findDefaultBranch, findForkPoint, readDiff, readLog } from "./history.ts";
 import { quietGit } from "./quiet.ts";
 import { readStatus } from "./status.ts";
@@ -7,7 +8,7 @@ import { traceless } from "./traceless.ts";
 
 /** The repository in the folder where `exec` runs. */
 export function createGit(exec: Exec): Git {
-  const run = traceless(quietGit(exec));
+  const run = traceless(listingConfigOnce(quietGit(exec)));
   return {
     run,
     branch: async () => (await run(["branch", "--show-current"])).stdout.trim() || undefined,

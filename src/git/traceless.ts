@@ -1,3 +1,4 @@
+import { LIST_CONFIG } from "./config.ts";
 import { withDraft } from "./draft.ts";
 import { touchedButUnchanged } from "./filtered.ts";
 import { OFFLINE, type RunGit, records, withSettings } from "./quiet.ts";
@@ -22,7 +23,7 @@ export function traceless(run: RunGit): RunGit {
 }
 
 async function withoutFilters(run: RunGit, args: string[]): ReturnType<RunGit> {
-  const found = await run(["config", "-z", "--get-regexp", "^(filter\\.|diff\\.ignoresubmodules$)"]);
+  const found = await run(LIST_CONFIG);
   const entries = records(found.stdout);
   const filters = new Set(entries.flatMap((entry) => /^(filter\..+)\.(?:clean|process)\n/.exec(entry)?.[1] ?? []));
   const off = [...filters].flatMap((filter) =>

@@ -3,7 +3,7 @@ import { defineRule, type RuleContext } from "../../core/rule.ts";
 import { plural, printable } from "../../core/text.ts";
 import { asRemoteBranch, pushTarget, shortName } from "../../git/branches.ts";
 import { conflictingFiles } from "../../git/conflicts.ts";
-import { branchesSharing, findForkPoint } from "../../git/history.ts";
+import { branchesSharing, findDefaultBranch, findForkPoint } from "../../git/history.ts";
 import { hasLanded } from "../../git/landed.ts";
 import { withSettings } from "../../git/quiet.ts";
 import { branchHandlers, logAction, STATE_CHANGED } from "./actions.ts";
@@ -29,7 +29,7 @@ export const conflictAhead = defineRule({
     const snapshot = await branchSnapshot(context);
     if (!snapshot) return;
     const { branch, head } = snapshot.checkout;
-    const trunk = asRemoteBranch(await context.git.defaultBranch(), snapshot.config);
+    const trunk = asRemoteBranch(await findDefaultBranch(context.git.run, snapshot.config), snapshot.config);
     if (!trunk) return context.explain("no remote has a default branch");
     if (trunk.ref === `refs/heads/${branch}`) return context.explain("this is the default branch");
 

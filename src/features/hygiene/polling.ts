@@ -7,7 +7,7 @@ import type { RuleContext } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { asRemoteBranch, type RemoteBranch } from "../../git/branches.ts";
 import { type RemoteAccess, readConnection } from "../../git/connection.ts";
-import { resolveCommit } from "../../git/history.ts";
+import { findDefaultBranch, resolveCommit } from "../../git/history.ts";
 import { type RunGit, withSettings } from "../../git/quiet.ts";
 import { askRemote, borrowing, type RemoteFailure } from "../../git/remote.ts";
 import { withDownload } from "./downloads.ts";
@@ -98,7 +98,9 @@ async function pollIfDue(
   last?: Poll,
 ): Promise<Poll | undefined> {
   const { git, now } = context;
-  const trunk = context.isEnabled("conflict_ahead") && asRemoteBranch(await git.defaultBranch(), snapshot.config);
+  const trunk =
+    context.isEnabled("conflict_ahead") &&
+    asRemoteBranch(await findDefaultBranch(git.run, snapshot.config), snapshot.config);
   const wanted = [...snapshot.checkouts.map(({ upstream }) => upstream), trunk || undefined];
   const branches = wanted.flatMap((branch) => (branch?.remote === remote ? branch : []));
   const connection = await readConnection(git.run, snapshot.config);

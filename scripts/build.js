@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
@@ -43,11 +44,26 @@ const COMMANDS = { everyday: "src/cli/everyday.ts", statusline: "src/cli/command
 const onFirstUse = {
   name: "on-first-use",
   setup(plugin) {
-    const filter = /^node:(child_process|crypto|os|readline\/promises|stream\/consumers|timers\/promises)$/;
+    const filter = /^node:(child_process|crypto|module|os|readline|(fs|readline|timers)\/promises|stream\/consumers)$/;
     plugin.onResolve({ filter }, ({ path }) => ({ path, namespace: "on-first-use" }));
     plugin.onLoad({ filter, namespace: "on-first-use" }, ({ path }) => ({
       contents: `for (const name of ${JSON.stringify(Object.keys(process.getBuiltinModule(path)))})
         Object.defineProperty(exports, name, { get: () => process.getBuiltinModule("${path}")[name] });`,
+    }));
+  },
+};
+
+/** These have one function, and large tables that most runs never need. Each is loaded when that is first called. */
+const onFirstCall = {
+  name: "on-first-call",
+  setup(plugin) {
+    const filter = /^(markdown-it|string-width|wrap-ansi)$/;
+    plugin.onResolve({ filter }, ({ path, namespace }) =>
+      namespace === "file" ? { path, namespace: "on-first-call" } : undefined,
+    );
+    plugin.onLoad({ filter, namespace: "on-first-call" }, ({ path }) => ({
+      contents: `export default (...args) => require(${JSON.stringify(fileURLToPath(import.meta.resolve(path)))}).default(...args);`,
+      resolveDir: ".",
     }));
   },
 };
@@ -61,9 +77,9 @@ await Promise.all([
     chunkNames: "cli/[name]-[hash]",
     entryPoints: { cli: "src/cli/main.ts" },
   }),
-  build({ ...precompiled, plugins: [onFirstUse], entryPoints: COMMANDS }),
+  build({ ...precompiled, plugins: [onFirstUse, onFirstCall], entryPoints: COMMANDS }),
   // One file each, so that an upgrade takes nothing from under a running daemon.
-  build({ ...precompiled, entryPoints: { daemon: "src/daemon/main.ts" } }),
+  build({ ...precompiled, plugins: [onFirstUse, onFirstCall], entryPoints: { daemon: "src/daemon/main.ts" } }),
   build({ ...shared, banner, entryPoints: { worker: "src/rules/worker/main.ts" } }),
   build({
     ...shared,
@@ -109,7 +125,10 @@ for (const name of [...Object.keys(COMMANDS), "listener"]) {
   setFlagsFromString("--lazy");
   writeFileSync(`dist/precompiled/${name}.js.cache`, script.createCachedData());
 }
-writeFileSync("dist/daemon.js", `${banner.js}\nrequire("../bin/precompiled.js").load("daemon");\n`);
+// A folder, so that the daemon starts as CommonJS: the loader of ES modules would add a tenth to its start.
+mkdirSync("dist/daemon.js");
+writeFileSync("dist/daemon.js/package.json", '{ "type": "commonjs" }\n');
+writeFileSync("dist/daemon.js/index.js", 'require("../../bin/precompiled.js").load("daemon");\n');
 execFileSync("tsc", ["--project", "tsconfig.build.json"], { stdio: "inherit" });
 // By this, lua/tactful/version.lua knows a daemon of its own version.
 const luaDigests = readdirSync("lua", { recursive: true })

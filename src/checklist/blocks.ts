@@ -1,4 +1,5 @@
 import markdownIt, { type StateBlock, type Token } from "markdown-it";
+import { once } from "../core/once.ts";
 
 export interface Blocks {
   /** The source, split at line endings. Tokens' `map` indexes it. */
@@ -15,15 +16,18 @@ const BATCH = 256;
 const LINE_ENDING = /\r\n?|\n/;
 const MAX_LAZY_LINES = 32;
 
-// Gitea finds tables inside finished paragraphs, so a table never changes where a list starts or ends.
-const parser = markdownIt({ html: true, maxNesting: 200 }).disable("table");
-const interrupting = { alt: ["paragraph", "reference", "blockquote"] };
-parser.block.ruler.before("code", "drain", drainFinished);
-parser.block.ruler.before("fence", "front_matter", frontMatter);
-parser.block.ruler.before("fence", "math", mathBlock, interrupting);
-parser.block.ruler.before("blockquote", "lazy_limit", endLongLazyQuote, { alt: ["blockquote"] });
-parser.block.ruler.before("reference", "footnote", footnote, interrupting);
-parser.block.ruler.before("reference", "definition", definition, interrupting);
+const blockParser = once(() => {
+  // Gitea finds tables inside finished paragraphs, so a table never changes where a list starts or ends.
+  const parser = markdownIt({ html: true, maxNesting: 200 }).disable("table");
+  const interrupting = { alt: ["paragraph", "reference", "blockquote"] };
+  parser.block.ruler.before("code", "drain", drainFinished);
+  parser.block.ruler.before("fence", "front_matter", frontMatter);
+  parser.block.ruler.before("fence", "math", mathBlock, interrupting);
+  parser.block.ruler.before("blockquote", "lazy_limit", endLongLazyQuote, { alt: ["blockquote"] });
+  parser.block.ruler.before("reference", "footnote", footnote, interrupting);
+  parser.block.ruler.before("reference", "definition", definition, interrupting);
+  return parser;
+});
 
 /** Splits Markdown into blocks as Gitea does: CommonMark plus front matter, math, footnotes and definition lists. */
 export function parseBlocks(markdown: string): Blocks {
@@ -40,6 +44,7 @@ export function linesOf(markdown: string): string[] {
 /** Visits the tokens of `parseBlocks` while parsing. Keeping them all would cost a long list more than parsing it. */
 export function walkBlocks(lines: string[], visit: Visitor): void {
   const tokens: Token[] = [];
+  const parser = blockParser();
   parser.block.parse(lines.join("\n"), parser, { visit }, tokens);
   drain(tokens, tokens.length, visit);
 }

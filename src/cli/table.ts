@@ -1,17 +1,15 @@
 import { stripVTControlCharacters } from "node:util";
+import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
 
 const GAP = "  ";
 const NARROWEST_LAST_COLUMN = 24;
 
-// The Unicode tables of these two libraries take longer to load than a command takes, and most cells need neither.
+// The Unicode tables take longer to load than a command takes, and most cells need none.
 function widthOf(cell: string): number {
   const bare = stripVTControlCharacters(cell);
   if (/^[ -~·…]*$/.test(bare)) return bare.length;
-  return (require("string-width") as typeof import("string-width")).default(cell);
-}
-
-function wrap(cell: string, width: number): string {
-  return (require("wrap-ansi") as typeof import("wrap-ansi")).default(cell, width, { hard: true });
+  return stringWidth(cell);
 }
 
 /** Aligns cells that are already printable. In a terminal the last column wraps under itself. */
@@ -27,7 +25,7 @@ export function table(rows: readonly (readonly string[])[]): string[] {
     const lead = row.slice(0, -1).map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell)) + GAP);
     const last = row.at(-1) ?? "";
     const wraps = room >= NARROWEST_LAST_COLUMN && room !== Infinity && widthOf(last) > room;
-    const [first = "", ...others] = (wraps ? wrap(last, room) : last).split("\n");
+    const [first = "", ...others] = (wraps ? wrapAnsi(last, room, { hard: true }) : last).split("\n");
     return [(lead.join("") + first).trimEnd(), ...others.map((line) => " ".repeat(indent) + line)];
   });
 }

@@ -3,6 +3,7 @@ import { BadCondition, type Condition, compileCondition } from "../conditions/in
 import type { Conditions } from "../core/conditions.ts";
 import { unknownWord } from "../core/errors.ts";
 import { CORE_EVENT_KINDS } from "../core/event.ts";
+import { once } from "../core/once.ts";
 import { InvalidValue } from "../core/validation.ts";
 import { LIBRARIES } from "./local.ts";
 
@@ -87,4 +88,16 @@ export function conditionFor(written: Condition["written"], kinds: readonly stri
   } catch (error) {
     throw error instanceof BadCondition ? new InvalidValue(error) : error;
   }
+}
+
+/** For built-in rules, which are known to be sound. Most of theirs are never needed, and would slow each start. */
+export function conditionOnFirstUse(fields: Condition["written"], kinds: readonly string[]): Condition {
+  const compiled = once(() => conditionFor(fields, kinds));
+  return {
+    written: { if: fields.if, unless: fields.unless },
+    get required() {
+      return compiled().required;
+    },
+    judge: (facts) => compiled().judge(facts),
+  };
 }

@@ -9,7 +9,7 @@ import type { PolicyName } from "../core/policy.ts";
 import { type RuleDefinition, SCOPES, type Scope } from "../core/rule.ts";
 import { duration } from "../core/settings.ts";
 import { InvalidValue, validate } from "../core/validation.ts";
-import { conditionFor, conditionsSchema } from "./conditions.ts";
+import { conditionFor, conditionOnFirstUse, conditionsSchema } from "./conditions.ts";
 
 type Code = Pick<RuleDefinition<string>, "check" | "acted"> & Required<Pick<RuleDefinition<string>, "handlers">>;
 
@@ -135,7 +135,10 @@ export function compileRule(definition: unknown, source: string): Rule {
     reachesHosts: true,
     betweenTurns: fields.between_turns,
     exactEvidence: fields.exact_evidence,
-    condition: fields.if || fields.unless ? conditionFor(fields, on ?? []) : undefined,
+    condition:
+      fields.if || fields.unless
+        ? (source === BUILT_IN ? conditionOnFirstUse : conditionFor)(fields, on ?? [])
+        : undefined,
     after: fields.after ?? 1,
     once: fields.once ?? false,
     tries: fields.tries,

@@ -1,5 +1,6 @@
 import type { Conversation } from "../core/conversation.ts";
 import type { Event } from "../core/event.ts";
+import { once } from "../core/once.ts";
 import type { ToolCall } from "../core/tool-call.ts";
 import { type Command, commandsOf } from "./commands.ts";
 import { type File, fileAt, type Surroundings } from "./paths.ts";
@@ -52,12 +53,4 @@ export function factsOf(
 
 function textIn(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
-}
-
-function once<Value>(compute: () => Value): () => Value {
-  let known: { value: Value } | undefined;
-  return () => {
-    known ??= { value: compute() };
-    return known.value;
-  };
 }

@@ -20,8 +20,12 @@ const paths = resolvePaths();
 const isManaged = process.argv.includes("--foreground");
 
 function log(message: string): void {
+  logPlainly(printableLines(maskSecrets(message)));
+}
+
+function logPlainly(line: string): void {
   try {
-    writeSync(2, `${new Date().toISOString()} ${printableLines(maskSecrets(message))}\n`);
+    writeSync(2, `${new Date().toISOString()} ${line}\n`);
   } catch {
     // On a full disk, carrying on matters more than the log.
   }
@@ -83,7 +87,7 @@ async function run(unlock: () => void): Promise<void> {
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => void leave({ reason: signal }));
   process.on("uncaughtException", (error) => log(`Unexpected: ${error?.stack ?? error}`));
   setInterval(makesWay, SELF_CHECK_INTERVAL, 0);
-  log(`Started as ${process.pid}.`);
+  logPlainly(`Started as ${process.pid}.`);
 }
 
 async function main(): Promise<void> {

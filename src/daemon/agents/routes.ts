@@ -33,6 +33,7 @@ import {
 } from "./schemas.ts";
 
 const UNKNOWN_CALLER = "Tactful cannot tell which conversation this call is from. Carry on without this tool.";
+const LEAVE_TOOLS_AFTER = 250;
 const NOTE_HEARD_EVERY = 2 * SECOND;
 
 /** What adapters, command hooks and the MCP server call. */
@@ -107,7 +108,8 @@ export class AgentRoutes {
       return exchange.sendText(host.hooks.write(payload, report.signal, this.#guards.withWarning(report, reply)));
     });
     this.#guards.mount(router);
-    this.#tools();
+    // Nobody waits for this copy of the list, so it gives way to the request that started the daemon.
+    setTimeout(() => this.#tools(), LEAVE_TOOLS_AFTER).unref();
   }
 
   close(): void {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { once } from "../../../core/once.ts";
 import { LOOPBACK } from "../../../system/proxy.ts";
 import { type Check, type PullRequest, type SubjectId, sameName, type Text } from "../model.ts";
 import { translator, verifier } from "./deliveries.ts";
@@ -210,14 +211,6 @@ class GiteaApi extends RestApi implements RepositoryApi {
       throw error;
     }
   }
-}
-
-function once<Value>(read: () => Promise<Value>): () => Promise<Value> {
-  let answer: Promise<Value> | undefined;
-  return () => {
-    answer ??= read();
-    return answer;
-  };
 }
 
 /** Forgejo sends no commit statuses. */

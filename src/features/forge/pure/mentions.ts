@@ -1,8 +1,9 @@
 import markdownIt from "markdown-it";
 import { parseBlocks } from "../../../checklist/blocks.ts";
 import { opensAlert } from "../../../checklist/parse.ts";
+import { once } from "../../../core/once.ts";
 
-const inline = markdownIt({ html: true });
+const inlineParser = once(() => markdownIt({ html: true }));
 const MENTION = /(?<![\p{Script=Latin}\p{N}_@/.=+`-])@([\w.-]+)(\/\w)?/gu;
 const HIDING_TAG = /^<(\/?)(?:code|pre|blockquote|a)[\s>]/i;
 
@@ -30,7 +31,7 @@ function proseOf(markdown: string): string {
     if ((type !== "inline" && type !== "html_block") || plainQuotes.includes(true)) continue;
     if (content.startsWith("<!--") && !content.includes("-->")) continue;
 
-    for (const piece of inline.parseInline(content, {})[0]?.children ?? []) {
+    for (const piece of inlineParser().parseInline(content, {})[0]?.children ?? []) {
       const tag = piece.type === "html_inline" ? HIDING_TAG.exec(piece.content) : null;
       if (piece.type === "link_open" || (tag && !tag[1])) hidden++;
       if (piece.type === "link_close" || tag?.[1]) hidden = Math.max(0, hidden - 1);

@@ -2,6 +2,7 @@ import type { Context } from "../../../core/context.ts";
 import { DAY } from "../../../core/duration.ts";
 import { defineListener } from "../../../core/feature.ts";
 import { onOneLine } from "../../../core/message.ts";
+import { once } from "../../../core/once.ts";
 import { defineTable } from "../../../core/table.ts";
 import { clipToTokens, estimateTokens } from "../../../core/text.ts";
 import { maskSecrets } from "../../../secrets/index.ts";
@@ -19,7 +20,7 @@ const REPLY_TOKENS = 250;
 const FEWEST_WORDS_OF_TASK = 4;
 /** Enough for a key that begins outside the excerpt to be known for one. */
 const MOST_READ = 20_000;
-const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
+const segmenter = once(() => new Intl.Segmenter(undefined, { granularity: "word" }));
 
 /** By conversation. The excerpt of a short prompt or reply is all of it, so these stay off the disk. */
 export const doings = defineTable<Doings>("agent_doings", { inMemory: true, lifetime: 7 * DAY });
@@ -35,7 +36,11 @@ export function endOf(text: string, tokens: number): string {
 }
 
 function isTask(text: string): boolean {
-  return [...WORDS.segment(text)].filter(({ isWordLike }) => isWordLike).length >= FEWEST_WORDS_OF_TASK;
+  // Scripts without spaces need the segmenter, which is slow to load.
+  const words = /^[ -~…]*$/.test(text)
+    ? text.match(/\w[\w'.]*/g)
+    : [...segmenter().segment(text)].filter(({ isWordLike }) => isWordLike);
+  return (words?.length ?? 0) >= FEWEST_WORDS_OF_TASK;
 }
 
 export function noteTask({ table }: Context, conversation: string, words: string): void {

@@ -6,7 +6,7 @@ import { policyOf } from "../../core/policy.ts";
 import type { Scope } from "../../core/rule.ts";
 import type { RuleState } from "../../store/rule-states.ts";
 import type { Base } from "../base.ts";
-import type { CheckRequest } from "./context.ts";
+import type { CheckRequest } from "./check-context.ts";
 import { type Place, placesFor } from "./places.ts";
 
 export type Match = Pick<CheckRequest, "rule" | "place" | "matched">;

@@ -6,7 +6,7 @@ import type { Candidate } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
 import { maskSecrets } from "../../secrets/index.ts";
 import type { Base } from "../base.ts";
-import type { CheckRequest } from "../checks/context.ts";
+import type { CheckRequest } from "../checks/check-context.ts";
 
 /** A finding as one of the three kinds of nudge, with all that it takes from its rule and its check. */
 export function candidateFor(base: Base, finding: CheckedFinding, check: CheckRequest, now: number): Candidate {

@@ -8,7 +8,7 @@ import { bodyOf } from "../../core/message.ts";
 import { type Candidate, type Message, type Nudge, type Order, reachesAgentLate } from "../../core/nudge.ts";
 import { policyOf } from "../../core/policy.ts";
 import type { Base, Unit } from "../base.ts";
-import type { CheckRequest } from "../checks/context.ts";
+import type { CheckRequest } from "../checks/check-context.ts";
 import { announce } from "../deliver/inbox.ts";
 import { limitTripped, wakeWithheld } from "../own-rules.ts";
 import { LONGEST_WAIT_FOR_RULES } from "../waiting.ts";

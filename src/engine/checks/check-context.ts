@@ -1,0 +1,85 @@
+import type { Rule } from "../../compile/rule.ts";
+import type { Matched } from "../../core/conditions.ts";
+import type { Event } from "../../core/event.ts";
+import type { Cause, RuleContext } from "../../core/rule.ts";
+import { clip } from "../../core/text.ts";
+import { maskSecrets } from "../../secrets/index.ts";
+import type { Base } from "../base.ts";
+import type { Withdrawal } from "../intake/changes.ts";
+import { type ContextOptions, EngineContext } from "./context.ts";
+import type { Place } from "./places.ts";
+import { OUTSIDER } from "./registry.ts";
+
+export interface CheckRequest extends Pick<ContextOptions, "round" | "byPerson" | "trigger"> {
+  rule: Rule;
+  place: Place;
+  cause: Cause;
+  event?: Event;
+  /** What met the rule's conditions, once they have been judged. */
+  matched?(): Matched;
+  /** Its event came of a tool call that has just finished. */
+  followsCall?: boolean;
+  /** When it began, if its findings are to be checked again after a wait. */
+  checkedAt?: number;
+  /** What it gave `why`, once it has run. */
+  note?: string;
+}
+
+/** The context of a rule's check or handler. */
+export class CheckContext extends EngineContext implements Omit<RuleContext, "event"> {
+  readonly rule: Rule;
+  readonly cause: Cause;
+  readonly event: Event | undefined;
+  note: string | undefined;
+  readonly #scope: string;
+  readonly #matched: CheckRequest["matched"];
+  #memory: { saved: string; live: Record<string, unknown> } | undefined;
+
+  constructor(
+    base: Base,
+    { rule, place, cause, event, matched, round, byPerson, trigger }: CheckRequest,
+    now?: number,
+  ) {
+    super(base, place.route, { author: rule.feature ?? OUTSIDER, round, byPerson, trigger, now });
+    this.rule = rule;
+    this.cause = cause;
+    this.event = event;
+    this.#scope = place.scope;
+    this.#matched = matched;
+    if (!rule.feature) this.jobPrefix = `${rule.name}\n${place.scope}\n`;
+  }
+
+  get matched(): Matched {
+    const matched = this.#matched?.() ?? { paths: [] };
+    // It ends up in texts that are stored.
+    return { ...matched, command: matched.command && maskSecrets(matched.command) };
+  }
+
+  get state(): Record<string, unknown> {
+    if (!this.#memory) {
+      const saved = this.base.store.ruleStates.get(this.rule.name, this.#scope)?.memory ?? "{}";
+      this.#memory = { saved, live: JSON.parse(saved) };
+    }
+    return this.#memory.live;
+  }
+
+  isWithdrawnBy({ rule, conversation, key }: Withdrawal): boolean {
+    return rule === this.rule.name && key === undefined && this.#scope === `conversation:${conversation}`;
+  }
+
+  /** The state as JSON, if the check changed it. */
+  changedState(): string | undefined {
+    const json = this.#memory && JSON.stringify(this.#memory.live);
+    return json === this.#memory?.saved ? undefined : json;
+  }
+
+  get clear(): RuleContext["clear"] {
+    return (key) => void this.pending.withdrawals.push({ rule: this.rule.name, scope: this.#scope, key });
+  }
+
+  get explain(): RuleContext["explain"] {
+    return (note) => {
+      this.note = clip(String(note), 300);
+    };
+  }
+}

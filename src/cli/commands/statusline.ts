@@ -1,5 +1,7 @@
 import type { Command } from "commander";
-import { Client } from "../../client/index.ts";
+import { exchange } from "../../client/exchange.ts";
+import type { OutputOf } from "../../client/index.ts";
+import { requireOwnSocket, resolvePaths } from "../../system/paths.ts";
 import { JSON_OPTION, type JsonOption, show } from "../output.ts";
 
 const LONGEST_WAIT = 500;
@@ -14,8 +16,15 @@ export function registerStatusline(program: Command): void {
 
 /** A prompt must never wait or break, so this starts no daemon, and prints nothing if none answers. */
 export async function printStatusline(options: JsonOption): Promise<void> {
-  const ask = async () =>
-    new Client({ cwd: process.cwd(), start: "never" }).call("statusline", {}, AbortSignal.timeout(LONGEST_WAIT));
   const status = await ask().catch(() => ({ text: "", count: 0, focused: false }));
   show(options, status, ({ text }) => (text === "" ? [] : [text]));
+}
+
+async function ask(): Promise<OutputOf<"statusline">> {
+  const { socket } = resolvePaths();
+  requireOwnSocket(socket);
+  const body = JSON.stringify({ cwd: process.cwd() });
+  const { statusCode, text } = await exchange(socket, "/v1/call/statusline", body, { timeout: LONGEST_WAIT });
+  if (statusCode !== 200) throw new Error(text);
+  return JSON.parse(text).result;
 }

@@ -4,8 +4,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { packagePath, selfCommand } from "../src/system/self.ts";
 import { type Figure, median, millisecondsOf } from "./figure.ts";
+import { installed } from "./programs.ts";
 
-const NVIM = join(process.env.TACTFUL_LIVE_DIR ?? join(tmpdir(), "tactful-live"), "nvim-current/bin/nvim");
+const NVIM = installed("nvim-current/bin/nvim");
 const RUNS = 15;
 const MANY_RULES = 1000;
 

@@ -1,3 +1,4 @@
+import type { ExecResult } from "../core/helpers.ts";
 import { outputOf, type RunGit, records } from "./quiet.ts";
 
 /** The last value of each key. Section and key names are in lower case; branch and remote names are as written. */
@@ -19,7 +20,11 @@ export function listingConfigOnce(run: RunGit): RunGit {
 }
 
 export async function readConfig(run: RunGit): Promise<GitConfig> {
-  const entries = records(outputOf(await run(LIST_CONFIG)));
+  return configIn(await run(LIST_CONFIG));
+}
+
+export function configIn(listed: ExecResult): GitConfig {
+  const entries = records(outputOf(listed));
   return new Map(
     entries.map((entry) => {
       const [key = "", ...lines] = entry.split("\n");

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change, Operation, Status } from "../core/git.ts";
-import { readConfig } from "./config.ts";
+import { configIn, LIST_CONFIG } from "./config.ts";
 import { resolveCommit } from "./history.ts";
 import { outputOf, type RunGit, records } from "./quiet.ts";
 
@@ -20,10 +20,13 @@ const OPERATION_FILES: [string, Operation][] = [
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "2": 9, u: 10 };
 
 export async function readStatus(run: RunGit): Promise<Status | undefined> {
-  const places = await run(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"]);
+  const [places, listed] = await Promise.all([
+    run(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"]),
+    run(LIST_CONFIG),
+  ]);
   if (/not a git repository|must be run in a work tree/.test(places.stderr)) return undefined;
   const [root = "", gitDir = "", commonDir = ""] = records(outputOf(places), "\n");
-  const shown = (await readConfig(run)).get("status.showuntrackedfiles") ?? "";
+  const shown = configIn(listed).get("status.showuntrackedfiles") ?? "";
   const untracked = /^(no|false|off|0)$/i.test(shown) ? "no" : "all";
   const report = await run(["status", "--porcelain=v2", "--branch", "-z", `--untracked-files=${untracked}`]);
   const operation = await operationIn(run, gitDir);

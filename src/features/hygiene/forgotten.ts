@@ -40,9 +40,13 @@ export const forgottenWork = defineRule({
   async check(context) {
     const snapshot = await settledSnapshot(context);
     if (!snapshot?.head) return;
-    // Jujutsu keeps its changes on a detached HEAD.
-    const detached = existsSync(join(snapshot.root, ".jj")) ? [] : await detachedCommits(context, snapshot);
-    const shared = [...(await leftBranches(context, snapshot)), ...(await oldStash(context))];
+    const [detached, left, stashed] = await Promise.all([
+      // Jujutsu keeps its changes on a detached HEAD.
+      existsSync(join(snapshot.root, ".jj")) ? [] : detachedCommits(context, snapshot),
+      leftBranches(context, snapshot),
+      oldStash(context),
+    ]);
+    const shared = [...left, ...stashed];
     return [...detached, ...shared.filter(({ evidence }) => isFirstToSay(context, snapshot, String(evidence)))];
   },
   handlers: {

@@ -7,12 +7,21 @@ const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, im
 
 const CORES = Math.min(availableParallelism(), 8);
 
-/** A long file that starts last keeps the whole run waiting, and a new machine has no timings to go by. */
-class SlowFirst extends BaseSequencer {
+/**
+ * Files that are long come first, since a new machine has no timings to go by. So do those that start many programs or
+ * match large patterns: both cost several times as much in a worker that has grown.
+ */
+const ORDER = [
+  /todos\/display|src\/git|features\/hygiene|unsaved-work|todos\/home/,
+  /test\/(process|promises\/(?!random)|live\/(hosts|topic|turns|forge))/,
+  /random-orders|features\/(forge|goals)/,
+  /./,
+];
+
+class CostlyFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const isSlow = ({ moduleId }: TestSpecification): number =>
-      Number(/test\/(process|promises|live\/(hosts|topic|turns|forge))/.test(moduleId));
-    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+    const rank = ({ moduleId }: TestSpecification): number => ORDER.findIndex((pattern) => pattern.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
 
@@ -24,7 +33,7 @@ export default defineConfig({
     ],
   },
   test: {
-    sequence: { sequencer: SlowFirst },
+    sequence: { sequencer: CostlyFirst },
     projects: [
       {
         extends: true,

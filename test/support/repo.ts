@@ -113,7 +113,8 @@ export class Repo {
 
   #run(args: string[], env: Record<string, string> = {}): string {
     const options = { cwd: this.root, env: { ...GIT_ENV, ...env }, encoding: "utf8", stdio: "pipe" } as const;
-    return execFileSync("git", args, options).trim();
+    // Each commit would otherwise start a second git, to find that no upkeep is due.
+    return execFileSync("git", ["-c", "maintenance.auto=false", ...args], options).trim();
   }
 }
 

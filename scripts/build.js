@@ -1,12 +1,9 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
 import { build } from "esbuild";
+import { rehearse } from "./rehearse.js";
 
 /** Bundles start faster and take less memory than hundreds of modules. */
 const shared = {
@@ -25,7 +22,7 @@ const banner = {
   js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
 };
 
-/** For bin/precompiled.js, which calls this function. */
+/** For bin/tactful.js, which calls this function. */
 const precompiled = {
   ...shared,
   outdir: "dist/precompiled",
@@ -37,8 +34,6 @@ const precompiled = {
   supported: { "dynamic-import": false },
   define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
 };
-
-const COMMANDS = { everyday: "src/cli/everyday.ts", statusline: "src/cli/commands/statusline.ts" };
 
 /** Loading these takes longer than an everyday command, and few need them. Each export loads its module when read. */
 const onFirstUse = {
@@ -77,9 +72,17 @@ await Promise.all([
     chunkNames: "cli/[name]-[hash]",
     entryPoints: { cli: "src/cli/main.ts" },
   }),
-  build({ ...precompiled, plugins: [onFirstUse, onFirstCall], entryPoints: COMMANDS }),
   // One file each, so that an upgrade takes nothing from under a running daemon.
-  build({ ...precompiled, plugins: [onFirstUse, onFirstCall], entryPoints: { daemon: "src/daemon/main.ts" } }),
+  build({
+    ...precompiled,
+    plugins: [onFirstUse, onFirstCall],
+    entryPoints: {
+      daemon: "src/daemon/main.ts",
+      everyday: "src/cli/everyday.ts",
+      statusline: "src/cli/commands/statusline.ts",
+      listener: "src/web/listener/index.ts",
+    },
+  }),
   build({ ...shared, banner, entryPoints: { worker: "src/rules/worker/main.ts" } }),
   build({
     ...shared,
@@ -93,8 +96,6 @@ await Promise.all([
       topic: "src/features/topic/detector/index.ts",
     },
   }),
-  // The daemon reads the listener only when the page is asked for.
-  build({ ...precompiled, entryPoints: { listener: "src/web/listener/index.ts" } }),
   build({
     outdir: "dist/web",
     bundle: true,
@@ -118,34 +119,17 @@ await Promise.all([
     },
   }),
 ]);
-for (const name of [...Object.keys(COMMANDS), "listener"]) {
-  // Every function is compiled now. V8 takes a cache only if it was saved under the usual flags.
-  setFlagsFromString("--no-lazy");
-  const script = new Script(readFileSync(`dist/precompiled/${name}.js`, "utf8"));
-  setFlagsFromString("--lazy");
-  writeFileSync(`dist/precompiled/${name}.js.cache`, script.createCachedData());
-}
+for (const file of readdirSync("dist/precompiled")) writeFileSync(`dist/precompiled/${file}.cache`, "");
 // A folder, so that the daemon starts as CommonJS: the loader of ES modules would add a tenth to its start.
 mkdirSync("dist/daemon.js");
 writeFileSync("dist/daemon.js/package.json", '{ "type": "commonjs" }\n');
-writeFileSync("dist/daemon.js/index.js", 'require("../../bin/precompiled.js").load("daemon");\n');
+writeFileSync("dist/daemon.js/index.js", 'require("../../bin/tactful.js").load("daemon");\n');
 execFileSync("tsc", ["--project", "tsconfig.build.json"], { stdio: "inherit" });
 // By this, lua/tactful/version.lua knows a daemon of its own version.
 const luaDigests = readdirSync("lua", { recursive: true })
   .filter((file) => file.endsWith(".lua"))
   .map((file) => hash("sha256", readFileSync(`lua/${file}`, "utf8").replaceAll("\r", "")));
 writeFileSync("dist/plugin-digest", hash("sha256", luaDigests.sort().join("")));
-rehearseDaemon();
+await rehearse();
 // Written last: a running daemon restarts when this changes.
 writeFileSync("dist/build", String(Date.now()));
-
-function rehearseDaemon() {
-  const [home, cache] = [mkdtempSync(join(tmpdir(), "tactful-build-")), resolve("dist/precompiled/daemon.js.cache")];
-  const options = { cwd: join(home, "project"), env: { HOME: home, TACTFUL_HOME: home, PATH: process.env.PATH } };
-  mkdirSync(options.cwd);
-  writeFileSync(cache, "");
-  spawnSync("git", ["init"], options);
-  const args = ["--max-semi-space-size=4", resolve("scripts/rehearse-daemon.js"), cache, resolve("bin/tactful.js")];
-  spawnSync(process.execPath, args, { ...options, timeout: 60_000 });
-  rmSync(home, { recursive: true });
-}

@@ -20,9 +20,10 @@ import { registerTurns } from "./commands/turns.ts";
 import { registerWeb } from "./commands/web.ts";
 import { buildProgram, run } from "./program.ts";
 
-/** The commands that load nothing large. They have a small bundle of their own. */
+/** The commands that load nothing large. They have a small bundle of their own. The most used come first. */
 export const EVERYDAY: readonly ((program: Command) => void)[] = [
   registerInbox,
+  registerTodo,
   registerRules,
   registerFocus,
   registerAway,
@@ -30,7 +31,6 @@ export const EVERYDAY: readonly ((program: Command) => void)[] = [
   registerRemind,
   registerTested,
   registerCommit,
-  registerTodo,
   registerProject,
   registerStatus,
   registerAgents,
@@ -45,9 +45,12 @@ export const EVERYDAY: readonly ((program: Command) => void)[] = [
 
 /** Starts the command if it is one of those. */
 export function runEveryday(): boolean {
-  const program = buildProgram([...EVERYDAY, registerBare]);
   const first = process.argv[2];
-  const isOurs = first === undefined || first === "--help" || program.commands.some((each) => each.name() === first);
-  if (isOurs) void run(program);
-  return isOurs;
+  const isBare = first === undefined || first === "--help" || (first === "--json" && process.argv.length === 3);
+  // Declaring commands takes a tenth of such a run, so it stops at the one that is wanted.
+  const isDeclared = (program: Command): boolean => isBare || program.commands.some((each) => each.name() === first);
+  const ifWanted = EVERYDAY.map((register) => (program: Command) => isDeclared(program) || register(program));
+  const program = buildProgram([...ifWanted, registerBare]);
+  if (isDeclared(program)) void run(program);
+  return isDeclared(program);
 }

@@ -101,7 +101,7 @@ async function main(): Promise<void> {
   tellLauncher(LAUNCHED);
 }
 
-export const started: Promise<void> = main().catch((error) => {
+main().catch((error) => {
   tellLauncher(messageOf(error));
   process.exit(1);
 });

@@ -15,7 +15,7 @@ export function packagePath(...segments: string[]): string {
 
 /** Runs one of the build's precompiled bundles, and returns its exports. */
 export function loadBundle<Exports>(name: string): Exports {
-  const loader = packagePath("bin", "precompiled.js");
+  const loader = packagePath("bin", "tactful.js");
   return process.getBuiltinModule("node:module").createRequire(loader)(loader).load(name);
 }
 

@@ -1,8 +1,10 @@
+import { writeSync } from "node:fs";
 import type { Command } from "commander";
 import { exchange } from "../../client/exchange.ts";
 import type { OutputOf } from "../../client/index.ts";
+import { printableJson } from "../../core/text.ts";
 import { requireOwnSocket, resolvePaths } from "../../system/paths.ts";
-import { JSON_OPTION, type JsonOption, show } from "../output.ts";
+import { JSON_OPTION, type JsonOption } from "../output.ts";
 
 const LONGEST_WAIT = 500;
 
@@ -17,7 +19,10 @@ export function registerStatusline(program: Command): void {
 /** A prompt must never wait or break, so this starts no daemon, and prints nothing if none answers. */
 export async function printStatusline(options: JsonOption): Promise<void> {
   const status = await ask().catch(() => ({ text: "", count: 0, focused: false }));
-  show(options, status, ({ text }) => (text === "" ? [] : [text]));
+  const line = options.json ? printableJson(status, 2) : status.text;
+  // Setting up `process.stdout` would add a twentieth to each prompt.
+  if (line !== "") writeSync(1, `${line}\n`);
+  process.exit();
 }
 
 async function ask(): Promise<OutputOf<"statusline">> {

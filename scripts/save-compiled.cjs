@@ -1,0 +1,7 @@
+// Loaded ahead of each step of the rehearsal. What a step saves includes what the steps before it saved.
+const { writeFileSync } = require("node:fs");
+
+process.on("exit", () => {
+  const { scripts } = require("../bin/tactful.js");
+  for (const [file, script] of scripts) writeFileSync(`${file}.cache`, script.createCachedData());
+});

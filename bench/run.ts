@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import type { Figure } from "./figure.ts";
 
-const HELPERS = ["run", "figure", "memory", "programs"];
+const HELPERS = ["run", "figure", "memory", "programs", "lived-in-home"];
 
 function format(value: number): string {
   return value.toLocaleString("en", { maximumSignificantDigits: 3 });

@@ -1,16 +1,7 @@
-import { stripVTControlCharacters } from "node:util";
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
+import { widthOf, wrapped } from "../system/columns.ts";
 
 const GAP = "  ";
 const NARROWEST_LAST_COLUMN = 24;
-
-// The Unicode tables take longer to load than a command takes, and most cells need none.
-function widthOf(cell: string): number {
-  const bare = stripVTControlCharacters(cell);
-  if (/^[ -~·…]*$/.test(bare)) return bare.length;
-  return stringWidth(cell);
-}
 
 /** Aligns cells that are already printable. In a terminal the last column wraps under itself. */
 export function table(rows: readonly (readonly string[])[]): string[] {
@@ -25,7 +16,7 @@ export function table(rows: readonly (readonly string[])[]): string[] {
     const lead = row.slice(0, -1).map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell)) + GAP);
     const last = row.at(-1) ?? "";
     const wraps = room >= NARROWEST_LAST_COLUMN && room !== Infinity && widthOf(last) > room;
-    const [first = "", ...others] = (wraps ? wrapAnsi(last, room, { hard: true }) : last).split("\n");
+    const [first = "", ...others] = wraps ? wrapped(last, room) : last.split("\n");
     return [(lead.join("") + first).trimEnd(), ...others.map((line) => " ".repeat(indent) + line)];
   });
 }

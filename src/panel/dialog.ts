@@ -1,6 +1,6 @@
 import { createInterface, type Interface, type Key } from "node:readline";
 import { PassThrough } from "node:stream";
-import stringWidth from "string-width";
+import { widthOf } from "../system/columns.ts";
 import { type Line, wrapped } from "./lines.ts";
 
 /** What comes of a key: a line for the footer, or a dialog. */
@@ -95,7 +95,7 @@ export class Dialog {
   /** Shows as much before the cursor as fits. */
   #fieldLines({ asks, editor: { line, cursor } }: Question & { editor: Interface }, width: number): Line[] {
     const before = [...line.slice(0, cursor)].slice(-width);
-    while (before.length > 0 && stringWidth(before.join("")) > width - 8) before.shift();
+    while (before.length > 0 && widthOf(before.join("")) > width - 8) before.shift();
     const cells = [
       { text: `  > ${before.join("")}` },
       { text: "▏", tone: "focus" },

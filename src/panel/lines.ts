@@ -1,10 +1,9 @@
 import { basename } from "node:path";
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
 import type { View } from "../client/stream.ts";
 import { formatRelative, formatSpan } from "../core/duration.ts";
 import type { InboxEntry } from "../core/nudge.ts";
 import { clip, printable } from "../core/text.ts";
+import { widthOf, wrapped as wrappedLine } from "../system/columns.ts";
 import { describeInstant, describeRepeat } from "../when/describe.ts";
 import { ownLocality } from "../when/locality.ts";
 
@@ -56,9 +55,7 @@ export function linesOf(view: View, width: number, now: number): Line[] {
 }
 
 export function wrapped(text: string, width: number): string[] {
-  return text
-    .split(/\r?\n/)
-    .flatMap((line) => wrapAnsi(printable(line), Math.max(1, width), { hard: true }).split("\n"));
+  return text.split(/\r?\n/).flatMap((line) => wrappedLine(printable(line), Math.max(1, width)));
 }
 
 function heading(title: string, note: string | number = ""): Line {
@@ -70,7 +67,7 @@ function dim(text: string, width?: number): Cell {
 }
 
 function widthFor(texts: string[], most: number): number {
-  return texts.reduce((widest, text) => Math.max(widest, Math.min(stringWidth(text), most)), 0) + 2;
+  return texts.reduce((widest, text) => Math.max(widest, Math.min(widthOf(text), most)), 0) + 2;
 }
 
 function pending({ inbox }: View, width: number, now: number): Line[] {

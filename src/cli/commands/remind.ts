@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { once } from "../../core/once.ts";
 import { printable } from "../../core/text.ts";
 import { describeWhen } from "../../when/describe.ts";
 import type { When } from "../../when/index.ts";
@@ -6,6 +7,8 @@ import { ownLocality } from "../../when/locality.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
 import { table } from "../table.ts";
+
+const locality = once(() => ownLocality(process.env));
 
 interface RemindOptions extends JsonOption {
   agent?: boolean;
@@ -52,7 +55,7 @@ export function registerRemind(program: Command): void {
 
 async function remind(when: string, text: string[], options: RemindOptions): Promise<void> {
   const { agent, conversation } = options;
-  const input = { words: [when, ...text], ...ownLocality(process.env) };
+  const input = { words: [when, ...text], ...locality() };
   if (agent || conversation !== undefined) {
     const timer = await call("timers.add", { ...input, conversation });
     show(options, timer, () => [
@@ -72,5 +75,5 @@ function warnOf({ guess, held }: { guess?: string; held?: string }): void {
 }
 
 function dueOf(when: When): string {
-  return describeWhen(when, Date.now(), ownLocality(process.env));
+  return describeWhen(when, Date.now(), locality());
 }

@@ -1,7 +1,6 @@
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
 import type { TodoStatus } from "../../../core/agent.ts";
 import { clip, printable } from "../../../core/text.ts";
+import { widthOf, wrapped } from "../../../system/columns.ts";
 import { fraction, progressOf, sectionAt, type TodoList } from "../list.ts";
 import { fold } from "./fold.ts";
 import { type HorizontalLine, STYLES, type Style, type StyleName } from "./styles.ts";
@@ -117,10 +116,6 @@ function painter(colours: Style["colours"]): Paint {
   return (role, text) => (codes?.[role] && text.trim() !== "" ? `\x1b[${codes[role]}m${text}\x1b[0m` : text);
 }
 
-function wrapped(text: string, width: number): string[] {
-  return wrapAnsi(text, width, { hard: true }).split("\n");
-}
-
 function padded(text: string, width: number): string {
-  return text + " ".repeat(Math.max(0, width - stringWidth(text)));
+  return text + " ".repeat(Math.max(0, width - widthOf(text)));
 }

@@ -96,7 +96,13 @@ export class History {
       const rows = decisions.slice(from, from + ROWS_AT_ONCE).map((decision) => {
         const reason = this.#masked.get(decision.reason, () => maskSecrets(decision.reason));
         const { rule, outcome, project = "", at } = decision;
-        return [rule, outcome, project, at, JSON.stringify({ ...decision, reason })];
+        return [
+          rule,
+          outcome,
+          project,
+          at,
+          JSON.stringify(reason === decision.reason ? decision : { ...decision, reason }),
+        ];
       });
       const sql = `INSERT INTO decisions (rule, outcome, project, at, body) VALUES ${rows.map(() => "(?, ?, ?, ?, ?)")}`;
       const { id } = this.#db.write(sql, ...rows.flat());

@@ -79,7 +79,7 @@ export class Nudges {
       route.conversation ?? "",
       JSON.stringify(nudge),
     );
-    return { ...nudge, id };
+    return Object.assign({}, nudge, { id }) as Nudge<Kind>;
   }
 
   delete(id: number): void {

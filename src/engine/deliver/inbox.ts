@@ -76,7 +76,7 @@ export function announce(
   const announced = notice.announced || !quietly || gate === "focus";
   const reason = quietly ? `it is in the inbox, and did not interrupt because ${quietly}` : "it passed every gate";
   const why: Why = { outcome: quietly ? "notified" : "raised", reason: withNote(reason, note), gate };
-  const opened = transition(base, { ...notice, announced }, "open", why);
+  const opened = transition(base, Object.assign({}, notice, { announced }), "open", why);
   if (!quietly && !base.registry.find(notice.route.project, notice.rule)?.wordedLater) startDelivery(base, opened);
   base.bulletins.send({ type: "nudge", entry: entryOf(base, opened), interrupt: !quietly && !notice.seen });
 }

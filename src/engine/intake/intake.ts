@@ -88,7 +88,7 @@ export class Intake implements Unit {
     if (JSON.stringify(data).length > LARGEST_DATA)
       throw new Refusal(`The data of ${kind} is over the limit of 64 KB.`);
     const route = this.#routeFor(draft, parent);
-    const { turn, subagent } = route.conversation === parent.conversation ? { ...parent, ...draft } : draft;
+    const { turn, subagent } = route.conversation === parent.conversation ? Object.assign({}, parent, draft) : draft;
     // The origin is handed down, or a rule could get past the loop and replay gates by emitting another event.
     const guarded = parent.origin === "nudge" || parent.origin === "replay";
     const origin = guarded ? parent.origin : (draft.origin ?? parent.origin);
@@ -98,7 +98,7 @@ export class Intake implements Unit {
   /** An event for another conversation belongs to that one's project, not to its cause's. */
   #routeFor(draft: EventDraft, parent: Parent): Route {
     if (draft.conversation === undefined || draft.conversation === parent.conversation) {
-      return routeOf({ ...parent, ...draft });
+      return routeOf(Object.assign({}, parent, draft));
     }
     return routeOf({ project: this.#base.store.conversations.get(draft.conversation)?.project, ...draft });
   }

@@ -14,7 +14,7 @@ type KindWith<Status> = Status extends "held" | "open" | "dismissed"
 export class Nudges {
   readonly #db: Connection;
   /** By a query's name and parameters. Most events look for the same nudges, and change none. */
-  readonly #answers: RowCache<string | undefined>;
+  readonly #answers: RowCache<unknown>;
 
   constructor(db: Connection) {
     this.#db = db;
@@ -114,12 +114,12 @@ export class Nudges {
   }
 
   #one<Body>(name: string, sql: string, ...parameters: Parameter[]): Body | undefined {
-    const json = this.#answers.get(JSON.stringify([name, parameters]), () => this.#db.value(sql, ...parameters));
-    return json === undefined ? undefined : JSON.parse(json);
+    return this.#answers.get(JSON.stringify([name, parameters]), () => this.#db.body(sql, ...parameters)) as Body;
   }
 
+  /** The list is the caller's own, and the nudges in it are shared. */
   #all<Body>(name: string, sql: string, ...parameters: Parameter[]): Body[] {
-    return this.#one(name, asOneArray(sql), ...parameters) ?? [];
+    return this.#one<Body[]>(name, asOneArray(sql), ...parameters)?.slice() ?? [];
   }
 
   #write(sql: string, ...parameters: Parameter[]): { changes: number; id: number } {

@@ -2,6 +2,7 @@
 // question about progress ("what's left?"). Vague ones ("what next?", "give me the list") take their subject from
 // whatever else the message says, so they count only when it says nothing else.
 
+import type { Event } from "../../../core/event.ts";
 import { namesListPlainly, namesListVaguely } from "./names.ts";
 import { asksAboutProgress, asksWhatNext } from "./questions.ts";
 import { patterns } from "./terms.ts";
@@ -34,6 +35,14 @@ const NEXT_ORDER = /\bthen\b|;| and (?=continue|carry on|keep going)/;
 const SUPPOSITION = /^(if|when|whenever|unless|do not|never|stop) (?!you |done|finished|that |remember |recall |know )/;
 /** In "deploy it and tell me the status", the status is that of the order before. */
 const OUTCOME_OF_ORDER = / (and|then) \w+ (me|us) the (status|progress|list)\W*$/;
+
+const answers = new WeakMap<object, boolean>();
+
+/** As `asksForTodos`, once for all the rules on a prompt. */
+export function promptAsksForTodos({ content }: Pick<Event, "content">): boolean {
+  if (!answers.has(content)) answers.set(content, asksForTodos(content.prompt ?? ""));
+  return answers.get(content) === true;
+}
 
 /** Whether the person is asking to see the todo list, or how far the work has come. English only. */
 export function asksForTodos(prompt: string): boolean {

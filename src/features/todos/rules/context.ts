@@ -2,7 +2,7 @@ import { defineRule } from "../../../core/rule.ts";
 import { Board } from "../board.ts";
 import { openItems } from "../briefing.ts";
 import { isUnfinished } from "../list.ts";
-import { asksForTodos } from "../request/index.ts";
+import { promptAsksForTodos } from "../request/index.ts";
 import { todoSettings } from "../settings.ts";
 import { messagesUnseen } from "./display.ts";
 
@@ -36,7 +36,7 @@ export const todoContext = defineRule({
 
     const { triggers, interval } = context.settings(todoSettings);
     const board = new Board(context);
-    const asked = prompted && triggers.user_request && asksForTodos(event.content.prompt ?? "");
+    const asked = prompted && triggers.user_request && promptAsksForTodos(event);
     const list = asked ? board.askedFor(conversation) : board.inView(conversation);
     if (!list || !isUnfinished(list)) {
       if (memory.owed) context.clear();

@@ -6,7 +6,7 @@ import { reasonsOf } from "../changes.ts";
 import { takeCues } from "../cues.ts";
 import { draw } from "../display/draw.ts";
 import { isUnfinished, type TodoList } from "../list.ts";
-import { asksForTodos } from "../request/index.ts";
+import { promptAsksForTodos } from "../request/index.ts";
 import { todoSettings } from "../settings.ts";
 import { type Cue, shownTable } from "../tables.ts";
 import { REASONS, type Reason, TRIGGERS } from "../triggers.ts";
@@ -31,7 +31,7 @@ export const todoDisplay = defineRule({
     if (!conversation || event.origin === "replay") return;
     const { triggers, interval, plain, style: fixed, width, rows } = context.settings(todoSettings);
     const asked = event.kind === "prompt.submitted";
-    if (asked && !(event.origin === "person" && asksForTodos(event.content.prompt ?? ""))) return;
+    if (asked && !(event.origin === "person" && promptAsksForTodos(event))) return;
     if (asked && !triggers.user_request) return context.explain("user_request is switched off");
     if (!asked && event.data.outcome !== "completed") return context.explain(`the turn was ${event.data.outcome}`);
 

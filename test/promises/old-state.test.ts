@@ -121,3 +121,26 @@ describe("the state folder of 0.1.0, while a restart is prepared", () => {
     expect(timeline.told.filter(({ text }) => text.includes("Stretch"))).toHaveLength(2);
   });
 });
+
+describe("a state folder in format 2", () => {
+  it("keeps a goal with its list, and goes on with it", async () => {
+    const timeline = await opened("format-2");
+    expect(timeline.store.damage).toBeUndefined();
+    expect(await timeline.call("todo.list")).toMatchObject([{ text: "Write the parser" }]);
+    expect(await timeline.call("goals.list")).toMatchObject([{ conversation: "pi:worker", tries: 4, used: 1 }]);
+    const agent = timeline.agent({ host: "pi", session: "worker" });
+    await agent.stop("More is done.");
+    await timeline.advance("3s");
+    expect(agent.messages.join()).toContain("Try 2/4");
+  });
+
+  it("keeps a wait, the person's message and a calendar repeat", async () => {
+    const timeline = await opened("format-2");
+    expect(timeline.inbox()[0].text).toContain("rm -r build");
+    const agent = timeline.agent({ host: "pi", session: "asker" });
+    await agent.stop();
+    await timeline.advance("1h");
+    expect(agent.messages.join()).toContain("Keep the cache folder");
+    expect(timeline.told).toContainEqual(expect.objectContaining({ at: Date.UTC(2026, 0, 5, 10), text: "Stand up" }));
+  });
+});

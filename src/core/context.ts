@@ -48,6 +48,7 @@ export interface Context {
   /** By id, ended or not. */
   findConversation(id: string): Conversation | undefined;
   isEnabled(rule: string): boolean;
+  /** The main switch, the rule's own, and its snooze. */
   switchesOf(rule: string): { main: boolean; own: boolean; snoozedUntil?: number };
   /** The next of 1, 2, 3… for ids that people type. */
   nextNumber(sequence: string): number;

@@ -36,7 +36,7 @@ export interface HandlerCall {
   input?: string;
 }
 
-/** A handler returns the step to run, or a line saying what it did itself. `held`: its effect has to wait. It refuses by throwing. */
+/** A handler returns the step to run, or a line saying what it did, and whether that is `held`. It refuses by throwing. */
 export type HandlerResult = Step | { done: string; held?: boolean };
 
 type Trigger<Kind extends string> =

@@ -62,6 +62,14 @@ describe("a task that ends near the host's own compaction", () => {
     expect(agent.displays).toHaveLength(2);
   });
 
+  test("promises no compaction while the rule that orders one is snoozed", async () => {
+    const { timeline, agent } = await nearLimit();
+    await agent.stop();
+    await timeline.snooze("topic_compact", "1h");
+    await expect(timeline.act(timeline.inbox()[0].id, "compact")).rejects.toThrow("`tactful reset topic_compact`");
+    expect(timeline.inbox()).toHaveLength(1);
+  });
+
   test.each([
     ["work that the agent waits for", (agent) => agent.stop("Started.", { backgroundWork: true })],
     ["a question", (agent) => agent.stop("Which of the two databases should I use?")],

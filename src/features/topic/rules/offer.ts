@@ -1,6 +1,7 @@
 import { Refusal } from "../../../core/errors.ts";
 import type { Finding } from "../../../core/finding.ts";
 import { defineRule } from "../../../core/rule.ts";
+import { requireRule } from "../../pauses.ts";
 import { type Occasion, type Plan, RULES } from "../tables.ts";
 import { Tracker } from "../tracker.ts";
 import { reasonToWait } from "./moment.ts";
@@ -81,7 +82,7 @@ export const topicOffer = defineRule({
       const { conversation } = tracker;
       const { style, request } = offer;
       if (!tracker.canCompact(style)) throw new Refusal(`${conversation.host} can no longer be told to compact.`);
-      if (!context.isEnabled(RULES.compact)) throw new Refusal(`The rule ${RULES.compact} is disabled.`);
+      requireRule(context, RULES.compact);
       if (offer.reason === "shift" && offer.atPrompt === conversation.prompts) tracker.confirm("person");
       tracker.note({ offer: undefined });
       tracker.plan({ action: "compact", reason: "request", style, request, waits: false, announced: true });

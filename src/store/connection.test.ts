@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { defineTable } from "../core/table.ts";
+import { Connection } from "./connection.ts";
 import { openStore } from "./index.ts";
+import { IN_MEMORY, openDatabase } from "./open.ts";
 
 const notes = defineTable<number>("notes");
 // These would run together in a careless key.
@@ -59,4 +61,42 @@ it("shows a decision before its commit", () => {
   const { history } = openStore();
   history.record({ at: 1, rule: "r", outcome: "held", reason: "--password hunter2secret" });
   expect(history.recent(undefined, "r", 1)).toMatchObject([{ reason: "--password [secret]" }]);
+});
+
+it("refuses a write to a closed store, which the driver would answer by aborting the process", () => {
+  const { db, history, nudges, close } = openStore();
+  close();
+  for (const write of [() => nudges.delete(1), () => history.count("r", { shown: 1 }), () => db.atomically(() => {})])
+    expect(write).toThrow("The store is closed.");
+});
+
+/** It has room for short notes only. */
+function nearlyFull() {
+  const { sqlite } = openDatabase(IN_MEMORY);
+  sqlite.exec("CREATE TABLE notes (body); PRAGMA max_page_count = 1");
+  const db = new Connection(sqlite);
+  const note = (text) => db.write("INSERT INTO notes VALUES (?)", JSON.stringify(text));
+  return { db, note, overflow: () => note("x".repeat(1e6)), kept: () => db.bodies("SELECT body FROM notes") };
+}
+
+it("keeps nothing of a unit that carries on after the disk was full in a nested one", async () => {
+  const { db, note, overflow, kept } = nearlyFull();
+  const announced = [];
+  const unit = () => {
+    note("first half");
+    expect(() => db.atomically(overflow)).toThrow("full");
+    note("second half");
+    db.gather((texts) => texts.forEach(note), "gathered");
+    db.afterCommit(() => announced.push("saved"));
+  };
+  expect(() => db.atomically(unit)).toThrow("full");
+  await db.durably(() => db.atomically(() => note("later")));
+  expect([kept(), announced]).toEqual([["later"], []]);
+});
+
+it("acknowledges nothing if the disk is full during the gathered writes", async () => {
+  const { db, note, overflow, kept } = nearlyFull();
+  await expect(db.durably(() => [note("lost"), db.gather(overflow, 0)])).rejects.toThrow("full");
+  await db.durably(() => note("later"));
+  expect(kept()).toEqual(["later"]);
 });

@@ -33,6 +33,7 @@ export class Connection {
   /** How many calls of `atomically` are under way, and how many of those have had to set a savepoint. */
   #depth = 0;
   #savepoints = 0;
+  #latestLoss: unknown;
 
   /** Without a path, the database is in memory. */
   constructor(sqlite: Sqlite.Database, path?: string) {
@@ -101,12 +102,15 @@ export class Connection {
     const [callbacks, gathered, outer] = [batch.waiting.length, batch.gathered.length, this.#depth++];
     try {
       const result = work();
+      // The work carried on after its earlier writes were lost.
+      if (this.#batch !== batch) throw new Unsaved(this.#latestLoss);
       if (this.#savepoints > outer) this.#run("RELEASE unit");
       return result;
     } catch (error) {
       if (this.#savepoints > outer) this.#sqlite.exec("ROLLBACK TO unit; RELEASE unit");
-      batch.waiting.length = callbacks;
-      batch.gathered.length = gathered;
+      const isSame = this.#batch === batch;
+      this.#batch?.waiting.splice(isSame ? callbacks : 0);
+      this.#batch?.gathered.splice(isSame ? gathered : 0);
       for (const cache of this.#caches) cache.clear();
       throw error;
     } finally {
@@ -196,8 +200,15 @@ export class Connection {
   }
 
   #begin(): Batch {
-    this.#batch ??= { waiting: [], gathered: [], timer: setImmediate(() => this.commit()) };
+    if (this.#batch) return this.#batch;
+    this.#requireOpen();
+    this.#batch = { waiting: [], gathered: [], timer: setImmediate(() => this.commit()) };
     return this.#batch;
+  }
+
+  /** The driver aborts the process when a closed connection is used. */
+  #requireOpen(): void {
+    if (!this.#sqlite.open) throw new Error("The store is closed.");
   }
 
   #lose(cause: unknown): void {
@@ -205,6 +216,7 @@ export class Connection {
     clearImmediate(batch?.timer);
     this.#batch = undefined;
     this.#savepoints = 0;
+    this.#latestLoss = cause;
     for (const cache of this.#caches) cache.clear();
     for (const callback of [...this.#onLoss]) callback(new Unsaved(cause));
     for (const { lost } of batch?.waiting ?? []) lost?.();
@@ -213,8 +225,7 @@ export class Connection {
   #statement(sql: string, reads: boolean): Sqlite.Statement {
     let statement = this.#statements.get(sql);
     if (!statement) {
-      // The driver aborts the process when a closed connection is used.
-      if (!this.#sqlite.open) throw new Error("The store is closed.");
+      this.#requireOpen();
       statement = reads ? this.#sqlite.prepare(sql).raw() : this.#sqlite.prepare(sql);
       this.#statements.set(sql, statement);
     }

@@ -6,15 +6,28 @@ export type GitConfig = ReadonlyMap<string, string>;
 
 export const LIST_CONFIG = ["config", "--list", "-z"];
 
-/** The same git, which lists its config once for a `status` and what stands next to that, as all of them need it. */
+/**
+ * The same git, which lists its config once for a `status` and what stands next to that, as all of them need it. The
+ * list is dropped as soon as the caller waits for anything else, since that may change the config.
+ */
 export function listingConfigOnce(run: RunGit): RunGit {
   let listed: ReturnType<RunGit> | undefined;
+  let running = 0;
+  const dropIfIdle = (): void => {
+    if (running === 0) listed = undefined;
+  };
+  const counted: RunGit = (args, options) => {
+    running++;
+    return run(args, options).finally(() => {
+      if (--running === 0 && listed) setImmediate(dropIfIdle);
+    });
+  };
   return (args, options) => {
     if (args.join() !== LIST_CONFIG.join() || options?.cwd !== undefined) {
       if (!args.includes("status")) listed = undefined;
-      return run(args, options);
+      return counted(args, options);
     }
-    listed ??= run(args, options);
+    listed ??= counted(args, options);
     return listed;
   };
 }

@@ -75,3 +75,15 @@ test("a rule that stages a file still goes through the filter", async () => {
   await createGit(repo.exec).run(["add", "new.bin"]);
   expect(repo.git("show", ":new.bin")).toBe("SECRET");
 });
+
+test("a filter that was set up since the last status does not run either", async () => {
+  const repo = filtered("cat");
+  repo.git("config", "--remove-section", "filter.my.store");
+  const git = createGit(repo.exec);
+  await git.status();
+  await repo.exec(["git", "config", "filter.my.store.clean", FILTERS["passes the text on"]]);
+  touch(repo, "touched.bin");
+  const before = Object.keys(repo.gitFolder());
+  await git.run(["status"]);
+  expect(Object.keys(repo.gitFolder())).toEqual(before);
+});

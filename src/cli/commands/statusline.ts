@@ -20,8 +20,12 @@ export function registerStatusline(program: Command): void {
 export async function printStatusline(options: JsonOption): Promise<void> {
   const status = await ask().catch(() => ({ text: "", count: 0, focused: false }));
   const line = options.json ? printableJson(status, 2) : status.text;
-  // Setting up `process.stdout` would add a twentieth to each prompt.
-  if (line !== "") writeSync(1, `${line}\n`);
+  try {
+    // Setting up `process.stdout` would add a twentieth to each prompt.
+    if (line !== "") writeSync(1, `${line}\n`);
+  } catch {
+    // The prompt has stopped reading.
+  }
   process.exit();
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // This is CommonJS, by the package.json beside it: starting the loader of ES modules takes longer than most commands.
-const { readFileSync } = require("node:fs");
+const { readFileSync, statSync } = require("node:fs");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
 
@@ -9,11 +9,24 @@ const FOLDER = join(__dirname, "..", "dist", "precompiled");
 /** The bundles that have run, by file, so that the build can save what was compiled for them. */
 const scripts = new Map();
 
-/** Runs a bundle from the code that the build saved. Another version of Node ignores that, and compiles it anew. */
+/** Only the very same Node may use saved code. V8 would take that of another minor release too, and run it wrongly. */
+function cacheOf(filename) {
+  const { version, platform, arch, execPath } = process;
+  return `${filename}.${version}-${platform}-${arch}-${statSync(execPath).size}.cache`;
+}
+
+function savedCode(filename) {
+  try {
+    return readFileSync(cacheOf(filename));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Runs a bundle, from the code that the build saved if there is any. */
 function load(name) {
   const filename = join(FOLDER, `${name}.js`);
-  const cachedData = readFileSync(`${filename}.cache`);
-  const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+  const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData: savedCode(filename) });
   const bundle = {};
   scripts.set(filename, script);
   script.runInThisContext()(require, bundle, FOLDER, filename);
@@ -26,5 +39,5 @@ function main(first, second) {
 }
 
 // The daemon starts through `load` too. A file of its own for that would cost each command a millisecond.
-module.exports = { load, scripts };
+module.exports = { load, scripts, cacheOf };
 if (require.main === module) main(...process.argv.slice(2));

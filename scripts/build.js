@@ -119,7 +119,6 @@ await Promise.all([
     },
   }),
 ]);
-for (const file of readdirSync("dist/precompiled")) writeFileSync(`dist/precompiled/${file}.cache`, "");
 // A folder, so that the daemon starts as CommonJS: the loader of ES modules would add a tenth to its start.
 mkdirSync("dist/daemon.js");
 writeFileSync("dist/daemon.js/package.json", '{ "type": "commonjs" }\n');
@@ -130,6 +129,6 @@ const luaDigests = readdirSync("lua", { recursive: true })
   .filter((file) => file.endsWith(".lua"))
   .map((file) => hash("sha256", readFileSync(`lua/${file}`, "utf8").replaceAll("\r", "")));
 writeFileSync("dist/plugin-digest", hash("sha256", luaDigests.sort().join("")));
-await rehearse();
-// Written last: a running daemon restarts when this changes.
+// Written once all works, and no later: a running daemon restarts when this changes, and stops if it stays away.
 writeFileSync("dist/build", String(Date.now()));
+await rehearse().catch((error) => console.warn(`Tactful is built, but will start more slowly: ${error.message}`));

@@ -17,7 +17,8 @@ const TURN = [
 const SAVING = ["--require", resolve("scripts/save-compiled.cjs")];
 
 export async function rehearse() {
-  const home = mkdtempSync(join(tmpdir(), "tactful-build-"));
+  // Under a long path, the daemon would make its socket a folder elsewhere, which would be left behind.
+  const home = mkdtempSync(join(Buffer.byteLength(tmpdir()) > 60 ? "/tmp" : tmpdir(), "tactful-build-"));
   const cwd = join(home, "project");
   const options = { cwd, env: { HOME: home, TACTFUL_HOME: home, PATH: process.env.PATH }, timeout: 60_000 };
   const tactful = (args, input) =>

@@ -2,6 +2,6 @@
 const { writeFileSync } = require("node:fs");
 
 process.on("exit", () => {
-  const { scripts } = require("../bin/tactful.js");
-  for (const [file, script] of scripts) writeFileSync(`${file}.cache`, script.createCachedData());
+  const { scripts, cacheOf } = require("../bin/tactful.js");
+  for (const [file, script] of scripts) writeFileSync(cacheOf(file), script.createCachedData());
 });

@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, rmSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
 import { selfCommand } from "../../src/system/self.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -161,4 +162,25 @@ describe("a bad config", () => {
     expect(await priority()).toBe("critical");
     expect(await sandbox.json(["inbox"])).toEqual([]);
   });
+});
+
+it("says nothing when the prompt has stopped reading its status line", async () => {
+  const sandbox = new Sandbox();
+  await sandbox.run(["focus", "25m"]);
+  const [node, ...args] = selfCommand("statusline");
+  const child = spawn(node, args, { env: sandbox.env, cwd: sandbox.project });
+  child.stdout.destroy();
+  expect(await Promise.all([text(child.stderr), once(child, "exit")])).toEqual(["", [0, null]]);
+});
+
+it("hands saved code to the Node that saved it, and to no other release", () => {
+  const spy = `vm.Script = new Proxy(vm.Script, { construct(Script, [source, options]) {
+      const script = new Script(source, options);
+      console.log(script.cachedDataRejected === false ? "saved" : "compiled");
+      return script;
+    } });
+    require(${JSON.stringify(selfCommand()[1])}).load("statusline");`;
+  const run = (first: string) => spawnSync(process.execPath, ["-e", first + spy], { encoding: "utf8" }).stdout;
+  expect(run("")).toBe("saved\n");
+  expect(run('Object.defineProperty(process, "version", { value: "v20.19.0" });')).toBe("compiled\n");
 });

@@ -111,7 +111,7 @@ export class Connection {
       const isSame = this.#batch === batch;
       this.#batch?.waiting.splice(isSame ? callbacks : 0);
       this.#batch?.gathered.splice(isSame ? gathered : 0);
-      for (const cache of this.#caches) cache.clear();
+      this.#emptyCaches();
       throw error;
     } finally {
       this.#depth = outer;
@@ -156,10 +156,11 @@ export class Connection {
     for (const { saved } of batch.waiting) saved();
   }
 
-  /** Empties the write-ahead log, which still holds what was deleted. */
+  /** Empties the write-ahead log and the caches, which still hold what was deleted. */
   scrub(): void {
     do this.commit();
     while (this.#batch);
+    this.#emptyCaches();
     if (this.#files?.mayClose() === false) return;
     this.#sqlite.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     this.#files?.logWasEmptied();
@@ -217,9 +218,13 @@ export class Connection {
     this.#batch = undefined;
     this.#savepoints = 0;
     this.#latestLoss = cause;
-    for (const cache of this.#caches) cache.clear();
+    this.#emptyCaches();
     for (const callback of [...this.#onLoss]) callback(new Unsaved(cause));
     for (const { lost } of batch?.waiting ?? []) lost?.();
+  }
+
+  #emptyCaches(): void {
+    for (const cache of this.#caches) cache.clear();
   }
 
   #statement(sql: string, reads: boolean): Sqlite.Statement {

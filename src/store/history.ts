@@ -2,7 +2,7 @@ import { DAY, HOUR } from "../core/duration.ts";
 import type { Decision, RuleStats } from "../core/nudge.ts";
 import { maskSecrets } from "../secrets/index.ts";
 import type { Connection, Parameter } from "./connection.ts";
-import { RowCache } from "./row-cache.ts";
+import type { RowCache } from "./row-cache.ts";
 
 /** Kept for each rule and outcome, so that frequent non-events cannot push out a rare error. */
 const DECISIONS_KEPT = 100;
@@ -24,10 +24,11 @@ interface Counted {
 export class History {
   readonly #db: Connection;
   /** The same few reasons come again and again. */
-  readonly #masked = new RowCache<string>();
+  readonly #masked: RowCache<string>;
 
   constructor(db: Connection) {
     this.#db = db;
+    this.#masked = db.cache();
   }
 
   record(decision: Decision): void {

@@ -39,7 +39,7 @@ describe("a rule in the worker", () => {
     await expect.poll(async () => textsOf(await sandbox.json(["inbox"]))).toEqual(["slow,100000,1,true,0,7"]);
     await sandbox.run(["emit", "job.ended", "name=slow"]);
     await expect.poll(() => sandbox.json(["inbox"])).toEqual([]);
-    expect(await sandbox.client().call("underWay", {})).toMatchObject({ nextAlarmAt: null });
+    await expect.poll(() => sandbox.client().call("underWay", {})).toMatchObject({ nextAlarmAt: null });
   });
 
   it("shows its display with the hook that caused it", async () => {

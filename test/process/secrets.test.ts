@@ -2,16 +2,20 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { json, text } from "node:stream/consumers";
 import Sqlite from "libsql";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { writeHookRequest } from "../../src/hosts/hook-request.ts";
 import { MIGRATIONS, migrate } from "../../src/store/migrations.ts";
 import { recorded } from "../fixtures/hosts/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-/** Every byte that Tactful has written, its database's log and its own included. */
-function onDisk(box: Sandbox) {
-  const files = readdirSync(box.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1")).join("\n");
+/** Every byte that Tactful has written, logs included, once `kept` is there and no file was renamed while it read. */
+function onDiskWith(box: Sandbox, kept: string) {
+  return vi.waitFor(() => {
+    const files = readdirSync(box.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1")).join("\n");
+    expect(stored.includes(kept), kept).toBe(true);
+    return stored;
+  }, 20_000);
 }
 
 const SECRETS = /Hunter2xyz|S3cretPw9|swordfish|opensesame|tulipfield/i;
@@ -34,8 +38,8 @@ test("no secret in a prompt, a reply, a question, a note or a rule's error reach
 
   /** Each step is looked at by itself, as the next one overwrites it. */
   const isStoredMasked = async (kept: string) => {
-    await expect.poll(() => onDisk(box).includes(kept), { timeout: 20_000, message: kept }).toBe(true);
-    expect(onDisk(box).match(SECRETS)?.[0]).toBeUndefined();
+    const stored = await onDiskWith(box, kept);
+    expect(stored.match(SECRETS)?.[0]).toBeUndefined();
   };
 
   await hook("UserPromptSubmit", { prompt: "log in with password Hunter2xyz and migrate the tables", prompt_id: "a" });
@@ -64,11 +68,9 @@ test("the secrets that format 1 stored are gone from the disk once it is opened,
   ];
   for (const [id, [name, body]] of rows.entries()) insert.run([name, `pi:${id}`, JSON.stringify(body)]);
   sqlite.close();
-  expect(onDisk(box)).toMatch(SECRETS);
+  expect(await onDiskWith(box, "migrate the tables")).toMatch(SECRETS);
 
   await box.json(["agents"]);
-  const stored = onDisk(box);
   for (const kept of ["migrate the tables", "rotate the logs", "run mysql"])
-    expect(stored.includes(kept), kept).toBe(true);
-  expect(stored.match(SECRETS)?.[0]).toBeUndefined();
+    expect((await onDiskWith(box, kept)).match(SECRETS)?.[0]).toBeUndefined();
 });

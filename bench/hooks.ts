@@ -7,6 +7,7 @@ import Database from "libsql";
 import type { Signal } from "../src/core/agent.ts";
 import { addressOf } from "../src/hosts/address.ts";
 import { nodeLink } from "../src/hosts/node-link.ts";
+import { selfCommand } from "../src/system/self.ts";
 import { ScratchHome } from "../test/support/scratch-home.ts";
 import { type Figure, median, millisecondsOf } from "./figure.ts";
 
@@ -22,14 +23,14 @@ const PROMPT = "Now make the parser accept a trailing comma, and add a test for 
 
 type Step = (typeof TURN)[number];
 
-function hookPayload(step: Step, turn: number, call: number, cwd: string): string {
+function hookPayload(session: string, step: Step, turn: number, call: number, cwd: string): string {
   const tool = { tool_name: "Read", tool_use_id: `c${call}`, tool_input: { file_path: "a.ts" }, tool_response: "text" };
   const fields = {
     prompt: { hook_event_name: "UserPromptSubmit", prompt: PROMPT },
     tool: { hook_event_name: "PostToolUse", ...tool },
     stop: { hook_event_name: "Stop", last_assistant_message: "Done." },
   };
-  return JSON.stringify({ session_id: "hooks", prompt_id: `p${turn}`, cwd, ...fields[step] });
+  return JSON.stringify({ session_id: session, prompt_id: `p${turn}`, cwd, ...fields[step] });
 }
 
 function signalOf(step: Step, call: number): Signal {
@@ -51,13 +52,13 @@ async function race(turns: number, work: (step: Step, turn: number, call: number
       if (turn >= 0) samples.push(sample);
     }
   }
-  return (name: string, against: string, atMost: number): Figure[] =>
+  return (name: string, against: string, atMost?: Record<Step, number>): Figure[] =>
     (["tool", "prompt", "stop"] as const).map((step) => ({
       name: `${name}, ${step}`,
       unit: "ms",
       value: median(samples.filter((sample) => sample.step === step).map((sample) => sample.work)),
       baseline: { name: against, value: median(samples.map((sample) => sample.baseline)) },
-      target: { atMost },
+      target: atMost && { atMost: atMost[step] },
     }));
 }
 
@@ -94,15 +95,14 @@ export default async function measure(): Promise<Figure[]> {
   try {
     await box.json(["install", "claude-code"]);
     const { hooks } = JSON.parse(readFileSync(join(box.root, "home/.claude/skills/tactful/hooks/hooks.json"), "utf8"));
-    const command = await race(
-      15,
-      (step, turn, call) =>
-        spawnSync("/bin/sh", ["-c", hooks.Stop[0].hooks[0].command], {
-          env,
-          input: hookPayload(step, turn, call, cwd),
-        }),
-      () => spawnSync(process.execPath, ["-e", "0"], { env }),
-    );
+    const raceHook = (session: string, [program = "", ...args]: string[]) =>
+      race(
+        15,
+        (step, turn, call) => spawnSync(program, args, { env, input: hookPayload(session, step, turn, call, cwd) }),
+        () => spawnSync(process.execPath, ["-e", "0"], { env }),
+      );
+    const command = await raceHook("curl", ["/bin/sh", "-c", hooks.Stop[0].hooks[0].command]);
+    const withoutCurl = await raceHook("node", selfCommand("hook", "claude-code"));
     const link = nodeLink(addressOf(box.paths, "pi"));
     const inProcess = await race(
       300,
@@ -110,12 +110,13 @@ export default async function measure(): Promise<Figure[]> {
       bare.run,
     );
 
-    // Both adapters fail silently, and a failure would be fast.
+    // Adapters fail silently, and a failure would be fast.
     const prompts = (await box.json(["agents"])).map((agent: { prompts: number }) => agent.prompts);
-    if (String(prompts.sort()) !== "17,330") throw new Error(`The daemon missed some prompts: it saw ${prompts}.`);
+    if (String(prompts.sort()) !== "17,17,330") throw new Error(`The daemon missed some prompts: it saw ${prompts}.`);
     return [
-      ...command("installed command hook", "node -e 0", 0.6),
-      ...inProcess("in-process call", "bare round trip and commit", 4),
+      ...command("installed command hook", "node -e 0", { tool: 0.6, stop: 0.6, prompt: 0.6 }),
+      ...withoutCurl("tactful hook", "node -e 0"),
+      ...inProcess("in-process call", "bare round trip and commit", { tool: 4, stop: 4, prompt: 3 }),
     ];
   } finally {
     bare.close();

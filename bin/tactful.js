@@ -33,9 +33,11 @@ function load(name) {
   return bundle.exports;
 }
 
-function main(first, second) {
-  if (first === "statusline" && second === undefined) load("statusline").printStatusline({});
-  else if (first === "hook" || !load("everyday").runEveryday()) import("../dist/cli.js");
+/** A status line and a hook run all the time, so they skip the parser and all that the other commands load. */
+function main(first, ...rest) {
+  if (first === "statusline" && rest.length === 0) load("statusline").printStatusline({});
+  else if (first === "hook" && rest.length === 1 && !rest[0].startsWith("-")) load("hook").runHook(rest[0]);
+  else if (!load("everyday").runEveryday()) import("../dist/cli.js");
 }
 
 // The daemon starts through `load` too. A file of its own for that would cost each command a millisecond.

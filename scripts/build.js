@@ -79,6 +79,7 @@ await Promise.all([
     entryPoints: {
       daemon: "src/daemon/main.ts",
       everyday: "src/cli/everyday.ts",
+      hook: "src/cli/commands/hook.ts",
       statusline: "src/cli/commands/statusline.ts",
       listener: "src/web/listener/index.ts",
     },

@@ -11,6 +11,7 @@ const COMMANDS = [[], ["todo", "add", "Write it"], ["todo", "list"], ["inbox"], 
 const TURN = [
   { hook_event_name: "SessionStart", source: "startup" },
   { hook_event_name: "UserPromptSubmit", prompt: "Make the parser accept a trailing comma" },
+  { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "npm test" } },
   { hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: { command: "npm test" }, tool_response: {} },
   { hook_event_name: "Stop", last_assistant_message: "Done. Shall I commit it?" },
 ];

@@ -13,6 +13,11 @@ import { MARK, shellWord } from "./contents.ts";
 
 /** The variables that decide where Tactful's files are. Some hosts do not pass them on. */
 const LOCATION_VARIABLES = ["HOME", "TACTFUL_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
+/**
+ * Before 7.87, curl refuses a decimal point in a locale that writes a comma. The other two keep its libraries from
+ * setting up TLS, which the socket does not use and which takes a fifth of curl's time.
+ */
+const CURL_VARIABLES = "LC_ALL=C OPENSSL_CONF=/dev/null GNUTLS_NO_IMPLICIT_INIT=1";
 /** The part of a hook's patience that goes to waiting for a daemon which is starting. */
 const START_WAIT_MS = 450;
 
@@ -90,16 +95,15 @@ esac
 
 /**
  * A hook goes by curl, which starts several times faster than Node. Curl exits with 7 if it cannot connect and 28 if
- * it gets no answer (22 for any other status than 200), and the shell says 127 if it is missing. Before 7.87, curl refuses a decimal point in a locale
- * that writes a comma.
+ * it gets no answer (22 for any other status than 200), and the shell says 127 if it is missing.
  */
 function hookFunctions(format: OutlineFormat): string {
   return `
 send() {
   owns_folder && [ -O "$socket" ] || return 7
   printf '%s\\n%s\\n%s\\n\\n%s' "$pid" "$TMUX" "$TMUX_PANE" "$payload" |
-    LC_ALL=C curl -q --silent --fail --noproxy '*' --max-time "$1" --unix-socket "$socket" \\
-      --header Expect: --data-binary @- "http://localhost/hooks/$host$2?sender=$$"
+    ${CURL_VARIABLES} curl -q --silent --fail --noproxy '*' --max-time "$1" \\
+      --unix-socket "$socket" --header Expect: --data-binary @- "http://localhost/hooks/$host$2?sender=$$"
 }
 
 # The daemon may hold a stop for a goal's check, or a tool's result for a linter. This fails if it has not.

@@ -89,7 +89,7 @@ export class Connection {
     return this.body(asOneArray(sql), ...parameters) ?? [];
   }
 
-  /** For what every event reads. It is emptied whenever a write is undone. */
+  /** For what every event reads. It is emptied whenever a write is undone, and by `scrub`. */
   cache<Value>(): RowCache<Value> {
     const cache = new RowCache<Value>();
     this.#caches.push(cache);

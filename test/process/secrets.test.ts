@@ -71,6 +71,8 @@ test("the secrets that format 1 stored are gone from the disk once it is opened,
   expect(await onDiskWith(box, "migrate the tables")).toMatch(SECRETS);
 
   await box.json(["agents"]);
+  const stored = await onDiskWith(box, "migrate the tables");
   for (const kept of ["migrate the tables", "rotate the logs", "run mysql"])
-    expect((await onDiskWith(box, kept)).match(SECRETS)?.[0]).toBeUndefined();
+    expect(stored.includes(kept), kept).toBe(true);
+  expect(stored.match(SECRETS)?.[0]).toBeUndefined();
 });

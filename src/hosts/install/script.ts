@@ -14,8 +14,8 @@ import { MARK, shellWord } from "./contents.ts";
 /** The variables that decide where Tactful's files are. Some hosts do not pass them on. */
 const LOCATION_VARIABLES = ["HOME", "TACTFUL_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
 /**
- * Before 7.87, curl refuses a decimal point in a locale that writes a comma. The other two keep its libraries from
- * setting up TLS, which the socket does not use and which takes a fifth of curl's time.
+ * Without `LC_ALL`, curl before 7.87 refuses a decimal point in a locale that writes a comma. The other two keep its
+ * libraries from setting up TLS, which the socket does not use and which takes a fifth of curl's time.
  */
 const CURL_VARIABLES = "LC_ALL=C OPENSSL_CONF=/dev/null GNUTLS_NO_IMPLICIT_INIT=1";
 /** The part of a hook's patience that goes to waiting for a daemon which is starting. */

@@ -45,22 +45,39 @@ export function fileAt(path: string, where: Surroundings): File {
   };
 }
 
+/** `(auth)` and `[[...slug]]` are folders of web frameworks, and of no use as patterns. */
+const NAME_IN_BRACKETS = /(?<![@!+*?\\])\([^()|]*\)|\[\[[^:\]]*\]\]/g;
+
 export function globMatcher(written: string, libraries: Libraries): Matcher<Name> {
   if (/^!(?!\()/.test(written)) throw new Error("To leave files out, use unless");
   const whole = written.endsWith("/") ? `${written}**` : written;
   const [, anchor = "", glob = ""] = /^(\/|~\/|\.\/|(?:\.\.\/)+)?(.*)$/s.exec(whole) ?? [];
-  const matches = libraries.picomatch()(glob, { dot: true, windows: false, strictBrackets: true });
+  // As in .gitignore, a plain name may be a folder's.
+  const inside = glob === "" || /[*?]/.test(glob) ? [] : [`${whole.includes("/") ? "" : "**/"}${glob}/**`];
+  const matcherOf = (globs: string[]): ((path: string) => boolean) =>
+    libraries.picomatch()(globs.flatMap(readingsOf), { dot: true, windows: false, strictBrackets: true });
+  const [matches, holds] = [matcherOf([glob]), matcherOf(inside)];
   const isBelow = (folder: string | undefined, path: string): boolean => {
     const rest = folder === undefined ? undefined : within(folder, path);
-    return Boolean(rest && matches(rest));
+    return Boolean(rest && (matches(rest) || holds(rest)));
   };
   const test = ({ absolute, where: { root, home } }: Name): boolean => {
-    if (!whole.includes("/")) return isBelow(absolute.slice(0, absolute.lastIndexOf("/")), absolute);
+    if (!whole.includes("/")) return isBelow(dirOf(absolute), absolute) || holds(within(root, absolute) ?? "");
     // A leading slash means the project's root to those who know .gitignore, and the disk's to all others.
     if (anchor === "/" || whole.startsWith("**/")) return isBelow(root, absolute) || isBelow("/", absolute);
     return isBelow(anchor === "~/" ? home : resolvePath(root, anchor), absolute);
   };
   return { test, clues: [glob.replace(/[([{\\].*/s, "").split(/[*?/!+@]/)] };
+}
+
+/** Brackets may be a pattern, as in `[ab].ts`, or part of a name, as in `[post-id].ts`. */
+function readingsOf(glob: string): string[] {
+  const literally = (text: string): string => text.replace(/(?<!\\)[()[\]]/g, "\\$&");
+  return [...new Set([glob.replace(NAME_IN_BRACKETS, literally), literally(glob)])];
+}
+
+function dirOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/"));
 }
 
 function withHome(path: string, home: string): string {

@@ -44,8 +44,15 @@ describe("a Markdown rule", () => {
     ["---\nevery: 10m\nevery: 1m\n---\nText", /:3: This is not valid YAML/],
     ["---\nevery: 10m\nlabel: *Urgent*\n---\nText", /^rules\/mine.md:3: This is not valid YAML.*quotes/],
     ["---\nevery: 10m\n---\n", /no text/],
+    ["---\non: tool.finished\nif:\n  command: make clean, rm\n---\nText", /:4: Put several values in brackets/],
+    ["---\non: tool.finished\nUnless:\n  Branch: main, master\n---\nText", /:4: Put several values in brackets/],
+    ["---\non: tool.finished\nif:\n  command: [“make clean”]\n---\nText", /:4: Curly quotes/],
   ])("%j is refused", (text, message) => {
     expect(() => parse(text)).toThrow(message);
+  });
+
+  it.each(["path: 'a, b.txt'", "command: /echo a, b/", "text: a, b", "text: '“'"])("takes the condition %s", (line) => {
+    expect(parse(`---\non: tool.finished\nif:\n  ${line}\n---\nText`).condition).toBeDefined();
   });
 });
 

@@ -1,8 +1,9 @@
-import { isMap, LineCounter, parseDocument, type Scalar, visit } from "yaml";
+import { isMap, isPair, LineCounter, parseDocument, type Scalar, visit } from "yaml";
 import * as z from "zod";
 import { conditionsSchema } from "../compile/conditions.ts";
 import { type Rule, ruleFields } from "../compile/rule.ts";
 import { fillIn } from "../conditions/index.ts";
+import { slashed } from "../conditions/patterns.ts";
 import type { Matched } from "../core/conditions.ts";
 import { Refusal } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
@@ -19,6 +20,11 @@ const frontMatter = z.strictObject({ ...ruleFields.partial().shape, ...shellFiel
 /** Empty if there is none. */
 export function frontMatterOf(saved: string): string {
   return FRONT_MATTER.exec(withUnixLines(saved))?.[2] ?? "";
+}
+
+/** Whether it looks meant as a guard, even if it cannot be parsed. */
+export function mayGuard(saved: string): boolean {
+  return /tool\.requested|^verdict:/im.test(frontMatterOf(saved));
 }
 
 function withUnixLines(text: string): string {
@@ -53,6 +59,11 @@ export function parseMarkdownRule(saved: string, { path, name }: RuleFile, vocab
         `${placeOf(alias.range?.[0])}: This is not valid YAML: a value that starts with * needs quotes.`,
       );
     },
+    Scalar(role, { type, value, range }, ancestors) {
+      const keys = ancestors.filter(isPair).map(({ key }) => String(key).toLowerCase());
+      const slip = role !== "key" && type === "PLAIN" && slipIn(keys.join("."), String(value));
+      if (slip) throw new Refusal(`${placeOf(range?.[0])}: ${slip}`);
+    },
   });
 
   try {
@@ -62,6 +73,13 @@ export function parseMarkdownRule(saved: string, { path, name }: RuleFile, vocab
     if (!(error instanceof InvalidValue)) throw error;
     throw new Refusal(`${placeOf(offsetOf(document.contents, error.path))}: ${error.message}`);
   }
+}
+
+/** What is valid YAML, but would make a condition that never holds. */
+function slipIn(path: string, value: string): string | undefined {
+  if (/^(if|unless)\./.test(path) && /^[“„‘]/.test(value)) return "Curly quotes are no quotes here. Use ' instead.";
+  const isList = /^(if|unless)\.(tool|command|path|branch)$/.test(path) && value.includes(", ") && !slashed(value);
+  return isList ? "Put several values in brackets, as in [a, b], or one that has a comma in quotes." : undefined;
 }
 
 /** Where the innermost key of the path that is written stands. */

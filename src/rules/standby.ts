@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { LIBRARIES, surroundingsAt } from "../compile/local.ts";
-import { GUARD_EVENT, type Rule } from "../compile/rule.ts";
+import type { Rule } from "../compile/rule.ts";
 import { ALWAYS, type Condition, compileCondition, type Facts, factsOf, fillIn } from "../conditions/index.ts";
 import { conversationId } from "../core/agent.ts";
 import type { Route } from "../core/event.ts";
@@ -14,7 +14,7 @@ import { toolCallOf } from "../core/tool-call.ts";
 import { isTable } from "../core/validation.ts";
 import type { RuleSwitches } from "../store/controls.ts";
 import { findProject } from "../system/projects.ts";
-import { frontMatterOf, parseMarkdownRule } from "./markdown.ts";
+import { mayGuard, parseMarkdownRule } from "./markdown.ts";
 import { type Survey, survey } from "./survey.ts";
 import { type Approvals, approvedStates, fingerprintOf } from "./trust.ts";
 import type { Vocabulary } from "./vocabulary.ts";
@@ -68,8 +68,7 @@ export function judgeAlone(
   for (const file of new Map(folders.flatMap(({ rules }) => rules).map((each) => [each.name, each])).values()) {
     if (file.text === undefined) continue;
     guards.delete(file.name);
-    const mayGuard = frontMatterOf(file.text).toLowerCase().includes(GUARD_EVENT);
-    const rule = mayGuard ? attempt(() => parseMarkdownRule(file.text ?? "", file, vocabulary)) : undefined;
+    const rule = mayGuard(file.text) ? attempt(() => parseMarkdownRule(file.text ?? "", file, vocabulary)) : undefined;
     if (rule?.guard) guards.set(rule.name, rule);
   }
 

@@ -1,10 +1,12 @@
 import { defineRule } from "../../core/rule.ts";
 
 const SECRETS = [
-  ...[".env", ".env.*", "*.env", ".envrc.local", ".dev.vars", "*.secret", "{,.}secrets.{json,yml,yaml,toml}"],
+  // Without the stars, these would take in a folder of that name, such as a Python environment.
+  ...["**/.env", "**/kubeconfig"],
+  ...[".env.*", "*.env", ".envrc.local", ".dev.vars", "*.secret", "{,.}secrets.{json,yml,yaml,toml}"],
   ...["*.{pem,key,p12,pfx,jks,keystore,ppk,kdbx}", "id_{rsa,dsa,ecdsa,ed25519}*", "*.tfstate", "*.tfstate.backup"],
   ...[".netrc", ".pgpass", ".pypirc", ".git-credentials", ".vault-token", ".htpasswd", "{,.}credentials.json"],
-  ...["service-account*.json", "client_secret*.json", "application_default_credentials.json", "kubeconfig"],
+  ...["service-account*.json", "client_secret*.json", "application_default_credentials.json"],
   ...["**/.ssh", "**/.ssh/**", "**/.gnupg/**", "**/.aws/credentials", "**/.kube/config", "**/.docker/config.json"],
   ...["**/.cargo/credentials*", "**/.config/gh/hosts.yml", "~/.npmrc"],
 ];

@@ -36,7 +36,7 @@ function likeliest(word: string, valid: readonly string[]): string | undefined {
 }
 
 /** One wrong letter in four, or two that have changed places. */
-function isSlip(typed: string, meant: string): boolean {
+export function isSlip(typed: string, meant: string): boolean {
   const letters = (text: string): string => [...text].sort().join("");
   const edits = distance(typed, meant);
   return edits <= Math.max(1, meant.length / 4) || (edits === 2 && letters(typed) === letters(meant));

@@ -16,6 +16,10 @@ const READ = {
     3pm India time party => 01-02 04:30 | party
     every day at 9 Tokyo call Sam => 01-01 19:00 | call Sam | every day at 09:00 Asia/Tokyo`,
   "a place or a word about time as text": `
+    at 3pm remember 20 stamps => 01-01 15:00 | remember 20 stamps
+    at 3pm money for Monty => 01-01 15:00 | money for Monty
+    at 3pm: sundae party => 01-01 15:00 | sundae party
+    at 3pm write Friday's notes => 01-01 15:00 | write Friday's notes
     at 7am wake up => 01-01 07:00 | wake up
     at 3pm canary deploy => 01-01 15:00 | canary deploy
     at 3pm Christmas shopping => 01-01 15:00 | Christmas shopping
@@ -66,6 +70,15 @@ const REFUSED = {
     in 1 hour twenty call Bob => "twenty"
     in an hour or two call Bob => "or two"
     1h after the deploy check it => "after"`,
+  "a misspelt word of the time": `
+    on firday at 3pm demo => misspelt "Friday"
+    thurdsay at 3pm demo => misspelt "Thursday"
+    at 3pm demo on Wensday => "Wensday"
+    tommorw at 3pm demo => misspelt "tomorrow"
+    on Janurary 20 at 3pm demo => misspelt "january"
+    20 Febuary at 3pm demo => "Febuary"
+    evry day at 9am pills => misspelt "every"
+    evrey weekend at 9am pills => "evrey"`,
   "a day that would be dropped": `
     at 3pm on Christmas call Bob => "on Christmas"
     at 3pm end of March pay => "end of March"

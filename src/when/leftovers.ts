@@ -1,5 +1,6 @@
 import { DAY, HOUR } from "../core/duration.ts";
-import { Refusal } from "../core/errors.ts";
+import { isSlip, Refusal } from "../core/errors.ts";
+import { MONTH_NAMES, WEEKDAY_NAMES } from "./grammar/days.ts";
 import { firstPiece } from "./grammar/index.ts";
 import { NUMBER_WORD, type Parts } from "./grammar/parts.ts";
 import { firstPlace } from "./grammar/places.ts";
@@ -131,6 +132,8 @@ export function requireCleanText(words: Words, parts: Parts, isText: (index: num
   for (let index = 0; index < words.length; index++) {
     if (!isText(index)) continue;
     const word = words.plain(index);
+    const meant = misspeltAt(words, index, parts);
+    if (meant) throw new Refusal(`${words.quote(index, index + 1)} looks like a misspelt "${meant}". ${USE_A_COLON}`);
     if (isRepeat(parts) && (word === "for" || END_OF_REPEAT.test(word))) {
       const piece = firstPiece(words.from(index + 1).replace(/^the next /, ""));
       const isLimit = word === "for" ? piece?.parts.span && roughLength(piece.parts.span) > period : piece;
@@ -142,6 +145,20 @@ export function requireCleanText(words: Words, parts: Parts, isText: (index: num
       throw new Refusal(`${quoted} looks like a time of day, but cannot be read. Give one such as "at 3pm".`);
     }
   }
+}
+
+/** The word that was probably meant, if it would say something that the time leaves open. */
+function misspeltAt(words: Words, index: number, parts: Parts): string | undefined {
+  if (parts.span || isRepeat(parts)) return undefined;
+  const word = words.plain(index);
+  const isDate = [index - 1, index + 1].some((at) => /^\d\d?(?:st|nd|rd|th)?$/.test(words.plain(at)));
+  const days = [...WEEKDAY_NAMES, "tomorrow", ...(isDate ? MONTH_NAMES.filter(({ length }) => length > 5) : [])];
+  const undoubled = (text: string): string => text.replace(/(.)\1/g, "$1");
+  const mayRepeat = firstPiece(`every ${words.from(index + 1)}`) !== undefined;
+  return [...(hasDay(parts) ? [] : days), ...(mayRepeat ? ["every"] : [])].find((name) => {
+    const right = name.toLowerCase();
+    return word[0] === right[0] && !word.startsWith(right) && isSlip(undoubled(word), undoubled(right));
+  });
 }
 
 function endless(limit: string): Refusal {

@@ -7,7 +7,8 @@ export const WEEKDAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Fri
 export const WORKING_DAYS = [0, 1, 2, 3, 4];
 export const WEEKEND = [5, 6];
 
-const MONTH_NAMES = "january february march april may june july august september october november december".split(" ");
+export const MONTH_NAMES =
+  "january february march april may june july august september october november december".split(" ");
 const ORDINALS = ["first", "second", "third", "fourth", "fifth"];
 
 const FULL_WEEKDAY = WEEKDAY_NAMES.join("|").toLowerCase();

@@ -93,7 +93,7 @@ describe("a file that is imported again", () => {
       "[ ] Parse dates|   [ ] Zones|[ ] Test it|[x] Ship",
       "[ ] Parse dates|  [ ] Zones|[ ] Test it|[x] Ship",
     ],
-    ["every item", "done 1", "# Other|[ ] Draw|[ ] Paint", "[ ] Draw|[ ] Paint"],
+    ["every item", "done 1", "[ ] Draw|[ ] Paint", "[ ] Draw|[ ] Paint"],
   ])("applies only what changed in it: %s", async (_name, commands, edited, expected) => {
     const { run, items, timeline, ...files } = scene();
     await files.import(FILE);
@@ -133,6 +133,16 @@ describe("a file that is imported again", () => {
     await s.timeline.call("todo.rename", { title: "Mine" });
     expect(await s.import(`# Launch|${FILE}`)).toMatchObject({ id: "1", title: "Mine" });
     expect(await s.import(`# Landing|${FILE}`)).toMatchObject({ id: "1", title: "Landing" });
+  });
+
+  test("leaves a list alone while it holds other work under another title", async () => {
+    const s = scene();
+    await s.import(`# Launch|${FILE}`);
+    await s.run("done 1");
+    expect(await s.import("# Garden|[ ] Water roses")).toMatchObject({ id: "2", removed: 0 });
+    expect(await s.import(`# Launch|${FILE}`)).toMatchObject({ id: "1", added: 0, removed: 0 });
+    expect(await s.items("1")).toBe("[x] Parse dates|[ ] Test it|[x] Ship");
+    expect(await s.import("# Garden|[ ] Water roses")).toMatchObject({ id: "2", added: 0 });
   });
 
   test("is known under a new name or through a pipe, and begins afresh once its list is deleted", async () => {

@@ -18,6 +18,11 @@ export interface Incoming {
   tasks: Task[];
 }
 
+interface Found {
+  list?: TodoList;
+  last?: Version;
+}
+
 /** The Markdown that a project's lists were last read from or written as, which an import is compared with. */
 export class Versions {
   readonly #board: Board;
@@ -31,10 +36,15 @@ export class Versions {
   }
 
   /** The list that this continues, unless one is chosen, and the version that it was edited from. Either may be none. */
-  find(incoming: Incoming, chosen: TodoList | undefined): { list?: TodoList; last?: Version } {
+  find(incoming: Incoming, chosen: TodoList | undefined): Found {
     const own = incoming.file === undefined ? undefined : this.#rows.get(this.#nameOf(incoming.file));
-    if (own && (!chosen || chosen.id === own.list)) return { list: this.#board.get(own.list), last: own };
+    if (!own || (chosen && chosen.id !== own.list)) return this.#search(incoming, chosen);
+    // With another title and no item in common, as after a switch of branches, it leaves its old list as it is.
+    const isSame = chosen || incoming.titles.includes(own.title) || pairSurely(own.items, incoming.tasks).size > 0;
+    return isSame ? { list: this.#board.get(own.list), last: own } : this.#search(incoming, undefined);
+  }
 
+  #search(incoming: Incoming, chosen: TodoList | undefined): Found {
     // A file that is still there goes on feeding its list, so another file is not its next version.
     const all = this.#rows.list();
     const isRival = (version: Version): boolean => incoming.file !== undefined && this.#isOnDisk(version);

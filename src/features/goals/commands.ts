@@ -110,7 +110,8 @@ export const commands = {
       const goal = chosenGoal(context, input.conversation);
       const summary = summaryOf(context, goal);
       remove(context, goal);
-      const text = `The goal${summary.agent ? ` of ${summary.agent}` : ""} is stopped, at try ${summary.used}/${summary.tries}.`;
+      const state = isOpen(goal) ? "is stopped" : "had already ended";
+      const text = `The goal${summary.agent ? ` of ${summary.agent}` : ""} ${state}, at try ${summary.used}/${summary.tries}.`;
       return { ...summary, state: "stopped", reason: "you stopped it", confirmation: text };
     },
   }),

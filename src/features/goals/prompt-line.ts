@@ -10,6 +10,8 @@ const OPENING = /^\s*(?:[/!]?tactful\s+goal|\/goal)(?=\s|$)/i;
 const VALUED = "until|tries|for|timeout";
 const SWITCHES = "todos|checks";
 const NEXT_OPTION = new RegExp(`(?:^|\\s)--(?:(${SWITCHES})(?=\\s|$)|(${VALUED})(?:=|\\s+|$))`, "i");
+/** Autocorrection makes one long dash of two. */
+const JOINED_DASHES = new RegExp(`(?<=\\s)[–—](?=(?:${SWITCHES}|${VALUED})\\b)`, "gi");
 const QUOTED = /^(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|[“„]([^”“]*)[”“])(?=\s|$)/;
 const LONGEST_LINE = 10_000;
 
@@ -20,7 +22,8 @@ const LONGEST_LINE = 10_000;
 export function readPromptLine(prompt: string): TypedCommand | undefined {
   const opening = OPENING.exec(prompt.slice(0, 200))?.[0];
   if (opening === undefined) return undefined;
-  let rest = (/^.*/.exec(prompt.slice(opening.length, LONGEST_LINE))?.[0] ?? "").trim();
+  const line = /^.*/.exec(prompt.slice(opening.length, LONGEST_LINE))?.[0] ?? "";
+  let rest = line.replace(JOINED_DASHES, "--").trim();
   const input: TypedCommand["input"] = {};
   const words: string[] = [];
   for (let option = NEXT_OPTION.exec(rest); option; option = NEXT_OPTION.exec(rest)) {
@@ -35,8 +38,9 @@ export function readPromptLine(prompt: string): TypedCommand | undefined {
   const text = takeQuoted(written)?.[1] === "" ? (takeQuoted(written)?.[0] ?? "") : written;
   const verb = text.toLowerCase();
   if (!input.until && !input.todos && !input.checks && (verb === "stop" || verb === "more")) return { verb, input };
-  // Without an option it is a sentence about goals, or the host's own command.
-  return Object.keys(input).length === 0 ? undefined : { verb: "set", input: { ...input, text } };
+  // Without an option it may be a question about goals, or the host's own command.
+  const isOther = Object.keys(input).length === 0 && (text === "" || text.includes("?") || !/tactful/i.test(opening));
+  return isOther ? undefined : { verb: "set", input: { ...input, text } };
 }
 
 function takeQuoted(text: string): [value: string, rest: string] | undefined {

@@ -13,6 +13,9 @@ it.each([
   ],
   ['!tactful goal --until \'grep -q "a b" f\' "Mend it"', { text: "Mend it", until: 'grep -q "a b" f' }],
   ["Tactful goal it's late --todos\r\nThe rest --until rm x", { text: "it's late", todos: true }],
+  ["tactful goal Mend it —until make —tries 2", { text: "Mend it", until: "make", tries: "2" }],
+  ["tactful goal Mend it --untill make", { text: "Mend it --untill make" }],
+  ["tactful goal Mend it", { text: "Mend it" }],
   ["/goal --until “make check”", { text: "", until: "make check" }],
 ])("reads the prompt %j", (prompt, input) => {
   expect(readPromptLine(prompt)).toEqual({ verb: "set", input });

@@ -13,6 +13,9 @@ import { compileFileRule, type RuleFile, type Vocabulary } from "./vocabulary.ts
 
 const FRONT_MATTER = /^(\s*---[ \t]*\n)([\s\S]*?)^(?:---|\.\.\.)[ \t]*$/m;
 
+/** A condition that starts with one must stand in real quotes. */
+export const CURLY_QUOTE = /^[“„‘]/;
+
 const LONGEST_KEY = 1000;
 
 const frontMatter = z.strictObject({ ...ruleFields.partial().shape, ...shellFields });
@@ -77,7 +80,7 @@ export function parseMarkdownRule(saved: string, { path, name }: RuleFile, vocab
 
 /** What is valid YAML, but would make a condition that never holds. */
 function slipIn(path: string, value: string): string | undefined {
-  if (/^(if|unless)\./.test(path) && /^[“„‘]/.test(value)) return "Curly quotes are no quotes here. Use ' instead.";
+  if (/^(if|unless)\./.test(path) && CURLY_QUOTE.test(value)) return "Curly quotes are no quotes here. Use ' instead.";
   const isList = /^(if|unless)\.(tool|command|path|branch)$/.test(path) && value.includes(", ") && !slashed(value);
   return isList ? "Put several values in brackets, as in [a, b], or one that has a comma in quotes." : undefined;
 }

@@ -1,5 +1,6 @@
 import { Document, isCollection, visit } from "yaml";
 import { Refusal } from "../../core/errors.ts";
+import { CURLY_QUOTE } from "../markdown.ts";
 import type { Fields, HookifyRule } from "./read.ts";
 
 export interface Converted {
@@ -45,6 +46,9 @@ export function convertHookifyRule({ fields, conditions, message }: HookifyRule)
   visit(document, {
     Pair(_, { key, value }) {
       if (String(key) === "tool" && isCollection(value)) value.flow = true;
+    },
+    Scalar(_, scalar) {
+      if (CURLY_QUOTE.test(String(scalar.value))) scalar.type = "QUOTE_SINGLE";
     },
   });
   const frontMatter = document.toString({ lineWidth: 0, singleQuote: true, flowCollectionPadding: false });

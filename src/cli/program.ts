@@ -13,10 +13,17 @@ export function buildProgram(commands: readonly ((program: Command) => void)[]):
     .enablePositionalOptions()
     .showSuggestionAfterError()
     .hook("preAction", (_, command) => checkAccess(command))
-    .configureOutput({ outputError: (text, write) => write(printableLines(text)) });
+    .configureOutput({ outputError: (text, write) => write(printableLines(text + hintFor(text, program))) });
   for (const register of commands) register(program);
   addHelp(program);
   return program;
+}
+
+function hintFor(error: string, command: Command): string {
+  const inner = command.commands.find((each) => each.name() === command.args[0]);
+  if (inner) return hintFor(error, inner);
+  const takesText = command.registeredArguments.some((argument) => /^(text|title)$/.test(argument.name()));
+  return takesText && error.includes("unknown option") ? "If it is part of your text, put the text in quotes.\n" : "";
 }
 
 function changeFolder(folder: string): string {

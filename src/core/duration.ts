@@ -31,8 +31,8 @@ export function parseDuration(text: Duration): number {
 
 function nearestDuration(text: string): Duration {
   if (/^\d+h\d+$/.test(text)) return `${text}m`;
-  const [, amount = "30", unit = "m"] = /(\d{1,9})\s*([smhdw])?/.exec(text.toLowerCase()) ?? [];
-  return `${amount}${unit}`;
+  const [, amount = "30", unit = "m"] = /(\d{1,9}(?:[.,]\d\d?)?)\s*([smhdw])?/.exec(text.toLowerCase()) ?? [];
+  return `${amount.replace(",", ".")}${unit}`;
 }
 
 const UNITS = [

@@ -9,6 +9,7 @@ import { EVENT_KINDS } from "../features/index.ts";
 import { hosts } from "../hosts/index.ts";
 import { RuleFolder } from "../rules/folder.ts";
 import { FolderWatch } from "../rules/folder-watch.ts";
+import { mayGuard } from "../rules/markdown.ts";
 import { type Survey, survey } from "../rules/survey.ts";
 import type { Trust } from "../rules/trust.ts";
 import type { WorkerRunner } from "../rules/worker/runner.ts";
@@ -44,6 +45,8 @@ export class ConfigFolder {
   #survey: Survey | undefined;
   #watch: FolderWatch | undefined;
   #rules: Rule[] = [];
+  /** The rules that were guards when they last loaded. */
+  readonly #guardNames = new Set<string>();
 
   constructor(parts: FolderParts, project: string | undefined) {
     this.#parts = parts;
@@ -96,11 +99,14 @@ export class ConfigFolder {
 
   #reportTrust(): void {
     const text = `The files in ${this.path} have changed, so they do not count until you run \`tactful trust\` again.`;
-    this.#parts.engine.reportProblem(
-      `trust:${this.path}`,
-      this.trustState === "changed" ? text : undefined,
-      this.#project,
-    );
+    const isChanged = this.trustState === "changed";
+    const priority = isChanged && this.ruleNames.some((name) => this.#isGuard(name)) ? "normal" : "low";
+    this.#parts.engine.reportProblem(`trust:${this.path}`, isChanged ? text : undefined, this.#project, priority);
+  }
+
+  #isGuard(name: string): boolean {
+    const text = this.#survey?.rules.find((file) => file.name === name)?.text;
+    return this.#guardNames.has(name) || mayGuard(text ?? "");
   }
 
   #loadConfig(config: Survey["config"], ruleNames: () => string[]): void {
@@ -135,7 +141,9 @@ export class ConfigFolder {
         engine.withdraw(rule, this.#project, "its rule is gone");
     }
     for (const rule of rules) {
-      if (rule.fault && !previous.includes(rule)) engine.reportBrokenRule(rule, this.#project);
+      if (rule.guard) this.#guardNames.add(rule.name);
+      else if (!rule.fault) this.#guardNames.delete(rule.name);
+      else if (!previous.includes(rule)) engine.reportBrokenRule(rule, this.#project, this.#isGuard(rule.name));
     }
   }
 

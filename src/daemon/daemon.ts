@@ -90,7 +90,7 @@ export class Daemon {
     this.channels.start();
     this.arrivals.start();
     this.answers.remote.start();
-    if (store.damage) engine.reportProblem("database", store.damage.text);
+    if (store.damage) engine.reportProblem("database", store.damage.text, undefined, "normal");
     await engine.startFeatures();
   }
 

@@ -4,7 +4,7 @@ import { digest } from "../core/digest.ts";
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import type { EventDraft } from "../core/event.ts";
-import type { NoticeFinding } from "../core/finding.ts";
+import type { NoticeFinding, Priority } from "../core/finding.ts";
 import type { InboxEntry, RuleStats } from "../core/nudge.ts";
 import type { Awaitable } from "../core/rule.ts";
 import { maskSecrets } from "../secrets/index.ts";
@@ -187,17 +187,18 @@ export class Engine {
   }
 
   /** Tells the person once of a fault in Tactful's own set-up. Without a text, the fault is fixed. */
-  reportProblem(key: string, text: string | undefined, project?: string): void {
+  reportProblem(key: string, text: string | undefined, project?: string, priority?: Priority): void {
     const told = this.#base.store.nudges.unsent(HEALTH, { key });
     if (text === undefined) for (const nudge of told) this.#write(() => clear(this.#base, nudge, "it is fixed"));
     else if (!told.some(({ evidence }) => evidence === digest(maskSecrets(text))))
-      void this.emit({ ...problemFound(key, text), project }).catch(() => {});
+      void this.emit({ ...problemFound(key, text, priority), project }).catch(() => {});
   }
 
   /** Tells the person once of a rule that could not be loaded. Replacing the rule takes it back. */
-  reportBrokenRule(rule: Rule, project: string | undefined): void {
+  reportBrokenRule(rule: Rule, project: string | undefined, wasGuard: boolean): void {
     const name = this.#base.registry.nameOf(rule);
-    this.reportProblem(brokenRuleKey(name), `The rule ${name} is broken: ${rule.fault}`, project);
+    const text = `The rule ${name} is broken${wasGuard ? ", so it stops nothing" : ""}: ${rule.fault}`;
+    this.reportProblem(brokenRuleKey(name), text, project, wasGuard ? "normal" : "low");
   }
 
   /** Keeps a project's timer rules running until the returned function is called. */

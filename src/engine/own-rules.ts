@@ -11,7 +11,7 @@ import { ENGINE } from "./checks/registry.ts";
 
 declare module "../core/event.ts" {
   interface EventKinds {
-    "tactful.problem": { key: string; text: string };
+    "tactful.problem": { key: string; text: string; priority: Priority };
     /** `idle`: the agent stands still, with work to do. */
     "tactful.limit": { reason: string; idle?: boolean };
     "tactful.doubt": { key: string; text: string; priority?: Priority };
@@ -24,8 +24,9 @@ const BUDGET = "budget";
 const REFILLED = "tactful.refilled";
 const DOUBT = "wake_withheld";
 
-export function problemFound(key: string, text: string): EventDraft {
-  return { kind: "tactful.problem", data: { key, text: clip(maskSecrets(text), 2000) } };
+/** Only lost data, or a guard that no longer holds, is worth an interruption. */
+export function problemFound(key: string, text: string, priority: Priority = "low"): EventDraft {
+  return { kind: "tactful.problem", data: { key, text: clip(maskSecrets(text), 2000), priority } };
 }
 
 export function limitTripped({ project, conversation }: Route, reason: string, idle?: boolean): EventDraft {
@@ -58,12 +59,7 @@ export const ownRules = defineFeature({
       label: "Tactful",
       description: "A rule is broken, a config file cannot be used, or the database was damaged",
       on: "tactful.problem",
-      // Only lost data is worth an interruption.
-      check: ({ event: { data } }) => ({
-        ...data,
-        evidence: data.text,
-        priority: data.key === "database" ? "normal" : "low",
-      }),
+      check: ({ event: { data } }) => ({ ...data, evidence: data.text }),
     }),
     defineRule({
       name: BUDGET,

@@ -197,3 +197,39 @@ test("a question is a denial where the host might not put it", async () => {
   expect(await verdictOf("claude-code", "dontAsk")).toBe("deny");
   expect(await verdictOf("codex", "default")).toBe("deny");
 });
+
+test("you are told when a guard stops nothing: at once if it breaks, and by the command that lifts it", async () => {
+  const box = new Sandbox();
+  const tried = async () => (await box.run(["rule", "try", "--command", "git push"])).stderr;
+  const told = async () => (await box.json(["inbox"])).map(({ priority, text }) => `${priority} ${text}`).sort();
+  box.rule("push.md", guard("git push"));
+  await box.run(["enable", "unsaved_work"]);
+  expect(await tried()).toBe("");
+
+  await box.run(["snooze", "push", "2", "hours"]);
+  expect(await tried()).toContain("The rule push would meet this, but is snoozed.");
+  await box.run(["reset", "push"]);
+  expect((await box.run(["disable"])).stderr).toMatch(/stop nothing: .*push/);
+  expect(await tried()).toContain("Tactful is disabled");
+  await box.run(["enable"]);
+  expect((await box.run(["daemon", "stop"])).stderr).toContain("these guards stop nothing: unsaved_work.");
+
+  box.rule("push.md", guard("git push", "deny", "descripton: x\n"));
+  box.rule("note.md", "---\non: turn.endd\n---\nNo guard.\n");
+  await expect
+    .poll(told)
+    .toEqual([
+      expect.stringMatching(/^low The rule note is broken: /),
+      expect.stringMatching(/^normal The rule push is broken, so it stops nothing: /),
+    ]);
+});
+
+test("a change that takes trust from a project's guard interrupts", async () => {
+  const box = new Sandbox();
+  box.write("project/package.json", "{}");
+  box.write("project/.tactful/rules/push.md", guard("git push"));
+  await box.trust();
+  box.write("project/.tactful/config.toml", "");
+  expect((await box.run(["rule", "try", "--command", "git push"])).stderr).toContain("`tactful trust`");
+  await expect.poll(() => box.json(["inbox"])).toMatchObject([{ rule: "health", priority: "normal" }]);
+});

@@ -142,3 +142,26 @@ test("Claude Code's plain hooks mirror a list, show it, and carry the person's t
   expect((await box.run(["why", "todo_display"])).stdout).toContain("completion");
   expect(await box.json(["check"])).toEqual([]);
 });
+
+test("no word of an unquoted text is lost to an option", async () => {
+  const box = new Sandbox();
+  const run = (line) => box.run(line.split(" "));
+  await run("todo add Ship");
+  for (const line of [
+    "todo add support --json output",
+    "todo add run ssh -p 1 host",
+    "todo add drop the --force flag",
+    "todo edit 1 print --json too",
+    "remind 20m check the --json output",
+    "goal --until make test",
+    "goal Mend --until=make test",
+  ]) {
+    expect(await run(line), line).toMatchObject({ code: 1, stderr: expect.stringContaining("in quotes") });
+  }
+  expect(brief(await box.json(["todo", "list"]))).toEqual(["1 pending Ship"]);
+  expect([await box.json(["reminders"]), await box.json(["goal"])]).toEqual([[], []]);
+
+  for (const line of ["todo add -p 1 run ssh --json", "remind 20m --json check it", "goal Mend it --until make"])
+    expect((await run(line)).code, line).toBe(0);
+  expect((await run("remind at 3pm --agent check it")).stderr).not.toContain("in quotes");
+});

@@ -7,10 +7,10 @@ import { renderInbox } from "./inbox.ts";
 
 export function registerFocus(program: Command): void {
   program
-    .command("focus [duration]")
+    .command("focus [duration...]")
     .description("let only critical nudges interrupt, for a while or until `unfocus`")
-    .action(async (duration: string | undefined) => {
-      const { until } = await call("focus", { duration });
+    .action(async (words: string[]) => {
+      const { until } = await call("focus", { duration: words.join(" ") || undefined });
       say(`Focus mode is on ${until ? `for ${formatSpan(until - Date.now())}` : "until you run `tactful unfocus`"}.`);
     });
 

@@ -1,9 +1,11 @@
 import type { Command } from "commander";
 import { formatRelative } from "../../core/duration.ts";
+import { Refusal } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, shortPath, show } from "../output.ts";
 import { table } from "../table.ts";
+import { wholeText } from "../whole-text.ts";
 
 interface GoalOptions extends JsonOption {
   until?: string;
@@ -33,7 +35,8 @@ export function registerGoal(program: Command): void {
 }
 
 async function goal(words: string[], { json, ...options }: GoalOptions): Promise<void> {
-  const text = words.join(" ");
+  requireWholeCommand(options.until, words);
+  const text = wholeText(words);
   const { conversation, ...terms } = options;
   if (text === "" && Object.keys(terms).length === 0) return list({ json });
   const verb =
@@ -44,6 +47,17 @@ async function goal(words: string[], { json, ...options }: GoalOptions): Promise
   show({ json }, [summary], () => [printable(confirmation)]);
 }
 
+/** In `--until make test`, plain `make` would be the check, and could pass. */
+function requireWholeCommand(until: string | undefined, words: string[]): void {
+  const { argv } = process;
+  const end = argv.findIndex(
+    (word, at) => word === `--until=${until}` || (word === until && argv[at - 1] === "--until"),
+  );
+  const next = argv[end + 1] ?? "";
+  if (until === undefined || !words.includes(next) || /\s/.test(until + next)) return;
+  throw new Refusal(`"${next}" could be part of the command. Put the command in quotes, and the task before it.`);
+}
+
 async function list(options: JsonOption): Promise<void> {
   show(options, await call("goals.list", {}), (goals) =>
     goals.length === 0
@@ -52,7 +66,10 @@ async function list(options: JsonOption): Promise<void> {
           goals.map(({ agent, project, progress, reason, condition, endsAt }) => [
             paint("bold", agent ?? `next in ${shortPath(project ?? "no project")}`),
             progress,
-            printable(reason ?? `until ${condition}; ends ${formatRelative(endsAt, Date.now())}`),
+            printable(reason ?? `until ${condition}; ends ${formatRelative(endsAt, Date.now())}`) +
+              (agent && project && !`${process.cwd()}/`.startsWith(`${project}/`)
+                ? paint("dim", `  ${shortPath(project)}`)
+                : ""),
           ]),
         ),
   );

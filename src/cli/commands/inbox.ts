@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { OutputOf } from "../../client/index.ts";
 import { runStep } from "../../client/steps.ts";
 import { formatRelative } from "../../core/duration.ts";
 import { Refusal, unknownWord } from "../../core/errors.ts";
@@ -8,6 +9,7 @@ import { ask, hasTerminal } from "../ask.ts";
 import { call } from "../connect.ts";
 import { fail, JSON_OPTION, type JsonOption, paint, say, shortPath, show, warn } from "../output.ts";
 import { table } from "../table.ts";
+import { wholeText } from "../whole-text.ts";
 
 const COLOURS = { critical: "red", high: "red", normal: "yellow", low: "blue", none: "gray" } as const;
 /** What other tools call these. */
@@ -38,7 +40,7 @@ export function registerInbox(program: Command): void {
     });
 
   program
-    .command("act <id> <action> [text...]")
+    .command("act <id> [action] [text...]")
     .description("run one of an entry's actions in this terminal")
     .action(act);
 
@@ -86,24 +88,36 @@ async function check(
   rule: string | undefined,
 ): Promise<{ findings: { rule: string; text: string }[]; project: string | null }> {
   const { findings, errors, waiting } = await call("check", { rule });
-  const { project, trust, enabled, rulesBroken } = await call("status", {});
+  const status = await call("status", {});
   const unloadable =
-    rule === undefined && rulesBroken > 0 ? (await call("list", {})).filter(({ state }) => state === "broken") : [];
+    rule === undefined && status.rulesBroken > 0
+      ? (await call("list", {})).filter(({ state }) => state === "broken")
+      : [];
   const broken = new Map([
     ...unloadable.map(({ name, error }) => [name, error] as const),
     ...errors.map(({ rule, error }) => [rule, error] as const),
   ]);
   for (const [name, error] of broken) (rule === undefined ? warn : fail)(`${name} is broken: ${error}`);
-  if (trust === "untrusted" || trust === "changed")
-    warn("This project's .tactful folder is ignored until you run `tactful trust`.");
   if (waiting.length > 0)
     warn(`An agent is at work here, so these stay out of the inbox for now: ${waiting.join(", ")}.`);
-  if (!enabled) warn("Tactful is disabled. `tactful enable` turns it on.");
-  return { findings, project };
+  warnOfIgnoredRules(status);
+  return { findings, project: status.project };
 }
 
-async function act(id: string, action: string, words: string[]): Promise<void> {
-  let input = words.join(" ");
+export function warnOfIgnoredRules({ trust, enabled }: OutputOf<"status">): void {
+  if (trust === "untrusted" || trust === "changed")
+    warn("This project's .tactful folder is ignored until you run `tactful trust`.");
+  if (!enabled) warn("Tactful is disabled. `tactful enable` turns it on.");
+}
+
+async function act(id: string, action: string | undefined, words: string[]): Promise<void> {
+  if (action === undefined) {
+    const offered = (await call("inbox", {})).find((entry) => entry.id === id)?.actions.map((each) => each.id) ?? [];
+    throw new Refusal(
+      offered.length > 0 ? `Name an action: ${offered.join(", ")}.` : "Name an action. `tactful inbox` lists them.",
+    );
+  }
+  let input = wholeText(words);
   if (input === "" && hasTerminal()) {
     const entry = (await call("inbox", {})).find((candidate) => candidate.id === id);
     const question = entry?.actions.find((offered) => offered.id === action)?.asks;

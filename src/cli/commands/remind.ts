@@ -7,7 +7,9 @@ import { ownLocality } from "../../when/locality.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, warn } from "../output.ts";
 import { table } from "../table.ts";
+import { wholeText } from "../whole-text.ts";
 
+const FOR_AGENT = /^--(agent|conversation(=.*)?)$/;
 const locality = once(() => ownLocality(process.env));
 
 interface RemindOptions extends JsonOption {
@@ -55,6 +57,9 @@ export function registerRemind(program: Command): void {
 
 async function remind(when: string, text: string[], options: RemindOptions): Promise<void> {
   const { agent, conversation } = options;
+  // The text begins where the time ends, which only the daemon knows. So the agent's options may stand anywhere.
+  const others = process.argv.filter((word, at, all) => !FOR_AGENT.test(word) && all[at - 1] !== "--conversation");
+  if (!text.some((word) => word.includes(" "))) wholeText(text, others);
   const input = { words: [when, ...text], ...locality() };
   if (agent || conversation !== undefined) {
     const timer = await call("timers.add", { ...input, conversation });

@@ -12,6 +12,7 @@ import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, print, say, shortPath, show, warn } from "../output.ts";
 import { READY_MADE } from "../ready-made.ts";
 import { linkTypes, writeRule } from "../scaffold.ts";
+import { warnOfIgnoredRules } from "./inbox.ts";
 import { registerList } from "./rules.ts";
 
 interface FolderOption {
@@ -89,15 +90,20 @@ async function tryRules({ json, ...occasion }: JsonOption & Occasion): Promise<v
   if ((occasion.command ?? occasion.path ?? occasion.prompt) === undefined) {
     throw new Refusal("Say what to try, with --command, --path or --prompt.");
   }
-  const met = await call("rule.try", { ...occasion, folder: process.cwd(), home: homedir() });
+  const all = await call("rule.try", { ...occasion, folder: process.cwd(), home: homedir() });
+  const met = all.filter(({ isInForce }) => isInForce);
   const linesOf = ({ rule, verdict, on, text, hasCheck }: (typeof met)[number]): string[] => [
     `${paint("bold", rule)}: ${verdict ?? printable(`on ${on}`)}${hasCheck ? ", if its check finds something" : ""}`,
     ...(text ? [printableLines(text).replace(/^/gm, "  ")] : []),
   ];
   show({ json }, met, () => (met.length > 0 ? met.flatMap(linesOf) : ["No rule would fire."]));
-  for (const { name, state, error } of await call("list", {})) {
+  const status = await call("status", {});
+  for (const { name, source, state, error } of await call("list", {})) {
+    const isHeld = status.enabled && source !== "built-in" && all.some((each) => each.rule === name && !each.isInForce);
     if (state === "broken") warn(`The rule ${name} is broken: ${error}`);
+    else if (isHeld) warn(`The rule ${name} would meet this, but is ${state}.`);
   }
+  warnOfIgnoredRules(status);
 }
 
 async function importFromHookify(dir: string | undefined, options: JsonOption & FolderOption): Promise<void> {

@@ -51,16 +51,22 @@ export function registerRules(program: Command): void {
       .command(`${name} [rule]`)
       .description(`${verb} one rule, or all of Tactful`)
       .action(async (rule: string | undefined) => {
+        const rules = rule === undefined ? await call("list", {}) : [];
+        const guards = rules
+          .filter(({ state, withoutDaemon }) => state === "on" && withoutDaemon)
+          .map(({ name }) => name);
         const result = await call("switch", { rule, enabled });
         say(`${rule ?? "Tactful"} is ${result.enabled ? "on" : "off"}.`);
+        if (!result.enabled && guards.length > 0) warn(`Meanwhile, these guards stop nothing: ${guards.join(", ")}.`);
         if (rule && !result.tactfulEnabled) warn("Tactful as a whole is off. `tactful enable` turns it on.");
       });
   }
 
   program
-    .command("snooze <rule> [duration]")
+    .command("snooze <rule> [duration...]")
     .description("silence a rule, or one reminder by its id in the inbox: 30m by default, and a bare number is minutes")
-    .action(async (rule: string, duration: string | undefined) => {
+    .action(async (rule: string, words: string[]) => {
+      const duration = words.join(" ") || undefined;
       const entry = /^\d+$/.test(rule) && (await call("inbox", {})).find(({ id }) => id === rule);
       if (entry) return snoozeEntry(entry, duration ?? "30m");
       const { until } = await call("snooze", { rule, duration });

@@ -9,6 +9,7 @@ import { realPath } from "../../system/projects.ts";
 import { call } from "../connect.ts";
 import { JSON_OPTION, type JsonOption, paint, say, show, usesColour, warn } from "../output.ts";
 import { table } from "../table.ts";
+import { wholeText } from "../whole-text.ts";
 
 type Item = OutputOf<"todo.add">;
 type List = OutputOf<"todo.new">;
@@ -102,7 +103,7 @@ function registerItems(command: Define): void {
     .option("-p, --parent <id>", "as a sub-item of this one")
     .option(...LIST_OPTION)
     .action(async (words: string[], { parent, list, json }: Options & { parent?: string }) => {
-      show({ json }, await call("todo.add", { text: words.join(" "), parent, list }), (item) =>
+      show({ json }, await call("todo.add", { text: wholeText(words), parent, list }), (item) =>
         itemLines([item]).map((line) => `${line}  ${paint("dim", `(list ${item.list}, "${item.title}")`)}`),
       );
     });
@@ -119,7 +120,7 @@ function registerItems(command: Define): void {
   }
 
   command("edit <id> <text...>", "reword an item").action(async (id: string, words: string[], options: JsonOption) => {
-    show(options, await call("todo.edit", { id, text: words.join(" ") }), (item) => itemLines([item]));
+    show(options, await call("todo.edit", { id, text: wholeText(words) }), (item) => itemLines([item]));
   });
 
   command("rm <id...>", "remove items, and their sub-items").action(async (ids: string[], options: JsonOption) => {
@@ -132,13 +133,13 @@ function registerItems(command: Define): void {
 
 function registerLists(command: Define): void {
   command("new <title...>", "begin another list").action(async (words: string[], options: JsonOption) => {
-    show(options, await call("todo.new", { title: words.join(" ") }), (list) => [`Began ${nameOf(list)}.`]);
+    show(options, await call("todo.new", { title: wholeText(words) }), (list) => [`Began ${nameOf(list)}.`]);
   });
 
   command("rename <title...>", "give a list another title")
     .option(...LIST_OPTION)
     .action(async (words: string[], { list, json }: Options) => {
-      show({ json }, await call("todo.rename", { title: words.join(" "), list }), (list) => [
+      show({ json }, await call("todo.rename", { title: wholeText(words), list }), (list) => [
         `Renamed ${nameOf(list)}.`,
       ]);
     });
@@ -237,6 +238,9 @@ function wholeNumber(text: string): number {
 
 async function readText(path: string | undefined): Promise<string> {
   const name = path ?? "The input";
+  const stats = path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
+  if (path !== undefined && !stats) throw new Refusal(`There is no file "${path}".`);
+  if (stats?.isDirectory()) throw new Refusal(`"${path}" is a folder. Name a Markdown file.`);
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of path === undefined ? process.stdin : createReadStream(path)) {

@@ -15,6 +15,8 @@ export interface RuleMet {
   on: string;
   /** Its conditions hold, and its check, which was not run, would have the last word. */
   hasCheck: boolean;
+  /** It is neither off nor snoozed. */
+  isInForce: boolean;
 }
 
 const occasion = z.object({
@@ -41,7 +43,7 @@ export const tryRules = command({
         .flatMap(({ name, enabled, snoozedUntil }) => (enabled && !snoozedUntil ? name : [])),
     );
     // Of a check without conditions, nothing can be said without running it.
-    const rules = engine.rules(project).filter((rule) => inForce.has(rule.name) && (rule.isPlain || rule.condition));
+    const rules = engine.rules(project).filter((rule) => rule.isPlain || rule.condition);
     const where = surroundingsAt(project ?? input.folder, input.home);
     const events = eventsOf(input).map((event) => ({ kind: event.kind, facts: factsOf(event, input, where) }));
     const meet = (rule: Rule): RuleMet[] => {
@@ -49,7 +51,9 @@ export const tryRules = command({
         const judgement = (rule.condition ?? ALWAYS).judge(facts);
         if (judgement.failed !== undefined) continue;
         const text = fillIn(rule.text ?? rule.description, judgement.matched());
-        return [{ rule: rule.name, verdict: rule.guard?.verdict ?? null, text, on: kind, hasCheck: !rule.isPlain }];
+        const { name, guard, isPlain } = rule;
+        const verdict = guard?.verdict ?? null;
+        return [{ rule: name, verdict, text, on: kind, hasCheck: !isPlain, isInForce: inForce.has(name) }];
       }
       return [];
     };

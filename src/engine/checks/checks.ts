@@ -205,9 +205,9 @@ export class Checks {
           project,
           conversation,
         });
-        const effect = rule.guard?.onError === "allow" ? ", so a call ran unchecked" : "";
-        const problem = problemFound(brokenRuleKey(rule.name), `The rule ${rule.name} is broken${effect}: ${error}`);
-        if (isNews) unit.emit({ ...problem, project });
+        const letGo = rule.guard?.onError === "allow";
+        const text = `The rule ${rule.name} is broken${letGo ? ", so a call ran unchecked" : ""}: ${error}`;
+        if (isNews) unit.emit({ ...problemFound(brokenRuleKey(rule.name), text, letGo ? "normal" : "low"), project });
       });
     } catch (unsaved) {
       log(`The rule ${rule.name} failed (${error}), and that could not be recorded: ${messageOf(unsaved)}`);

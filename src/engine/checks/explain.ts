@@ -14,6 +14,8 @@ export interface RuleStatus
   on: readonly string[];
   enabled: boolean;
   state: "on" | "off" | "snoozed" | "broken";
+  /** For a guard: what it does while the daemon is stopped. */
+  withoutDaemon?: "holds" | "lets go";
   error?: string;
   snoozedUntil?: number;
   lastCheckedAt?: number;
@@ -123,6 +125,7 @@ export class Explainer {
       to,
       priority,
       enabled,
+      withoutDaemon: rule.guard && (rule.isPlain || rule.guard.onError === "deny" ? "holds" : "lets go"),
       snoozedUntil,
       when:
         trigger === "timer"

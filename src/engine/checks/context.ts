@@ -167,24 +167,18 @@ export class EngineContext implements Context {
   }
 
   get schedule(): Context["schedule"] {
-    // A user's rule that schedules its own event for now would otherwise spin, outside the limit on chains.
-    const soonest = this.#options.author === OUTSIDER ? this.now + SECOND : 0;
-    return (id, at, event) =>
-      this.enqueue(
-        { name: SCHEDULED_EVENT },
-        { id, at: Number.isFinite(at) ? Math.max(at, soonest) : at, data: event },
-      );
+    return (id, at, event) => this.enqueue({ name: SCHEDULED_EVENT }, { id, at, data: event });
   }
 
   get enqueue(): Context["enqueue"] {
     return ({ name: kind }, { id: given, at = this.now, lane, data: payload }) => {
       if (!Number.isFinite(at)) throw new Refusal(`The time of "${given}" must be milliseconds since the epoch.`);
       this.base.registry.requireOwner(kind, this.#options.author);
-      const [id, data] = [
-        this.jobPrefix + given,
-        kind === SCHEDULED_EVENT ? this.#permitted(payload as EventDraft) : payload,
-      ];
-      this.pending.jobs.set(id, { id, kind, at, lane: lane ?? id, data });
+      const id = this.jobPrefix + given;
+      const data = kind === SCHEDULED_EVENT ? this.#permitted(payload as EventDraft) : payload;
+      // A user's rule that schedules its own event for now would otherwise spin, outside the limit on chains.
+      const soonest = this.#options.author === OUTSIDER ? this.now + SECOND : 0;
+      this.pending.jobs.set(id, { id, kind, at: Math.max(at, soonest), lane: lane ?? id, data });
     };
   }
 

@@ -137,3 +137,12 @@ it("of many projects that fall due together, only a few are checked at once, and
   await expect.poll(() => timeline.advance("1s").then(() => checked.size)).toBe(20);
   expect(most).toBeLessThanOrEqual(4);
 });
+
+it("holds a user's rule that enqueues its own event to the same pace", async () => {
+  let runs = 0;
+  const check = ({ enqueue }) => void (++runs < 100 && enqueue({ name: "event" }, { id: "a", data: { kind: "bell" } }));
+  const timeline = await play({ rules: [defineRule({ name: "again", on: "bell", check })] });
+  await timeline.emit("bell");
+  await timeline.advance("5s");
+  expect(runs).toBe(6);
+});

@@ -57,7 +57,7 @@ export class CheckContext extends EngineContext implements Omit<RuleContext, "ev
 
   get state(): Record<string, unknown> {
     if (!this.#memory) {
-      const saved = this.base.store.ruleStates.get(this.rule.name, this.#scope)?.memory ?? "{}";
+      const saved = this.#storedState();
       this.#memory = { saved, live: JSON.parse(saved) };
     }
     return this.#memory.live;
@@ -67,10 +67,22 @@ export class CheckContext extends EngineContext implements Omit<RuleContext, "ev
     return rule === this.rule.name && key === undefined && this.#scope === `conversation:${conversation}`;
   }
 
-  /** The state as JSON, if the check changed it. */
+  /** The state as JSON, if this code changed it. A handler can run beside a check, so the two are merged by key. */
   changedState(): string | undefined {
-    const json = this.#memory && JSON.stringify(this.#memory.live);
-    return json === this.#memory?.saved ? undefined : json;
+    if (!this.#memory) return undefined;
+    const { saved, live } = this.#memory;
+    const json = JSON.stringify(live);
+    if (json === saved) return undefined;
+    if (this.#storedState() === saved) return json;
+    const before = JSON.parse(saved);
+    const changed = Object.keys({ ...before, ...live })
+      .filter((key) => JSON.stringify(live[key]) !== JSON.stringify(before[key]))
+      .map((key) => [key, live[key]]);
+    return JSON.stringify({ ...JSON.parse(this.#storedState()), ...Object.fromEntries(changed) });
+  }
+
+  #storedState(): string {
+    return this.base.store.ruleStates.get(this.rule.name, this.#scope)?.memory ?? "{}";
   }
 
   get clear(): RuleContext["clear"] {

@@ -89,3 +89,33 @@ it("verifies an entry before an interruption that had to wait", async () => {
   world.head = undefined;
   expect(await timeline.engine.actions.verify(id)).toBeUndefined();
 });
+
+it("keeps what a handler and a slow check each changed in their rule's state", async () => {
+  let [seen, gate, open] = [{}, undefined, () => {}];
+  const rule = defineRule({
+    name: "counts",
+    on: "ping",
+    async check({ state }) {
+      seen = { ...state };
+      await gate;
+      state.pings = (state.pings ?? 0) + 1;
+      return { text: "Ping.", actions: [{ id: "mute", label: "Mute", handler: "mute" }] };
+    },
+    handlers: {
+      mute({ state }) {
+        state.muted = true;
+        return { done: "Muted." };
+      },
+    },
+  });
+  const timeline = await play({ rules: [rule] });
+  await timeline.emit("ping");
+  gate = new Promise((resolve) => {
+    open = resolve;
+  });
+  await timeline.engine.emit({ kind: "ping", project: timeline.project });
+  await timeline.engine.actions.begin({ id: timeline.inbox()[0].id, action: "mute" });
+  open();
+  await timeline.emit("ping");
+  expect(seen).toEqual({ pings: 2, muted: true });
+});

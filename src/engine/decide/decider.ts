@@ -111,7 +111,9 @@ function decideOne(base: Base, unit: Unit, check: CheckRequest, fresh: Candidate
  */
 function succeed(previous: Nudge, fresh: Candidate): Candidate {
   const progress =
-    previous.outlet === "inbox" ? { announced: previous.announced } : { heldBecause: previous.heldBecause };
+    previous.outlet === "inbox"
+      ? { announced: previous.announced, snoozedUntil: previous.snoozedUntil }
+      : { heldBecause: previous.heldBecause, ...("attempts" in previous && { attempts: previous.attempts }) };
   if (previous.evidence === fresh.evidence)
     return { id: previous.id, ...progress, ...fresh, createdAt: previous.createdAt };
   return policyOf(fresh).stands && fresh.outlet === "inbox" ? { ...progress, ...fresh } : fresh;

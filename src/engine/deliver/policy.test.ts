@@ -462,3 +462,26 @@ describe("a conversation", () => {
     ]);
   });
 });
+
+describe("a kept finding that a later check finds again", () => {
+  it("stays snoozed, and interrupts again when that is over", async () => {
+    const rule = defineRule({ name: "due", every: "1m", keep: true, check: () => ({ text: "Due." }) });
+    const timeline = await play({ rules: [rule] });
+    const { until } = await timeline.step(timeline.engine.switches.snoozeEntry(timeline.inbox()[0].id, 600_000));
+    await timeline.advance("5m");
+    expect(timeline.inbox()).toMatchObject([{ snoozedUntil: until }]);
+    await timeline.advance("6m");
+    expect(timeline.told.filter(({ how }) => how === "interrupt")).toHaveLength(2);
+  });
+
+  it("is tried as a wake three times at most", async () => {
+    const rules = [outside({ on: undefined, every: "1m" })];
+    const timeline = await play({ rules, config: { budget: { wakes: 10 } } });
+    const { agents } = timeline.engine;
+    const abilities = { wake: true };
+    await agents.report({ host: "h", session: "s", cwd: "/project", abilities, signal: { type: "update" } });
+    const replies = [];
+    for (let round = 0; round < 6; round++) replies.push(await timeline.advance("3m").then(() => agents.take("h:s")));
+    expect(replies.filter(({ message }) => message)).toHaveLength(3);
+  });
+});

@@ -1,3 +1,4 @@
+import { SECOND } from "../../core/duration.ts";
 import { judge } from "../../core/gates/index.ts";
 import type { Rung } from "../../core/ladder.ts";
 import type { Notice, Nudge } from "../../core/nudge.ts";
@@ -60,7 +61,9 @@ export function startDelivery(base: Base, { id, rule, scope, outlet, key, seen }
 }
 
 export function climbSoon({ store, clock, bulletins }: Base): void {
-  store.jobs.put({ id: CLIMB, kind: CLIMB, lane: CLIMB, at: clock.now() + GATHER_FOR, data: null });
+  // Each call puts off the job with its id. The id alternates by the second, so a stream of calls cannot do so for ever.
+  const id = `${CLIMB}.${Math.floor(clock.now() / SECOND) % 2}`;
+  store.jobs.put({ id, kind: CLIMB, lane: CLIMB, at: clock.now() + GATHER_FOR, data: null });
   bulletins.changed();
 }
 

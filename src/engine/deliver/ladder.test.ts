@@ -250,3 +250,12 @@ describe("a push", () => {
     expect(phone.withdrawn).toEqual(["3"]);
   });
 });
+
+it("reaches the desk while a stream of entries is still coming in", async () => {
+  const { timeline, desktop } = stage();
+  for (let index = 0; index < 50; index++) {
+    await timeline.emit("news", { data: { text: "Tea", key: String(index) } });
+    await timeline.advance(40);
+  }
+  expect(desktop.sent).not.toEqual([]);
+});

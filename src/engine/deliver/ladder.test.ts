@@ -259,3 +259,19 @@ it("reaches the desk while a stream of entries is still coming in", async () => 
   }
   expect(desktop.sent).not.toEqual([]);
 });
+
+it("does not offer again what an editor showed while presence was being read", async () => {
+  let meanwhile = () => ({ lastSignAt: 0, inEditor: true });
+  const outreach = { channels: () => [], presenceFor: async () => [meanwhile()] };
+  const { timeline, tell } = stage({ outreach });
+  const { ladder } = timeline.engine;
+  await tell("Allow?", { blocks: true });
+  meanwhile = () => {
+    meanwhile = () => ({ lastSignAt: 0 });
+    ladder.record(ladder.offers()[0], "interrupted", "an editor showed it");
+    return { lastSignAt: 0, lookingUntil: timeline.clock.now() + SECOND };
+  };
+  ladder.lookAgain();
+  await timeline.advance("5s");
+  expect(ladder.offers()).toEqual([]);
+});

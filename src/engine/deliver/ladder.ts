@@ -15,7 +15,6 @@ import { type Climbing, Outbox } from "./outbox.ts";
 
 /** A finding younger than this needs no second look. */
 const FRESH_FOR = SECOND;
-const AWAY = "You were away.";
 
 /** Takes entries to the person where they are. Channels are sent what is due; an editor takes it at a pause. */
 export class Ladder {
@@ -86,11 +85,14 @@ export class Ladder {
     return this.#climbing(delivery);
   }
 
-  /** Stores a step, and tells `why` of it. */
+  /** Stores a step, and tells `why` of it. The change adds to `tried`, and sets `metAt` only if there is none. */
   record({ delivery, notice }: Climbing, outcome: Outcome, reason: string, change: Partial<Delivery> = {}): void {
     this.#base.write(({ now }) => {
-      const met = outcome === "interrupted" && { metAt: now };
-      amend(this.#base, delivery, ({ tried }) => ({ ...change, ...met, tried: [...tried, ...(change.tried ?? [])] }));
+      amend(this.#base, delivery, ({ tried, metAt = change.metAt }) => ({
+        ...change,
+        metAt: outcome === "interrupted" ? now : metAt,
+        tried: [...tried, ...(change.tried ?? [])],
+      }));
       explain(this.#base, notice, { outcome, reason });
       climbSoon(this.#base);
     });
@@ -102,14 +104,10 @@ export class Ladder {
   }
 
   #digest(missed: Climbing[]): Digest {
-    for (const each of missed) {
-      const metAt = each.delivery.metAt ?? this.#base.clock.now();
-      this.record(each, "notified", "it was in your digest on coming back", { metAt, missedAt: undefined });
-    }
-    return digestOf(
-      AWAY,
-      missed.map(({ entry }) => entry),
-    );
+    const change = { metAt: this.#base.clock.now(), missedAt: undefined };
+    for (const each of missed) this.record(each, "notified", "it was in your digest on coming back", change);
+    const entries = missed.map(({ entry }) => entry);
+    return digestOf("You were away.", entries);
   }
 
   #climbing(delivery: Delivery): Climbing | undefined {
@@ -157,7 +155,7 @@ export class Ladder {
     const isPushed = canPush && registry.find(route.project, notice.rule)?.push !== false;
     const awayAfter = isPushed ? settings(route.project).away_after : Infinity;
     if ((presence.lookingUntil ?? 0) > now && !delivery.wasWatched) {
-      const change = { wasWatched: true, metAt: delivery.metAt ?? (blocks ? undefined : delivery.since) };
+      const change = { wasWatched: true, metAt: blocks ? undefined : delivery.since };
       this.record(climbing, "held", "you are looking at its agent", change);
     }
     const { rungs, next } = rungsFor({ ...delivery, blocks, awayAfter }, presence, now);

@@ -275,3 +275,14 @@ it("does not offer again what an editor showed while presence was being read", a
   await timeline.advance("5s");
   expect(ladder.offers()).toEqual([]);
 });
+
+it("pushes in time on a channel that refuses every withdrawal", async () => {
+  const { timeline, phone, person, tell } = stage();
+  person.gone = true;
+  phone.withdraw = () => Promise.reject(new Error("Unknown event."));
+  await tell("Tea");
+  await timeline.dismiss("1");
+  await timeline.advance("11m");
+  await tell("Allow?", { blocks: true });
+  expect(phone.sent).toEqual([["Tea"], ["Allow?"]]);
+});

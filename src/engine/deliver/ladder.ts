@@ -29,7 +29,7 @@ export class Ladder {
     this.#base = base;
     this.#actions = actions;
     this.outbox = new Outbox(base, this);
-    this.jobs = [{ name: CLIMB, run: () => this.#climb(), failed: (_, __, { wait }) => wait }, this.outbox.job];
+    this.jobs = [{ name: CLIMB, run: () => this.#climb(), failed: (_, __, { wait }) => wait }, ...this.outbox.jobs];
   }
 
   /** Starts an entry whose rule is `wordedLater`. */

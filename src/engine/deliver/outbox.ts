@@ -34,6 +34,7 @@ interface Posted {
 }
 
 const SEND = "engine.send";
+const WITHDRAW = "engine.withdraw";
 const MOST_ALONE = 3;
 const FIRST_GAP = 2 * SECOND;
 const LONGEST_GAP = MINUTE;
@@ -44,18 +45,26 @@ const posted = defineTable<Posted>("engine.alerts", { lifetime: 7 * DAY });
 
 /** Brings each channel in line with the deliveries. It reads them afresh at each try, so nothing stale is sent. */
 export class Outbox {
-  readonly job: JobKind<string> = {
-    name: SEND,
-    run: (_, name, signal) => this.#run(name, signal),
-    failed: (_, name, { error, wait }) => {
-      const pause = Math.max(Math.min(wait, LONGEST_RETRY), (error as { retryAfter?: number }).retryAfter ?? 0);
-      const reason = `${name} failed, and is tried again in ${formatSpan(pause)}: ${messageOf(error)}`;
-      const channel = this.#channels().find((each) => each.name === name);
-      const byRule = new Map((channel ? this.#due(channel) : []).map(({ notice }) => [notice.rule, notice]));
-      for (const notice of byRule.values()) explain(this.#base, notice, { outcome: "held", reason });
-      return pause;
+  /** The two back off apart, so that a withdrawal which keeps failing delays no alert. */
+  readonly jobs: JobKind<string>[] = [
+    {
+      name: SEND,
+      run: (_, name, signal) => this.#run(name, (channel) => this.#sendDue(channel, signal)),
+      failed: (_, name, failure) => {
+        const pause = pauseAfter(failure);
+        const reason = `${name} failed, and is tried again in ${formatSpan(pause)}: ${messageOf(failure.error)}`;
+        const channel = this.#channel(name);
+        const byRule = new Map((channel ? this.#due(channel) : []).map(({ notice }) => [notice.rule, notice]));
+        for (const notice of byRule.values()) explain(this.#base, notice, { outcome: "held", reason });
+        return pause;
+      },
     },
-  };
+    {
+      name: WITHDRAW,
+      run: (_, name, signal) => this.#run(name, (channel) => this.#withdrawSettled(channel, signal)),
+      failed: (_, __, failure) => pauseAfter(failure),
+    },
+  ];
   readonly #base: Base;
   readonly #ladder: Rungs;
 
@@ -67,30 +76,32 @@ export class Outbox {
   /** Gives a job to each channel that has work. One that is backing off keeps its time. */
   queue(now: number): void {
     const { jobs, rows } = this.#base.store;
-    for (const channel of this.#channels()) {
-      const id = `${SEND}:${channel.name}`;
-      if (jobs.has(id)) continue;
+    for (const channel of this.#base.outreach?.channels() ?? []) {
+      const { name, rung } = channel;
+      const put = (kind: string, at: number): void => {
+        jobs.put({ id: `${kind}:${name}`, kind, lane: `${SEND}:${name}`, at, data: name });
+        this.#base.bulletins.changed();
+      };
       const isStale = this.#settled(channel).length > 0;
-      if (!isStale && this.#due(channel).length === 0) continue;
+      if (isStale && !jobs.has(`${WITHDRAW}:${name}`)) put(WITHDRAW, now);
+      if (jobs.has(`${SEND}:${name}`) || this.#due(channel).length === 0) continue;
       // The more unanswered alerts there are, the longer the next one gathers.
-      const recent = rows.entries(posted, channel.name).filter(([, { at }]) => isWithin(at, 5 * LONGEST_GAP, now));
-      const latest = channel.rung === "afar" && !isStale ? recent.at(-1)?.[1].at : undefined;
-      const at = latest === undefined ? now : latest + backoff(recent.length, FIRST_GAP, LONGEST_GAP);
-      jobs.put({ id, kind: SEND, lane: id, at, data: channel.name });
-      this.#base.bulletins.changed();
+      const recent = rows.entries(posted, name).filter(([, { at }]) => isWithin(at, 5 * LONGEST_GAP, now));
+      const latest = rung === "afar" && !isStale ? recent.at(-1)?.[1].at : undefined;
+      put(SEND, latest === undefined ? now : latest + backoff(recent.length, FIRST_GAP, LONGEST_GAP));
     }
   }
 
   /** Ends a channel's back-off, as it has just worked or been set up anew. */
   retry(name: string): void {
     this.#base.write(() => {
-      this.#base.store.jobs.delete(`${SEND}:${name}`);
+      for (const kind of [SEND, WITHDRAW]) this.#base.store.jobs.delete(`${kind}:${name}`);
       climbSoon(this.#base);
     });
   }
 
-  #channels(): Channel[] {
-    return this.#base.outreach?.channels() ?? [];
+  #channel(name: string): Channel | undefined {
+    return this.#base.outreach?.channels().find((each) => each.name === name);
   }
 
   #due({ name, rung, takes }: Channel): Climbing[] {
@@ -107,13 +118,18 @@ export class Outbox {
     return alerts.filter((alert) => !alert.deliveries.some((id) => open.has(id)));
   }
 
-  async #run(name: string, signal: AbortSignal): Promise<void> {
-    const { write, store, bulletins } = this.#base;
-    const channel = this.#channels().find((each) => each.name === name);
+  async #run(name: string, work: (channel: Channel) => Promise<void>): Promise<void> {
+    const { write, store } = this.#base;
+    const channel = this.#channel(name);
     if (!channel) return;
     await this.#ladder.ready();
-    // What could not be recorded would be sent again and again.
+    // On a full disk this throws before anything is sent. An alert that could not be recorded would be repeated.
     await store.db.durably(() => write(() => climbSoon(this.#base)));
+    await work(channel);
+    write(() => climbSoon(this.#base));
+  }
+
+  async #sendDue(channel: Channel, signal: AbortSignal): Promise<void> {
     const due = this.#due(channel);
     const alone = due
       .filter(({ notice, entry }) => channel.answers && notice.blocks && entry.actions.some(({ afar }) => afar))
@@ -125,26 +141,29 @@ export class Outbox {
     } finally {
       for (const release of releases) release();
     }
+  }
+
+  async #withdrawSettled(channel: Channel, signal: AbortSignal): Promise<void> {
+    const { write, store, bulletins } = this.#base;
+    const { name } = channel;
     for (const { head } of this.#settled(channel)) {
       await channel.withdraw?.(head, signal);
       write(({ now }) => {
         store.rows.put(posted, name, head.id, undefined, now);
-        const decision = {
-          at: now,
-          rule: head.rule,
-          project: head.project ?? undefined,
-          outcome: "withdrawn",
-        } as const;
-        if (channel.rung === "afar") bulletins.decided({ ...decision, reason: `its notice was taken off ${name}` });
+        const decision = { at: now, rule: head.rule, project: head.project ?? undefined };
+        if (channel.rung === "afar")
+          bulletins.decided({ ...decision, outcome: "withdrawn", reason: `its notice was taken off ${name}` });
       });
     }
-    write(() => climbSoon(this.#base));
   }
 
   async #send(channel: Channel, group: Climbing[], signal: AbortSignal): Promise<void> {
     const { name, rung } = channel;
     const confirmed: Climbing[] = [];
-    for (const each of group) confirmed.push(...[(await this.#ladder.confirm(each)) ?? []].flat());
+    for (const each of group) {
+      const current = await this.#ladder.confirm(each);
+      if (current) confirmed.push(current);
+    }
     if (!confirmed[0]) return;
     const { id, rule, label, priority, project } = confirmed[0].entry;
     const head = { id, rule, label, priority, project, count: confirmed.length };
@@ -165,4 +184,8 @@ export class Outbox {
       if (typeof result === "string") this.#base.store.rows.put(posted, name, id, alert, now);
     });
   }
+}
+
+function pauseAfter({ error, wait }: { error: unknown; wait: number }): number {
+  return Math.max(Math.min(wait, LONGEST_RETRY), (error as { retryAfter?: number }).retryAfter ?? 0);
 }

@@ -142,3 +142,12 @@ test("testRule asserts a guard's verdict", async () => {
   await testRule(rule, cases("ask"));
   await expect(testRule(rule, cases("deny"))).rejects.toThrow("should deny, but gave: ask");
 });
+
+test("a call stays withheld when a feature fails to say whether it was allowed", async () => {
+  const waives = () => {
+    throw new Error("It broke.");
+  };
+  const timeline = open({ compiled: [guard("ask")], features: [{ name: "faulty", waives }], log: () => {} });
+  expect(await timeline.agent({ canAsk: false }).request("Bash", PUSH)).toMatchObject({ verdict: "deny" });
+  expect(timeline.told).toMatchObject([{ text: expect.stringMatching(/faulty.*It broke/) }]);
+});

@@ -12,6 +12,7 @@ import type { Base } from "./base.ts";
 import type { CheckOutcome, Checks } from "./checks/checks.ts";
 import { EngineContext } from "./checks/context.ts";
 import type { Match } from "./checks/matching.ts";
+import { contained } from "./faults.ts";
 import { atMost } from "./waiting.ts";
 
 /** A call waits no longer for its guards, whatever their timeouts and however many calls are ahead of it. */
@@ -125,8 +126,8 @@ export class Guards {
   #isWaived(event: Event, key: string): boolean {
     const base = this.#base;
     return base.features.some(({ name, waives }) => {
-      const context = waives && new EngineContext(base, event, { author: name });
-      if (!context || !waives(context, key)) return false;
+      const context = new EngineContext(base, event, { author: name });
+      if (!contained(base, name, "its waiver", () => waives?.(context, key))) return false;
       base.write((unit) => unit.save(context.changes, event));
       return true;
     });

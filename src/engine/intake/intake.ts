@@ -60,12 +60,6 @@ export class Intake implements Unit {
     for (const { table, partition, writes } of changes.tables.values()) {
       for (const [id, json] of writes) store.rows.putJson(table, partition, id, json, this.now);
     }
-    for (const other of unsaved) {
-      other.changes?.noteSaved(changes);
-      if (other instanceof CheckContext && changes.withdrawals.some((each) => other.isWithdrawnBy(each))) {
-        other.controller.abort(new Stopped("what it could find was withdrawn"));
-      }
-    }
     for (const [id, job] of changes.jobs) {
       if (!job) store.jobs.delete(id);
       else if (job.kind !== SCHEDULED_EVENT) store.jobs.put(job);
@@ -78,6 +72,13 @@ export class Intake implements Unit {
     for (const withdrawal of changes.withdrawals) withdraw(this.#base, withdrawal);
     for (const [conversation, grant] of changes.grants) book(this.#base, conversation, { type: "granted", grant });
     for (const draft of changes.events) this.emit(draft, parent);
+    // This comes last, since a rollback could not restart a check.
+    for (const other of unsaved) {
+      other.changes?.noteSaved(changes);
+      if (other instanceof CheckContext && changes.withdrawals.some((each) => other.isWithdrawnBy(each))) {
+        other.controller.abort(new Stopped("what it could find was withdrawn"));
+      }
+    }
   }
 
   #complete(draft: EventDraft, parent: Parent): Event {

@@ -61,6 +61,26 @@ it("a write that is undone leaves neither a hold nor a switch in force", async (
   expect(agent.messages.join()).toContain("Look again");
 });
 
+it("a withdrawal that is undone stops no running check", async () => {
+  let open = () => {};
+  const gate = new Promise((resolve) => {
+    open = resolve;
+  });
+  const check = () => gate.then(() => ({ text: "Found." }));
+  const timeline = await play({ rules: [defineRule({ name: "slow", on: "ping", scope: "conversation", check })] });
+  const agent = timeline.agent();
+  await agent.turn();
+  await timeline.engine.emit({ kind: "ping", project: timeline.project });
+  const undone = timeline.engine.run(person, ({ withdraw, emit }) => {
+    withdraw("slow", { conversation: agent.id });
+    emit({ kind: "large", data: { filler: "x".repeat(70_000) } });
+  });
+  await expect(undone).rejects.toThrow("64 KB");
+  open();
+  await timeline.advance();
+  expect(timeline.inbox()).toMatchObject([{ text: "Found." }]);
+});
+
 describe("a user's rule", () => {
   const owned = FEATURES.flatMap(({ events = [] }) => events);
 

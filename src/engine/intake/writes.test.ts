@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
+import * as z from "zod";
 import { play } from "../../../test/support/timeline.ts";
+import { defineTool } from "../../core/feature.ts";
 import { defineRule } from "../../core/rule.ts";
 import { defineTable } from "../../core/table.ts";
 import { FEATURES } from "../../features/index.ts";
@@ -79,6 +81,17 @@ it("a withdrawal that is undone stops no running check", async () => {
   open();
   await timeline.advance();
   expect(timeline.inbox()).toMatchObject([{ text: "Found." }]);
+});
+
+it("a tool that asks the person is answered only once that is on disk", async () => {
+  const ask = defineTool({ name: "ask", description: "", input: z.object({}), asksPerson: () => true, run: () => "" });
+  const timeline = await play({ features: [{ name: "asks", tools: [ask] }] });
+  const agent = timeline.agent();
+  await agent.prompt();
+  await timeline.engine.tools.call(agent.id, "ask", {});
+  const saved = new Promise((resolve) => timeline.store.db.afterCommit(() => resolve("saved")));
+  const unsaved = Promise.resolve().then(() => Promise.resolve("unsaved"));
+  expect(await Promise.race([saved, unsaved])).toBe("saved");
 });
 
 describe("a user's rule", () => {

@@ -15,13 +15,9 @@ const UNIT = "ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks
 // parse-duration alone would take "-5m", and read "30" as milliseconds.
 const WELL_FORMED = new RegExp(`^(?:\\d{1,9}(?:\\.\\d{1,9})? ?(?:${UNIT})(?![a-z]) ?){1,6}$`, "i");
 
-export function isDuration(text: string): boolean {
-  return WELL_FORMED.test(text.trim());
-}
-
 /** Milliseconds. A refusal names the nearest well-formed duration. */
 export function parseDuration(text: Duration): number {
-  if (!isDuration(text)) {
+  if (!WELL_FORMED.test(text.trim())) {
     throw new Refusal(`"${text}" is not a duration. Did you mean "${nearestDuration(text)}"? Units are s, m, h, d, w.`);
   }
   const milliseconds = Math.round(parse(text) ?? 0);

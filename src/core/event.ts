@@ -2,10 +2,8 @@ import type { Failure, StartSource, TodoUpdate, TurnOutcome } from "./agent.ts";
 import type { ToolCall, ToolKind } from "./tool-call.ts";
 import type { DialogQuestion, Wait } from "./wait.ts";
 
-export const ORIGINS = ["person", "agent", "nudge", "outside", "replay"] as const;
-
 /** Who caused an event. Everything within a turn that Tactful caused has the origin `nudge`. */
-export type Origin = (typeof ORIGINS)[number];
+export type Origin = "person" | "agent" | "nudge" | "outside" | "replay";
 
 /** Where an event happened, or where a nudge goes. */
 export interface Route {

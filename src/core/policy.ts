@@ -39,7 +39,7 @@ const KEPT: Policy = {
 };
 
 /** An event rule's nudges are `passing`, and a timer or manual rule's `standing`, unless the rule says `keep`. */
-export const POLICIES = {
+const POLICIES = {
   passing: PASSING,
   standing: { ...PASSING, stands: true, snoozed: "hold", cooldown: "hold" },
   kept: KEPT,

@@ -44,8 +44,8 @@ export type Gate = (candidate: Candidate, situation: Situation, now: number) => 
 
 export const PASS: Verdict = { type: "pass" };
 
-export function hold(reason: string, until?: number): Verdict {
-  return { type: "hold", reason, until };
+export function hold(reason: string): Verdict {
+  return { type: "hold", reason };
 }
 
 export function drop(reason: string): Verdict {

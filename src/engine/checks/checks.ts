@@ -150,7 +150,7 @@ export class Checks {
       return NOTHING;
     }
     return this.#base.write((unit) => {
-      if (changes) unit.save(changes, { origin: "outside", ...trigger?.event, ...place.route, depth: trigger?.depth });
+      unit.save(changes, { origin: "outside", ...trigger?.event, ...place.route, depth: trigger?.depth });
       // A quick check that keeps state, such as a counter, would not say the same twice.
       const isRepeatable = hasWaited && (wroteNothing || unit.now - now > LONGEST_WAIT_FOR_RULES);
       const checkedAt = isRepeatable && !rule.feature && rule.policy === "passing" ? now : undefined;

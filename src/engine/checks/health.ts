@@ -2,7 +2,7 @@ import type { Rule } from "../../compile/rule.ts";
 import { backoff } from "../../core/backoff.ts";
 import { MINUTE, SECOND } from "../../core/duration.ts";
 
-export interface Failure {
+interface Failure {
   error: string;
   count: number;
   at: number;

@@ -25,7 +25,7 @@ export class Matching {
   matches(event: Event, { again = false } = {}): Match[] {
     const { registry, store } = this.#base;
     const view = registry.view(event.project);
-    if (event.kind === "context.compacted") this.#rearm(view.once, event);
+    if (event.kind === "context.compacted") this.#rearm(view.byName.values(), event);
     const rules = view.byKind.get(event.kind);
     if (!rules) return [];
     // A rule that counts must see its misses too.
@@ -100,9 +100,9 @@ export class Matching {
     return undefined;
   }
 
-  #rearm(rules: readonly Rule[], event: Event): void {
+  #rearm(rules: Iterable<Rule>, event: Event): void {
     const { store, write } = this.#base;
-    for (const rule of rules) {
+    for (const rule of [...rules].filter(({ once }) => once)) {
       for (const { scope } of placesFor(rule, event, store)) write(() => store.ruleStates.rearm(rule.name, scope));
     }
   }

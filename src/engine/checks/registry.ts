@@ -19,8 +19,6 @@ export interface RuleView {
   byName: ReadonlyMap<string, Rule>;
   byKind: ReadonlyMap<string, readonly Rule[]>;
   timers: readonly Rule[];
-  /** Those that speak once. */
-  once: readonly Rule[];
 }
 
 /** The author of what no feature wrote: a user's rule, or a script. */
@@ -133,12 +131,6 @@ export class Registry {
         if (!byKind.get(kind)?.push(rule)) byKind.set(kind, [rule]);
       }
     }
-    const all = [...byName.values()];
-    return {
-      byName,
-      byKind,
-      timers: all.filter(({ trigger }) => trigger === "timer"),
-      once: all.filter(({ once }) => once),
-    };
+    return { byName, byKind, timers: [...byName.values()].filter(({ trigger }) => trigger === "timer") };
   }
 }

@@ -16,7 +16,7 @@ export async function recheck(base: Base, checks: Checks, { check, waiting, rene
   const { findings } = await checks.run({ ...check, cause: "recheck" });
   base.write(({ now }) => {
     for (const nudge of waiting()) {
-      if (nudge.outlet !== "message" || nudge.status !== "queued") continue;
+      if (nudge.outlet !== "message") continue;
       const found = findings.find(({ key = "" }) => key === nudge.key);
       if (found) transition(base, { ...nudge, text: found.text, excerpt: found.excerpt, ...renew?.(now) }, "queued");
       else clear(base, nudge, "it came late, and a recheck did not find it again");

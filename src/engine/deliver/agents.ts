@@ -29,7 +29,7 @@ const TIME_TO_ANSWER = 250;
 /** The engine's side of every conversation: reports come in, and nudges go out at safe boundaries. */
 export class Agents {
   readonly doubts: Doubts;
-  readonly continuations: Continuations;
+  readonly #continuations: Continuations;
   readonly #base: Base;
   readonly #checks: Checks;
   readonly #feedback: Feedback;
@@ -39,7 +39,7 @@ export class Agents {
     this.#base = base;
     this.#checks = checks;
     this.#feedback = new Feedback(base, checks);
-    this.continuations = new Continuations(base, checks);
+    this.#continuations = new Continuations(base, checks);
     this.doubts = new Doubts(base, (report) => this.#record(report));
   }
 
@@ -62,7 +62,7 @@ export class Agents {
         this.#recheckStanding(id, awaited);
         if (step.boundary === "prompt" || step.boundary === "stop") {
           for (const nudge of store.nudges.withStatus("queued", id))
-            this.continuations.isFresh(nudge, step.conversation, awaited);
+            this.#continuations.isFresh(nudge, step.conversation, awaited);
         }
         if (!awaited.isEmpty) await atMost(waitUntil - clock.now(), awaited.settled(), clock);
       }
@@ -72,7 +72,7 @@ export class Agents {
         this.#feedback.keepHolding(id, heldCallOf(report), hold, holdUntil - clock.now());
         return { held: true } as const;
       }
-      if (step.boundary === "stop" && this.continuations.holding(id)) return { held: true } as const;
+      if (step.boundary === "stop" && this.#continuations.holding(id)) return { held: true } as const;
       if (isTooLate) return {};
       if (step.boundary === "stop") this.doubts.resolve(id);
       // The person may have pressed Esc, or prompted again, while the rules ran.
@@ -86,9 +86,8 @@ export class Agents {
 
   /** Waits, no longer than this, while the reply to a call's result or, without a call, to a stop is held. */
   async whileHeld(id: string, call: string | undefined, longest: number): Promise<void> {
-    const holding = this.#feedback.holding(id, call);
+    const holding = this.#feedback.holding(id, call) ?? (call === undefined && this.#continuations.holding(id));
     if (holding) await atMost(longest, holding, this.#base.clock);
-    else if (call === undefined) await this.continuations.whileHeld(id, longest);
   }
 
   /** The reply that was held. */
@@ -97,7 +96,7 @@ export class Agents {
       if (this.#feedback.holding(id, call)) return { held: true };
       const hold = this.#feedback.endHold(id, call);
       if (call !== undefined) return hold ? this.#handOver(id, "mid-turn", ({ turn }) => !turn?.outcome, hold) : {};
-      if (this.continuations.holding(id)) return { held: true };
+      if (this.#continuations.holding(id)) return { held: true };
       this.doubts.resolve(id);
       return this.#handOver(id, "stop", ({ turn, endedAt }) => turn?.outcome === "completed" && endedAt === undefined);
     });
@@ -209,7 +208,7 @@ export class Agents {
     const conversation = queued.length > 0 ? store.conversations.get(id) : undefined;
     if (!conversation || !isStillThere(conversation)) return {};
     return write((unit) =>
-      new Handover(this.#base, unit, conversation, boundary, this.continuations).from(
+      new Handover(this.#base, unit, conversation, boundary, this.#continuations).from(
         this.#feedback.sift(queued, conversation, call),
       ),
     );

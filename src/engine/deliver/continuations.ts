@@ -5,7 +5,7 @@ import type { Base } from "../base.ts";
 import type { Checks } from "../checks/checks.ts";
 import { keyOf } from "../checks/lanes.ts";
 import { clear } from "../decide/transition.ts";
-import { atMost, LONGEST_WAIT_FOR_RULES, type Pending } from "../waiting.ts";
+import { LONGEST_WAIT_FOR_RULES, type Pending } from "../waiting.ts";
 import { recheck } from "./recheck.ts";
 
 /** Long enough for the grace after a stop, and for an adapter to ask. */
@@ -30,11 +30,6 @@ export class Continuations {
     );
     const running = granted.map(({ name }) => this.#checks.lanes.last(name, `conversation:${id}`)).find(Boolean);
     return running ?? (granted.length > 0 ? this.#base.machine.prepare(project) : undefined);
-  }
-
-  async whileHeld(id: string, longest: number): Promise<void> {
-    const running = this.holding(id);
-    if (running) await atMost(longest, running, this.#base.clock);
   }
 
   /** Whether a nudge may be said as it is. If not, it is checked again, and offered anew if it still holds. */

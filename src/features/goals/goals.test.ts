@@ -279,7 +279,7 @@ describe("where the agent cannot be woken", () => {
     expect(await stop).toEqual({ held: true });
     expect(await agents.takeHeld(agent.id)).toEqual({ held: true });
     write(".git/go");
-    await agents.continuations.whileHeld(agent.id, 3000);
+    await agents.whileHeld(agent.id, undefined, 3000);
     expect((await agents.takeHeld(agent.id)).message).toContain("Try 1/5");
   });
 

@@ -21,6 +21,7 @@ import { brokenRuleKey, Health } from "./health.ts";
 import { keyOf, Lanes } from "./lanes.ts";
 import { Matching } from "./matching.ts";
 import { perform } from "./perform.ts";
+import { stateKey } from "./places.ts";
 
 export interface Check extends CheckRequest {
   /** Collects the checks that its own events lead to, for a hook that waits. */
@@ -140,13 +141,13 @@ export class Checks {
     const changes = isTrial(check)
       ? Object.assign(new Changes(), { tables: context.changes?.tables ?? new Map() })
       : context.changes;
-    const owner = rule.scope === "user" ? undefined : place.route.project;
+    const key = stateKey(rule, place);
     const quiet = findings.length === 0 ? { at: now, note } : undefined;
     const wroteNothing = !memory && (changes?.isEmpty ?? true);
 
     // Most checks of an event end here, without touching the disk.
     if ((trigger || rule.guard) && quiet && wroteNothing && !this.health.failure(rule.name, place.route.project)) {
-      ruleStates.noteCheck(rule.name, place.scope, owner, now, quiet);
+      ruleStates.noteCheck(key.rule, key.scope, key.project, now, quiet);
       return NOTHING;
     }
     return this.#base.write((unit) => {
@@ -158,12 +159,10 @@ export class Checks {
         ? { stored: !quiet, notified: !quiet, awaitsTurnEnd: false }
         : decide(this.#base, unit, { note, checkedAt, ...check }, findings);
       if (stored && checkedAt !== undefined && rule.to === "agent" && !rule.guard) this.#keepSource(check);
-      if (trigger && wroteNothing && !stored) ruleStates.noteCheck(rule.name, place.scope, owner, now, quiet);
+      if (trigger && wroteNothing && !stored) ruleStates.noteCheck(key.rule, key.scope, key.project, now, quiet);
       else {
         ruleStates.update({
-          rule: rule.name,
-          scope: place.scope,
-          project: owner,
+          ...key,
           ...(!isTrial(check) && { checkedAt: now }),
           ...(quiet && { quiet }),
           ...(notified && { notifiedAt: now }),

@@ -7,7 +7,7 @@ import type { Scope } from "../../core/rule.ts";
 import type { RuleState } from "../../store/rule-states.ts";
 import type { Base } from "../base.ts";
 import type { CheckRequest } from "./check-context.ts";
-import { type Place, placesFor } from "./places.ts";
+import { type Place, placesFor, stateKey } from "./places.ts";
 
 export type Match = Pick<CheckRequest, "rule" | "place" | "matched">;
 
@@ -83,11 +83,7 @@ export class Matching {
       return { rule: { ...rule, isPlain: false, check: () => Promise.reject(error) }, place };
     }
 
-    const key = {
-      rule: rule.name,
-      scope: place.scope,
-      project: rule.scope === "user" ? undefined : place.route.project,
-    };
+    const key = stateKey(rule, place);
     const { streak = 0, hasSpoken, checkedAt = 0 } = store.ruleStates.get(rule.name, place.scope) ?? {};
     const count = judgement.failed ? 0 : streak + 1;
     if (count % after !== streak) this.#base.write(() => store.ruleStates.update({ ...key, streak: count % after }));

@@ -32,3 +32,8 @@ export function placesFor(rule: Pick<Rule, "scope">, route: Route, store: Store)
         }));
   }
 }
+
+/** Names a rule's state in a place. That of a rule with the user's scope belongs to no project. */
+export function stateKey(rule: Rule, { scope, route }: Place): { rule: string; scope: string; project?: string } {
+  return { rule: rule.name, scope, project: rule.scope === "user" ? undefined : route.project };
+}

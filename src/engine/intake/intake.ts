@@ -26,7 +26,7 @@ export class Intake implements Unit {
   }
 
   emit(draft: EventDraft, parent: Parent = { origin: "outside" }): boolean {
-    const { store, bulletins, registry } = this.#base;
+    const { store, bulletins, registry, write } = this.#base;
     const depth = (parent.depth ?? 0) + 1;
     if (depth > LONGEST_CHAIN)
       throw new Refusal(`${draft.kind} would be one of more than ${LONGEST_CHAIN} events in a chain.`);
@@ -43,13 +43,10 @@ export class Intake implements Unit {
     for (const { listener, feature } of registry.listenersFor(event.kind)) {
       const byPerson = event.kind === "prompt.submitted" && event.origin === "person";
       const context = new EngineContext(this.#base, event, { author: feature, now: this.now, byPerson });
-      const before = this.recorded.length;
-      const isKept = contained(this.#base, feature, `a listener on ${event.kind}`, () => {
+      contained(this.#base, feature, `a listener on ${event.kind}`, () => {
         listener.handle(context, event);
-        if (context.changes) store.db.atomically(() => this.save(context.changes, { depth, ...event }));
-        return true;
+        if (context.changes) write((unit) => unit.save(context.changes, { depth, ...event }));
       });
-      if (!isKept) this.recorded.length = before;
     }
     return true;
   }

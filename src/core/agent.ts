@@ -143,7 +143,7 @@ export interface AgentReport {
   subagent?: string;
   /** History that the host plays back. */
   replayed?: boolean;
-  /** It may be a hidden job of the host's own, so it begins no conversation. */
+  /** It may come from a hidden job of the host's, so it is ignored unless its conversation is already known. */
   unowned?: boolean;
   abilities?: Partial<Abilities>;
   details?: ConversationDetails;
@@ -183,7 +183,7 @@ export function conversationId({ host, session }: Pick<AgentReport, "host" | "se
   return `${host}:${session}`;
 }
 
-/** Tells apart the replies that are held for one conversation. Undefined stands for its stop. */
+/** The key of a held reply within its conversation: the tool call's id, or undefined for the reply to a stop. */
 export function heldCallOf({ signal }: AgentReport): string | undefined {
   return signal.type === "tool.finished" ? (signal.call ?? "") : undefined;
 }

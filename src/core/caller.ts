@@ -12,7 +12,7 @@ export type Caller = { is: "person" } | { is: "rule"; depth: number } | { is: "a
 export const THE_PERSON: Caller = { is: "person" };
 
 export interface AgentAccess {
-  /** Without it, only the person may run the command. One that only reads is not told who runs it. */
+  /** Without it, only the person may run the command. With `to read`, an agent's call runs as if the person had made it. */
   openToAgents?: "to read" | "as themselves";
   /** It speaks for the person, as an answer does. */
   closedToRules?: boolean;
@@ -40,7 +40,7 @@ export function causedBy(
   if (caller.is === "person") return { origin: "person", project };
   if (caller.is === "rule") return { origin: "outside", project, depth: caller.depth };
   const { id, thread, turn } = caller.conversation ?? {};
-  // What an agent left running may call long after the turn.
+  // A process that an agent left running may call after the turn has ended, and is then no part of that turn.
   const running = turn?.outcome ? undefined : turn;
   const origin = running?.origin === "nudge" ? "nudge" : "agent";
   return { origin, project, conversation: id, thread, turn: running?.id };

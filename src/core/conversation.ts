@@ -13,7 +13,7 @@ export interface Turn {
   /** Who started it, or `nudge` from the moment that Tactful continues it. */
   origin: Origin;
   startedAt: number;
-  /** When the first of the turns began that ended, one after the other, to wait for background work. */
+  /** If the turns just before it each ended to wait for background work: when the first of those began. */
   jobStartedAt?: number;
   toolCalls: number;
   toolsRunning: number;
@@ -46,7 +46,7 @@ export const NOTHING_SPENT: Budget = { continuations: 0, wakes: 0, tokens: 0 };
 
 /** Tactful may have missed something, such as an Esc. */
 export interface Doubt {
-  /** A clause with Tactful as its subject. */
+  /** Begins a sentence, such as "Tactful was not running for a while". */
   reason: string;
   /** The start of the last turn that is known for sure. */
   since: number;
@@ -127,7 +127,7 @@ export function isBusy(conversation: Conversation, now: number): boolean {
 export function outcomeOf(conversation: Conversation, turnId: string): TurnOutcome | undefined {
   if (conversation.turn?.id === turnId) return conversation.turn.outcome;
   const earlier = conversation.earlierTurns.find((turn) => turn.id === turnId);
-  // A turn too old to be on record is in doubt, and doubt wakes nothing.
+  // A turn too old to be on record counts as interrupted, so that nothing about it wakes the agent.
   return earlier?.outcome ?? "interrupted";
 }
 

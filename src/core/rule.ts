@@ -85,7 +85,7 @@ interface Fields {
   keep?: boolean;
   /** It holds its nudges, and its actions refuse, while an agent's turn runs in the project. */
   between_turns?: boolean;
-  /** The same evidence is always the same matter, so a dismissal outlasts the checks that do not find it. */
+  /** Its evidence identifies a finding for good, so a dismissal holds even if some checks in between find nothing. */
   exact_evidence?: boolean;
   if?: Conditions;
   /** It wins over `if`, where it covers every command and file that the rule is about. */

@@ -33,7 +33,7 @@ export interface DialogQuestion {
   multiple?: boolean;
 }
 
-/** As long as its words are kept. */
+/** A wait lapses when its words do, which are kept as an excerpt. */
 export const LONGEST_WAIT = 7 * DAY;
 
 export function isShownByHost({ kind }: Pick<Wait, "kind">): boolean {

@@ -166,7 +166,7 @@ export class Engine {
     return this.#base.registry.require(project, name);
   }
 
-  /** Replaces or removes a set of rules. A rule that has changed starts with a clean bill of health. */
+  /** Replaces or removes a set of rules. The failures of a rule that has changed are forgotten. */
   setRules(id: string, set: RuleSet | undefined): void {
     const { registry, bulletins } = this.#base;
     const kept = new Set(set?.rules);

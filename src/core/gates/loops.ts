@@ -14,7 +14,7 @@ export const loopGuard: Gate = (candidate, { found, conversation }, now) => {
   const isGranted =
     candidate.outlet === "message" && (candidate.tries || (conversation && grantFor(conversation, candidate, now)));
   if (mayStartTurn(candidate) && !isGranted && (event ?? conversation?.turn)?.origin === "nudge") {
-    // A timer cannot tell what changed its finding, and it may have been our own turn.
+    // A timer rule has no event to go by, and Tactful's own turn may be what changed its finding.
     return event
       ? drop("Tactful caused this turn, so a reminder could start a loop")
       : hold("Tactful caused the latest turn, so it waits for one of yours");

@@ -30,7 +30,7 @@ export function prompt(page: Page, { text, from, steers }: SignalOf<"prompt">): 
     page.received = true;
     conversation.wokenAt = undefined;
     if (!joins || turn.continued) turn.origin = "nudge";
-    // A wake that was on its way when the order to stop came.
+    // This wake was already on its way when the agent was told to stop, so its turn is cancelled too.
     if (conversation.halted && before?.cancelled) turn.cancelled = true;
   } else if (origin === "person") {
     Object.assign(conversation, { halted: false, spent: NOTHING_SPENT, prompts: conversation.prompts + 1 });
@@ -38,7 +38,7 @@ export function prompt(page: Page, { text, from, steers }: SignalOf<"prompt">): 
     if (report.at === undefined) conversation.doubt = undefined;
     // Nobody can type a prompt while a dialog is open, be it a subagent's.
     if (!joins) endWaits(page);
-    // One that fails may never report its end.
+    // A subagent that fails may never report its end.
     if (!joins) conversation.subagents = undefined;
     Object.assign(turn, { origin, cancelled: undefined });
     page.boundary = "prompt";

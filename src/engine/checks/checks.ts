@@ -97,7 +97,7 @@ export class Checks {
     if (this.#closed || this.#isSkipped(check)) return NOTHING;
     try {
       const { rule, place, event } = check;
-      // An event has met the conditions on its way here, or is a stand-in that could not.
+      // An event rule's conditions were judged by `Matching`, and a forced check of one skips them.
       const condition = rule.trigger === "event" ? ALWAYS : (rule.condition ?? ALWAYS);
       const judgement = check.matched ? undefined : condition.judge(this.matching.factsAt(place.route, event));
       const request = judgement && judgement.failed === undefined ? { ...check, matched: judgement.matched } : check;
@@ -109,6 +109,7 @@ export class Checks {
         save: (context, result) => this.#save(check, context, findingsIn(result, check.rule), hasWaited),
         timeout: check.rule.timeout,
       });
+      // A check that did not wait has been saved by now, so only one that did sees this.
       hasWaited = true;
       return outcome instanceof Promise ? outcome.catch((error) => this.#fail(check, error)) : outcome;
     } catch (error) {
@@ -152,7 +153,7 @@ export class Checks {
     }
     return this.#base.write((unit) => {
       unit.save(changes, { origin: "outside", ...trigger?.event, ...place.route, depth: trigger?.depth });
-      // A quick check that keeps state, such as a counter, would not say the same twice.
+      // A quick check that writes, such as a counter, is never rechecked: a second run would find something else.
       const isRepeatable = hasWaited && (wroteNothing || unit.now - now > LONGEST_WAIT_FOR_RULES);
       const checkedAt = isRepeatable && !rule.feature && rule.policy === "passing" ? now : undefined;
       const { stored, notified, awaitsTurnEnd } = rule.guard
@@ -215,7 +216,7 @@ export class Checks {
   }
 }
 
-/** A forced check or a recheck: it keeps no state and emits nothing. */
+/** A forced check or a recheck. Of what it writes, only table rows are saved. */
 function isTrial({ cause }: Check): boolean {
   return cause === "forced" || cause === "recheck";
 }

@@ -6,7 +6,7 @@ import type { Base, Recorded } from "../base.ts";
 import { LONGEST_WAIT_FOR_RULES, Pending } from "../waiting.ts";
 import type { Check, CheckOutcome, Checks } from "./checks.ts";
 
-/** The work that a hook waits for. One that can `follow` is shown every check, and chooses for itself. */
+/** The work that a hook waits for. If it has `follow`, that is given every check and decides which to wait for. */
 export type HookWait = Pending & { follow?(check: Check, outcome: Awaitable<CheckOutcome>): void };
 
 interface Dispatch {

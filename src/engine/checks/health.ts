@@ -30,7 +30,7 @@ export class Health {
     return Boolean(this.#failures.get(rule)?.size);
   }
 
-  /** A skipped event is gone for good, so an event rule is not left alone for one or two odd events. */
+  /** An event rule backs off only from its third failure in a row, since the events that it then skips are lost. */
   failed({ name: rule, trigger }: Rule, project: string | undefined, error: string, at: number): Failure {
     const count = (this.failure(rule, project)?.count ?? 0) + 1;
     const strikes = trigger === "event" ? count - EVENTS_FORGIVEN : count;

@@ -21,7 +21,7 @@ export class Matching {
     this.#base = base;
   }
 
-  /** It counts towards `after`, and notes each miss for `why`, so say so if the event comes `again`. */
+  /** Counts towards `after`, and notes each miss for `why`. An event that comes `again` after a crash is not counted. */
   matches(event: Event, { again = false } = {}): Match[] {
     const { registry, store } = this.#base;
     const view = registry.view(event.project);
@@ -59,7 +59,7 @@ export class Matching {
     );
   }
 
-  /** When the sieve last had an event that it may have kept from this rule, and for which clause. */
+  /** For `why`: the latest event that the index may have kept from this rule, and the condition that it indexes. */
   lastSifted(project: string | undefined, rule: Rule): RuleState["quiet"] {
     const { byKind } = this.#base.registry.view(project);
     const [latest] = rule.on
@@ -79,7 +79,7 @@ export class Matching {
     try {
       judgement = (condition ?? ALWAYS).judge(facts);
     } catch (error) {
-      // It fails as a check would, and is reported and left alone in the same way.
+      // A condition that throws is treated as a check that throws: the rule is reported as broken, and backs off.
       return { rule: { ...rule, isPlain: false, check: () => Promise.reject(error) }, place };
     }
 

@@ -115,7 +115,7 @@ export class Switchboard {
     controls.set({ focus: undefined });
     store.jobs.delete(FOCUS_EXPIRED);
     bulletins.changed();
-    // The digest is their one interruption at the desk, but the person may have left since.
+    // The digest announces these at the desk. They still need a delivery, to be pushed if the person has left.
     for (const notice of store.nudges.withStatus("open")) {
       const isOwed = notice.blocks || (notice.promised && notice.createdAt >= focus.since);
       if (isOwed && !deliveryIn(this.#base, notice)) startDelivery(this.#base, { ...notice, seen: true });

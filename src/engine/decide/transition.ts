@@ -59,7 +59,7 @@ export function drop(base: Base, nudge: Nudge, reason: string, gate?: string): v
   base.store.ruleStates.rearm(nudge.rule, nudge.scope);
 }
 
-/** A dismissal goes too: what comes back after it was fixed is news. */
+/** Removes dismissed nudges too, so that a problem which returns after a fix is raised again. */
 export function withdraw(
   base: Base,
   { rule, scope, key, ...route }: Withdrawal,

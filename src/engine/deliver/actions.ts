@@ -103,7 +103,7 @@ export class Actions {
           outcome: "dismissed",
           reason,
         });
-        // What the person asked to be told has done its job, however they close it.
+        // Dismissing what the person asked for, such as a reminder, counts in `stats` as acting on it.
         store.history.count(rule, promised ? { acted: 1 } : { dismissed: 1 });
         unit.emit({ kind: "nudge.dismissed", data: { rule, key } }, { ...route, origin: "person" });
       }),

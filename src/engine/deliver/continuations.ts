@@ -21,7 +21,7 @@ export class Continuations {
     this.#checks = checks;
   }
 
-  /** What the end of a turn waits for. Only a grant holds it, and only where nothing could wake the agent afterwards. */
+  /** The running check that the reply to a stop waits for: that of a rule with a grant, on a host that cannot be woken. */
   holding(id: string): Promise<unknown> | undefined {
     const { project, abilities, turn, grants } = this.#base.store.conversations.get(id) ?? {};
     if (abilities?.wake || abilities?.continue !== "inline" || turn?.outcome !== "completed") return undefined;

@@ -15,7 +15,7 @@ export function confirm(base: Base, unit: Unit, nudge: Nudge<Message | Order>, r
   );
 }
 
-/** Nobody knows whether it arrived. */
+/** Settles a message that was handed over and never confirmed, as its policy says. */
 export function release(base: Base, message: Nudge<Message>): void {
   if (policyOf(message).unconfirmed === "resend") {
     const reason = "it was never confirmed, so it will be sent again";

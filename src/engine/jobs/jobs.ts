@@ -100,7 +100,7 @@ export class JobRunner {
           return true;
         }),
       );
-      // Left due, it would stand before every later job.
+      // Its feature failed to put it off. Left due, it would be picked again ahead of every later job of its kind.
       if (!isHandled) putOff(usual);
     });
   }

@@ -23,7 +23,7 @@ export class Ticks {
   #tickedAt = new Map<string | undefined, number>();
   readonly #waiting = new Map<string, () => Promise<unknown>>();
   #running = 0;
-  /** Rules and scopes whose finding waits for a turn to end, and those that are due whatever their interval. */
+  /** By rule and scope: findings held until a turn ends. They then move to `#dueEarly`, for the next tick to check. */
   readonly #awaitingTurnEnd = new Set<string>();
   readonly #dueEarly = new Set<string>();
 

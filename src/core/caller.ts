@@ -12,7 +12,7 @@ export type Caller = { is: "person" } | { is: "rule"; depth: number } | { is: "a
 export const THE_PERSON: Caller = { is: "person" };
 
 export interface AgentAccess {
-  /** Without it, only the person may run the command. With `to read`, an agent's call runs as if the person had made it. */
+  /** Without it, only the person may run the command. With `to read`, an agent's call runs as the person's. */
   openToAgents?: "to read" | "as themselves";
   /** It speaks for the person, as an answer does. */
   closedToRules?: boolean;

@@ -16,7 +16,7 @@ export function applySubagents(page: Page, subagent: string, signal: Signal): vo
   else if (signal.type === "stop" || signal.type === "interrupt" || signal.type === "ended") stopped(page, subagent);
 }
 
-/** No host that reports subagents starts a turn when they finish, so a turn that they outlasted ends again with the last. */
+/** Hosts that report subagents start no turn when those finish, so a turn that they outlast ends again with the last. */
 function stopped(page: Page, subagent: string): void {
   const { turn, subagents = [] } = page.conversation;
   endOwnWaits(page);

@@ -21,7 +21,7 @@ export class Matching {
     this.#base = base;
   }
 
-  /** Counts towards `after`, and notes each miss for `why`. An event that comes `again` after a crash is not counted. */
+  /** Counts towards `after`, and notes each miss for `why`. An event that comes `again` is not counted twice. */
   matches(event: Event, { again = false } = {}): Match[] {
     const { registry, store } = this.#base;
     const view = registry.view(event.project);

@@ -126,7 +126,7 @@ function noteUnheeded(base: Base, unit: Unit, said: Nudge<Message>): void {
   unit.emit(limitTripped(said.route, `"${said.label}" still holds after the agent was told, and will not be repeated`));
 }
 
-/** Tells the person that a slow check missed the end of the turn. Its priority is low, as they have heard of that end. */
+/** Tells the person that a slow check missed the end of the turn. It is quiet, as they have heard of that end. */
 function noteMissedTurn(unit: Unit, message: Message, { abilities, turn, endedAt }: Conversation): void {
   const isSlow = unit.now - (message.checkedAt ?? unit.now) > LONGEST_WAIT_FOR_RULES;
   if (!isSlow || turn?.outcome !== "completed" || endedAt !== undefined || reachesAgentLate(message, abilities)) return;

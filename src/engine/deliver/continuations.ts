@@ -21,7 +21,7 @@ export class Continuations {
     this.#checks = checks;
   }
 
-  /** The running check that the reply to a stop waits for: that of a rule with a grant, on a host that cannot be woken. */
+  /** What the reply to a stop waits for: the running check of a rule with a grant, if the host cannot be woken. */
   holding(id: string): Promise<unknown> | undefined {
     const { project, abilities, turn, grants } = this.#base.store.conversations.get(id) ?? {};
     if (abilities?.wake || abilities?.continue !== "inline" || turn?.outcome !== "completed") return undefined;

@@ -61,7 +61,7 @@ export function startDelivery(base: Base, { id, rule, scope, outlet, key, seen }
 }
 
 export function climbSoon({ store, clock, bulletins }: Base): void {
-  // Each call puts off the job with its id. The id alternates by the second, so a stream of calls cannot do so for ever.
+  // Each call puts off the job of this id. Ids alternate by the second, so a stream of calls cannot do so for ever.
   const id = `${CLIMB}.${Math.floor(clock.now() / SECOND) % 2}`;
   store.jobs.put({ id, kind: CLIMB, lane: CLIMB, at: clock.now() + GATHER_FOR, data: null });
   bulletins.changed();

@@ -79,7 +79,7 @@ export class Ladder {
   /** As it is after a recheck. One that cannot be confirmed stays in the inbox, and climbs no further. */
   async confirm({ delivery, notice, entry }: Climbing): Promise<Climbing | undefined> {
     const isStale = policyOf(notice).stands && this.#base.clock.now() - delivery.since >= FRESH_FOR;
-    // If `verify` gave nothing and the entry still has its id, the recheck failed. New evidence would have changed the id.
+    // New evidence changes an entry's id. So if `verify` gave nothing and the id remains, the recheck failed.
     if (isStale && !(await this.#actions.verify(entry.id)) && findNotice(this.#base, entry.id))
       this.#base.write(() => amend(this.#base, delivery));
     return this.#climbing(delivery);

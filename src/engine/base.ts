@@ -57,7 +57,9 @@ export interface Base extends EngineParts {
   unsaved: Set<{ changes?: Changes }>;
   /**
    * The one way to write: all of `work`, or none of it if it throws. It must not wait. The rules then get its events,
-   * and `awaited` collects those of their checks that a hook should wait for. To wait for the disk, use `durably`.
+   * and `awaited` collects those of their checks that a hook should wait for.
    */
   write<Result>(work: (unit: Unit) => Result, awaited?: Pending): Result;
+  /** As `write`, and resolves once it is on disk. */
+  writeDurably<Result>(work: (unit: Unit) => Result): Promise<Result>;
 }

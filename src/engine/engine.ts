@@ -71,6 +71,7 @@ export class Engine {
       work: new Pending(),
       unsaved: new Set(),
       write: (work, awaited) => this.#write(work, awaited),
+      writeDurably: (work) => store.db.durably(() => this.#write(work)),
     };
     this.#base = base;
     this.#checks = new Checks(base);
@@ -120,7 +121,7 @@ export class Engine {
 
   /** Resolves once the event is on disk: true, or false if its id was seen before. Its checks may still be running. */
   emit<Kind extends string>(event: EventDraft<Kind>, parent?: Parent): Promise<boolean> {
-    return this.#base.store.db.durably(() => this.#write((unit) => unit.emit(event as EventDraft, parent)));
+    return this.#base.writeDurably((unit) => unit.emit(event as EventDraft, parent));
   }
 
   /** As `emit`, for a script, which must not pass for a timer, a host or a forge. */
@@ -221,13 +222,11 @@ export class Engine {
   /** Removes every stored excerpt, from the files on disk too. Resolves with how many there were. */
   async forget(): Promise<number> {
     const { store, bulletins } = this.#base;
-    const removed = await store.db.durably(() =>
-      this.#write(() => {
-        store.events.deleteBefore(Number.MAX_SAFE_INTEGER);
-        bulletins.changed();
-        return store.rows.deleteExcerpts() + store.nudges.removeExcerptsBefore(Number.MAX_SAFE_INTEGER);
-      }),
-    );
+    const removed = await this.#base.writeDurably(() => {
+      store.events.deleteBefore(Number.MAX_SAFE_INTEGER);
+      bulletins.changed();
+      return store.rows.deleteExcerpts() + store.nudges.removeExcerptsBefore(Number.MAX_SAFE_INTEGER);
+    });
     store.db.scrub();
     return removed;
   }

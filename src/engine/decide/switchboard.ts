@@ -129,14 +129,11 @@ export class Switchboard {
   }
 
   #change<Result>(work: (now: number) => Result): Promise<Result> {
-    const { store, bulletins, write } = this.#base;
-    return store.db.durably(() =>
-      write(({ now }) => {
-        const result = work(now);
-        releaseHeld(this.#base, now);
-        bulletins.changed();
-        return result;
-      }),
-    );
+    return this.#base.writeDurably(({ now }) => {
+      const result = work(now);
+      releaseHeld(this.#base, now);
+      this.#base.bulletins.changed();
+      return result;
+    });
   }
 }

@@ -95,19 +95,16 @@ export class Actions {
   }
 
   dismiss(id: string): Promise<void> {
-    const { store, write } = this.#base;
-    return store.db.durably(() =>
-      write((unit) => {
-        const reason = "you dismissed it; it returns if its evidence changes";
-        const { rule, key, route, promised } = transition(this.#base, requireNotice(this.#base, id), "dismissed", {
-          outcome: "dismissed",
-          reason,
-        });
-        // Dismissing what the person asked for, such as a reminder, counts in `stats` as acting on it.
-        store.history.count(rule, promised ? { acted: 1 } : { dismissed: 1 });
-        unit.emit({ kind: "nudge.dismissed", data: { rule, key } }, { ...route, origin: "person" });
-      }),
-    );
+    return this.#base.writeDurably((unit) => {
+      const reason = "you dismissed it; it returns if its evidence changes";
+      const { rule, key, route, promised } = transition(this.#base, requireNotice(this.#base, id), "dismissed", {
+        outcome: "dismissed",
+        reason,
+      });
+      // Dismissing what the person asked for, such as a reminder, counts in `stats` as acting on it.
+      this.#base.store.history.count(rule, promised ? { acted: 1 } : { dismissed: 1 });
+      unit.emit({ kind: "nudge.dismissed", data: { rule, key } }, { ...route, origin: "person" });
+    });
   }
 
   #isLeased(id: string): boolean {

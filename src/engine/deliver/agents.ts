@@ -215,13 +215,10 @@ export class Agents {
   }
 
   #settle(handover: string, settleOne: (message: Nudge<Message>, unit: Unit) => void): Promise<void> {
-    const { store, write } = this.#base;
-    return store.db.durably(() =>
-      write((unit) => {
-        for (const message of store.nudges.withStatus("handed"))
-          if (message.handover === handover) settleOne(message, unit);
-      }),
-    );
+    return this.#base.writeDurably((unit) => {
+      for (const message of this.#base.store.nudges.withStatus("handed"))
+        if (message.handover === handover) settleOne(message, unit);
+    });
   }
 
   #release(message: Nudge<Message>): void {

@@ -119,12 +119,12 @@ export class Outbox {
   }
 
   async #run(name: string, work: (channel: Channel) => Promise<void>): Promise<void> {
-    const { write, store } = this.#base;
+    const { write, writeDurably } = this.#base;
     const channel = this.#channel(name);
     if (!channel) return;
     await this.#ladder.ready();
     // On a full disk this throws before anything is sent. An alert that could not be recorded would be repeated.
-    await store.db.durably(() => write(() => climbSoon(this.#base)));
+    await writeDurably(() => climbSoon(this.#base));
     await work(channel);
     write(() => climbSoon(this.#base));
   }

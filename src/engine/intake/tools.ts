@@ -65,17 +65,16 @@ export class Tools {
   }
 
   async #run(id: string, name: string, given: unknown, locality: Locality): Promise<string | ToolResult> {
-    const { store, write } = this.#base;
     const tool = this.#tools.get(name);
     if (!tool) throw new Refusal(unknownWord("tool", name, [...this.#tools.keys()]));
-    const conversation = store.conversations.get(id);
+    const conversation = this.#base.store.conversations.get(id);
     if (!conversation) throw new Refusal("Tactful does not know this conversation. Carry on without this tool.");
     const input = validate(tool.input, given ?? {});
     const parent = causedBy({ is: "agent", conversation }, conversation.project);
     const run = (context: EngineContext): Awaitable<string | ToolResult> =>
       tool.run(context as EngineContext & { conversation: Conversation }, input, locality);
     const result = await runInContext(this.#base, parent, run, tool.feature);
-    if (tool.asksPerson?.(input)) await store.db.durably(() => write(() => book(this.#base, id, { type: "asked" })));
+    if (tool.asksPerson?.(input)) await this.#base.writeDurably(() => book(this.#base, id, { type: "asked" }));
     return result;
   }
 }

@@ -58,6 +58,11 @@ export class Bulletins {
     });
   }
 
+  /** Tells adapters to ask again, since something that held a nudge may have changed. */
+  offerQueued(): void {
+    for (const conversation of this.#store.nudges.conversationsWithQueued()) this.send({ type: "agent", conversation });
+  }
+
   /** Stores a decision. The text goes to subscribers only. */
   decided(decision: Decision, text?: string, outlet?: Outlet): void {
     this.#store.history.record(decision);

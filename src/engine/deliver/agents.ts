@@ -154,12 +154,6 @@ export class Agents {
     }
   }
 
-  /** Tells adapters to ask again, since something that held a nudge may have changed. */
-  offerQueued(): void {
-    const { store, bulletins } = this.#base;
-    for (const conversation of store.nudges.conversationsWithQueued()) bulletins.send({ type: "agent", conversation });
-  }
-
   /** A grace that was running when Tactful stopped still needs its end announced. */
   resume(): void {
     this.doubts.started();

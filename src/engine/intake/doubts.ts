@@ -107,8 +107,7 @@ export class Doubts {
       this.#review = undefined;
       try {
         for (const { id } of store.conversations.live()) this.resolve(id);
-        for (const conversation of store.nudges.conversationsWithQueued())
-          bulletins.send({ type: "agent", conversation });
+        bulletins.offerQueued();
       } catch (error) {
         log(`Could not catch up with the agents: ${messageOf(error)}`);
       }

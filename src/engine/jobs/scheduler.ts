@@ -70,7 +70,7 @@ export class Scheduler {
     this.#next = undefined;
     const nextTick = this.#try(() => this.#ticks.startDue(this.activeProjects(), now, () => this.#keepHouse())) ?? nap;
     const nextJob = this.#try(() => this.#jobs.startDue(now)) ?? nap;
-    this.#try(() => this.#agents.offerQueued());
+    this.#try(() => this.#base.bulletins.offerQueued());
     if (!this.#next) this.#wakeAt(nextJob === Infinity ? nextTick : Math.min(nextTick, nextJob, nap));
   }
 

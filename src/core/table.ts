@@ -3,7 +3,7 @@ export interface Table<Row> {
   name: string;
   /** Rows hold people's own words: they expire seven days after their last write, and `forget` removes them. */
   excerpts?: boolean;
-  /** Rows never reach the disk. They are lost when Tactful stops, and `forget` removes them. */
+  /** Rows never reach the disk, so no rollback undoes them. They last until Tactful stops, or `forget`. */
   inMemory?: boolean;
   /** Milliseconds that a row lasts after its last write. */
   lifetime?: number;

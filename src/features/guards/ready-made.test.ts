@@ -57,6 +57,8 @@ test("secret_files", async () => {
     ),
     ...reading(
       "src/env.ts",
+      ".env/bin/activate",
+      "pkg/kubeconfig/load.go",
       "src/secrets.ts",
       "src/key.ts",
       "tls/fullchain.pem",

@@ -27,6 +27,7 @@ const read = (file) => call({ tool: "Read", reads: [file] });
 
 describe("an imported rule", () => {
   it.each([
+    [`event: file\n${when(["new_text", "contains", "“"])}`, [edit("a", "“a”")], [edit("a", '"a"')]],
     ["event: bash\npattern: curl.*\\|\\s*sh", [bash("CURL x | sh")], [bash("curl x"), edit("a", "curl | sh")]],
     ['event: bash\npattern: "^git: #\\d{,2}$"', [bash("git: #12")], [bash("a\ngit: #1"), bash("git: #123")]],
     ["event: bash\npattern: (?P<w>\\w+) (?P=w)(?! ok)\\Z", [bash("go go")], [bash("go on")]],

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, writeFileSync, writeSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { SECOND } from "../core/duration.ts";
 import { messageOf } from "../core/errors.ts";
 import { printableLines } from "../core/text.ts";
@@ -48,6 +48,8 @@ function tellLauncher(outcome: string): void {
 }
 
 async function run(unlock: () => void): Promise<void> {
+  // Each file gets its own mode, since the programs that the daemon runs would inherit a umask.
+  chmodSync(paths.lock, 0o600);
   const standing = new Standing(paths);
   writeFileSync(paths.pid, String(process.pid), { mode: 0o600 });
   writeFileSync(paths.lastPath, JSON.stringify(process.env.PATH ?? null), { mode: 0o600 });
@@ -91,7 +93,6 @@ async function run(unlock: () => void): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  process.umask(0o077);
   preparePrivateFolders(paths);
   const unlock = tryLock(paths.lock, LOCK_WAIT);
   // A hook launches in the background, so `daemon stop` can come between its look at this file and the lock.

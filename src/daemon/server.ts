@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { releaseLaunch } from "../hosts/spool.ts";
@@ -48,6 +48,7 @@ export async function serve(daemon: Daemon, { makesWay, ownsSocket }: Lifetime):
   // The caller holds the lock, so a socket file here is one that a killed daemon left.
   rmSync(daemon.paths.socket, { force: true });
   await once(server.listen(daemon.paths.socket), "listening");
+  chmodSync(daemon.paths.socket, 0o600);
   releaseLaunch(daemon.paths);
 
   return async () => {

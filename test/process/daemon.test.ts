@@ -8,7 +8,7 @@ import Sqlite from "libsql";
 import { expect, it } from "vitest";
 import { Client, DaemonNotRunning } from "../../src/client/index.ts";
 import { LARGEST_REQUEST } from "../../src/daemon/protocol.ts";
-import { packagePath } from "../../src/system/self.ts";
+import { packagePath, selfCommand } from "../../src/system/self.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 it("gives ten clients that start at once one daemon, and loses none of their work", async () => {
@@ -66,6 +66,14 @@ it("takes no secret from the shell that starts it, and gives checks the client's
   await sandbox.json(["daemon", "start"], { env: { SECRET: "hunter2" } });
   const env = { SECRET: "hunter2", PATH: `${sandbox.root}/tools:${sandbox.env.PATH}` };
   expect(await sandbox.json(["check", "probe"], { env })).toEqual([{ rule: "probe", text: "found, secret=" }]);
+});
+
+it("lets a check make files as the person's own shell would", async () => {
+  const sandbox = new Sandbox();
+  sandbox.rule("build.md", "---\nmanual: true\nrun: touch built\n---\nDone.");
+  const check = ["-c", 'umask 022; exec "$@"', "sh", ...selfCommand("check", "build")];
+  execFileSync("sh", check, { env: sandbox.env, cwd: sandbox.project });
+  expect(statSync(join(sandbox.project, "built")).mode & 0o777).toBe(0o644);
 });
 
 it("refuses a request that is too large, on any route, before its body has arrived", async () => {

@@ -64,17 +64,14 @@ async function run(unlock: () => void): Promise<void> {
     await stopServing();
     await daemon.close().catch((error) => log(messageOf(error)));
     unlock();
-    const launch =
-      relaunch && !isManaged
-        ? launchDaemon(paths).then(
-            () => true,
-            (error) => log(messageOf(error)),
-          )
-        : false;
-    if (!(await launch) && unannounced) {
-      const text = `Tactful has stopped, because ${reason}. No reminder rings until you run it again.`;
-      await daemon.channels.desktop.say(text);
-    }
+    const tell = (why: string): Promise<void> =>
+      daemon.channels.desktop.say(`Tactful has stopped, because ${why}. No reminder rings until you run it again.`);
+    if (relaunch && !isManaged) {
+      await launchDaemon(paths).catch((error) => {
+        log(messageOf(error));
+        return tell(`${reason} and it could not restart`);
+      });
+    } else if (unannounced) await tell(reason);
     process.exit(relaunch && isManaged ? 1 : 0);
   };
   const makesWay = (clientBuild: number): boolean => {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -105,8 +105,7 @@ it("refuses a database from a newer version", async () => {
   expect(await sandbox.json(["daemon", "status"])).toMatchObject({ running: false });
 });
 
-it("restarts itself when it is upgraded while it runs, and the call that noticed still succeeds", async () => {
-  const sandbox = new Sandbox();
+function installCopy(sandbox) {
   const installed = join(sandbox.root, "installed");
   for (const part of ["package.json", "bin", "dist"])
     cpSync(packagePath(part), join(installed, part), { recursive: true });
@@ -115,11 +114,26 @@ it("restarts itself when it is upgraded while it runs, and the call that noticed
     JSON.parse(
       execFileSync(process.execPath, [join(installed, "bin/tactful.js"), ...args, "--json"], { env: sandbox.env }),
     );
+  return { installed, run };
+}
 
+it("restarts itself when it is upgraded while it runs, and the call that noticed still succeeds", async () => {
+  const sandbox = new Sandbox();
+  const { installed, run } = installCopy(sandbox);
   run("remind", "1h", "Tea");
   const before = run("daemon", "status").pid;
   writeFileSync(join(installed, "dist/build"), String(Date.now()));
   expect(run("reminders")).toMatchObject([{ text: "Tea" }]);
   expect(run("daemon", "status")).toMatchObject({ running: true, pid: expect.toSatisfy((pid) => pid !== before) });
   expect(existsSync(sandbox.paths.socket)).toBe(true);
+});
+
+it("tells the person when it cannot start again after an upgrade", async () => {
+  const sandbox = new Sandbox();
+  const { installed, run } = installCopy(sandbox);
+  run("remind", "1h", "Tea");
+  // The new version is in place, and its dependencies are not.
+  rmSync(join(installed, "node_modules"));
+  writeFileSync(join(installed, "dist/build"), String(Date.now()));
+  await expect.poll(() => sandbox.desktop().join()).toContain("No reminder rings");
 });

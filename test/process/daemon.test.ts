@@ -9,6 +9,7 @@ import { expect, it } from "vitest";
 import { Client, DaemonNotRunning } from "../../src/client/index.ts";
 import { LARGEST_REQUEST } from "../../src/daemon/protocol.ts";
 import { packagePath, selfCommand } from "../../src/system/self.ts";
+import { installedHook } from "../support/hooks.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 it("gives ten clients that start at once one daemon, and loses none of their work", async () => {
@@ -136,4 +137,30 @@ it("tells the person when it cannot start again after an upgrade", async () => {
   rmSync(join(installed, "node_modules"));
   writeFileSync(join(installed, "dist/build"), String(Date.now()));
   await expect.poll(() => sandbox.desktop().join()).toContain("No reminder rings");
+});
+
+it.each([
+  ["its package was removed", ({ installed }) => rmSync(installed, { recursive: true })],
+  ["it cannot start", ({ installed }) => rmSync(join(installed, "node_modules"))],
+])("is not waited for by hooks once %s, and is again after it has run", async (_, spoil) => {
+  const sandbox = new Sandbox();
+  const copy = installCopy(sandbox);
+  copy.run("install", "claude-code");
+  await sandbox.kill();
+  spoil(copy);
+  // A hook that waits naps between its looks.
+  const naps = join(sandbox.root, "naps");
+  sandbox.write("bin/sleep", `#!/bin/sh\n[ "$1" != 0.04 ] || : >"${naps}"\nexec /bin/sleep "$1"\n`, 0o755);
+  const hookWaits = async () => {
+    rmSync(naps, { force: true });
+    expect(await installedHook(sandbox, "{}")).toEqual({ code: 0, stdout: "", stderr: "" });
+    return existsSync(naps);
+  };
+  await expect.poll(hookWaits).toBe(false);
+
+  await sandbox.json(["daemon", "start"]);
+  await sandbox.kill();
+  expect(await hookWaits()).toBe(true);
+  await expect.poll(() => sandbox.json(["daemon", "status"])).toMatchObject({ running: true });
+  await sandbox.json(["daemon", "stop"]);
 });

@@ -66,11 +66,16 @@ spool() (
 )
 
 # Of the hooks that find no daemon, the one that makes the claim launches it. The daemon removes the claim.
+# A launch that leaves it standing has failed, and no hook waits for another until a daemon has run.
 launch() {
+  [ -h "$claim" ] || [ ! -e "$claim.failed" ] || rm -f "$claim.failed"
   now=$(date +%s)
   since=$(readlink "$claim") && age=$((now - since)) && [ "\${age#-}" -ge ${LONGEST_LAUNCH_S} ] && rm -f "$claim"
   if ln -s "$now" "$claim" || [ ! -h "$claim" ]; then
-    (export TACTFUL_LAUNCH=1 && tactful hook "$host") </dev/null >/dev/null 2>&1 &
+    {
+      (export TACTFUL_LAUNCH=1 && tactful hook "$host")
+      [ ! -h "$claim" ] || : >"$claim.failed"
+    } </dev/null >/dev/null 2>&1 &
   fi
 }
 
@@ -80,7 +85,7 @@ start_timer() {
 }
 
 await_launch() {
-  while [ -h "$claim" ] && kill -0 "$timer" && sleep 0.04; do :; done
+  while [ -h "$claim" ] && [ ! -e "$claim.failed" ] && kill -0 "$timer" && sleep 0.04; do :; done
 }
 ${hooks ? hookFunctions(hooks.outline) + guardFunctions(guardFiles(paths)) : ""}
 case $1 in

@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { selfCommand } from "../../src/system/self.ts";
 import { recorded } from "../fixtures/hosts/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -85,4 +87,20 @@ test("install and doctor name a setting that blocks the hooks, and advise no res
       args[0] === "doctor" ? 1 : 0,
     ]);
   }
+});
+
+const canMount = spawnSync("unshare", ["-rm", "mount", "--bind", "/dev/null", "/dev/null"]).status === 0;
+
+test.runIf(canMount)("edits a settings file that is mounted by itself, as in a container", async () => {
+  const box = new Sandbox();
+  await box.run(["daemon", "start"]);
+  const [outside, inside] = [box.write("outside.json", "{}"), box.write("home/.claude/settings.json", "")];
+  const mounted = ["-rm", "sh", "-c", 'mount --bind "$1" "$2" && shift 2 && exec "$@"', "sh", outside, inside];
+  const run = (step) =>
+    spawnSync("unshare", [...mounted, ...selfCommand(step, "claude-code")], { env: box.env, encoding: "utf8" });
+  expect(run("install")).toMatchObject({ status: 0, stderr: "" });
+  expect(readFileSync(outside, "utf8")).toContain("tactful");
+  expect(run("uninstall")).toMatchObject({ status: 0, stderr: "" });
+  expect(readFileSync(outside, "utf8")).toBe("{}");
+  expect(readdirSync(join(box.env.HOME, ".claude"))).toEqual(["settings.json"]);
 });

@@ -8,6 +8,7 @@ import {
   readFileSync,
   realpathSync,
   renameSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
@@ -25,9 +26,17 @@ export function writeText(path: string, text: string): void {
   const existing = statSync(path, { throwIfNoEntry: false });
   const target = existing ? realpathSync(path) : path;
   const draft = `${target}.${process.pid}.tmp`;
-  writeFileSync(draft, text, { mode: existing?.mode, flush: true });
-  if (existing) chmodSync(draft, existing.mode);
-  renameSync(draft, target);
+  try {
+    writeFileSync(draft, text, { mode: existing?.mode, flush: true });
+    if (existing) chmodSync(draft, existing.mode);
+    renameSync(draft, target);
+  } catch (error) {
+    // A file that is mounted by itself, as into a container, can be written but not replaced.
+    if ((error as NodeJS.ErrnoException).code !== "EBUSY") throw error;
+    writeFileSync(target, text, { flush: true });
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 /** Whether `writeText` would fail on this file, or override its owner's wish, as with one that Nix manages. */

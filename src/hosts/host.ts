@@ -91,10 +91,12 @@ export interface HookDialect {
   };
 }
 
+export type RemoteState = "idle" | "busy";
+
 /** The way into an idle conversation, for a host with no adapter inside it that could ask. */
 export interface Remote {
-  /** Whether this conversation runs where it can be reached. */
-  reaches(conversation: Reachable): Promise<boolean>;
+  /** Undefined unless this conversation runs where it can be reached. */
+  stateOf(conversation: Reachable): Promise<RemoteState | undefined>;
   /** Hooks run in that server, with the environment of whichever terminal began it. This finds the right pane there. */
   findPane(conversation: Reachable, tmuxSocket: string): Promise<string | undefined>;
   /** Whether the server, too, tells of the request that a hook has reported. */

@@ -1,16 +1,20 @@
 import { EventEmitter, once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { AgentReply, AgentReport } from "../../core/agent.ts";
-import type { Conversation } from "../../core/conversation.ts";
+import { backoff } from "../../core/backoff.ts";
+import { type Conversation, isRunning } from "../../core/conversation.ts";
+import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Engine } from "../../engine/engine.ts";
-import type { Remote } from "../../hosts/host.ts";
+import type { Remote, RemoteState } from "../../hosts/host.ts";
 import { findHost } from "../../hosts/index.ts";
 import { LONG_POLL_MS } from "../../hosts/link.ts";
 import type { Arrivals } from "./arrivals.ts";
 
 /** How many turns of the event loop it takes a request to get from the socket into the ledger. */
 const TURNS_TO_ARRIVE = 8;
+/** A busy host is looked at for some ten minutes, which is how long it gives a hook. */
+const [FIRST_GAP, LONGEST_GAP, MOST_LOOKS] = [250, 5 * SECOND, 125];
 
 /** Gets what an idle conversation is due to its host: to an adapter that asks, or through the host's own server. */
 export class IdleDelivery {
@@ -20,6 +24,7 @@ export class IdleDelivery {
   readonly #unsubscribe: () => void;
   readonly #waits = new Set<AbortController>();
   readonly #offers = new EventEmitter().setMaxListeners(0);
+  readonly #nextLooks = new Map<string, NodeJS.Timeout>();
   /** Text for the person that came with a push. A host's server cannot show it, so the next hook does. */
   readonly #unshown = new Map<string, string>();
 
@@ -57,6 +62,7 @@ export class IdleDelivery {
   close(): void {
     this.#unsubscribe();
     for (const wait of this.#waits) wait.abort();
+    for (const timer of this.#nextLooks.values()) clearTimeout(timer);
   }
 
   /** Finds out, in the background, whether the host's server holds this conversation, and so which pane shows it. */
@@ -82,20 +88,33 @@ export class IdleDelivery {
     return this.#engine.agents.take(id);
   }
 
-  async #reach(remote: Remote, conversation: Conversation): Promise<boolean> {
-    const wake = await remote.reaches(conversation);
+  async #reach(remote: Remote, conversation: Conversation): Promise<RemoteState | undefined> {
+    const state = await remote.stateOf(conversation);
+    const wake = state !== undefined;
     if (wake !== conversation.abilities.wake || wake !== Boolean(conversation.abilities.interrupt)) {
       await this.#update(conversation, { abilities: { wake, interrupt: wake, compact: wake && "idle" } });
     }
-    return wake;
+    return state;
   }
 
   #update({ host, session }: Conversation, news: Pick<AgentReport, "abilities" | "details">): Promise<unknown> {
     return this.#engine.agents.report({ host, session, signal: { type: "update" }, ...news });
   }
 
-  async #push(remote: Remote, conversation: Conversation): Promise<void> {
-    if (!conversation.abilities.wake || !(await this.#reach(remote, conversation))) return;
+  async #push(remote: Remote, conversation: Conversation, looks = 0): Promise<void> {
+    const state = conversation.abilities.wake && (await this.#reach(remote, conversation));
+    if (!state) return;
+    // A host stays busy after the turn's end while other hooks run. It would refuse a message, which is then lost.
+    if (state === "busy" && !isRunning(conversation) && looks < MOST_LOOKS) {
+      const { id } = conversation;
+      const again = (): void => {
+        this.#nextLooks.delete(id);
+        this.#withRemote(id, (_, now) => this.#push(remote, now, looks + 1));
+      };
+      if (!this.#nextLooks.has(id))
+        this.#nextLooks.set(id, setTimeout(again, backoff(looks + 1, FIRST_GAP, LONGEST_GAP)));
+      return;
+    }
     const reply = this.withUnshown(conversation.id, await this.#take(conversation.id));
     if (reply.display) this.#unshown.set(conversation.id, reply.display);
     if (!reply.message && !reply.compact) return;

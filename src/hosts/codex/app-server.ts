@@ -5,8 +5,10 @@ import { type Call, connectTo, statusOf } from "./connection.ts";
 import { isCarried, ThreadRequests } from "./requests.ts";
 
 export const appServer: Remote = {
-  reaches: (conversation) =>
-    withServer(conversation, async (call) => (await statusOf(call, conversation)) !== "notLoaded").catch(() => false),
+  async stateOf(conversation) {
+    const status = await withServer(conversation, (call) => statusOf(call, conversation)).catch(() => "notLoaded");
+    return status === "notLoaded" ? undefined : status === "active" ? "busy" : "idle";
+  },
 
   async findPane({ cwd }, socket) {
     const format = "#{pane_id} #{pane_current_command} #{pane_current_path}";

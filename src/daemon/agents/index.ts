@@ -18,11 +18,14 @@ export function mountAgents(router: Router, daemon: Daemon): () => void {
 
 /** `doctor` names an installation that this leaves out of date. */
 function refreshInstallations({ paths, log }: Daemon): void {
-  try {
-    for (const receipt of readReceipts(paths)) refreshInstallation(receipt, paths);
-  } catch (error) {
-    log(`Could not refresh the installed adapters: ${messageOf(error)}`);
-  }
+  const attempt = <Result>(work: () => Result): Result | undefined => {
+    try {
+      return work();
+    } catch (error) {
+      return void log(`Could not refresh an installed adapter: ${messageOf(error)}`);
+    }
+  };
+  for (const receipt of attempt(() => readReceipts(paths)) ?? []) attempt(() => refreshInstallation(receipt, paths));
 }
 
 export async function diagnoseAgents({ daemon, project, cwd = "/", env }: Call): Promise<Diagnosis[]> {

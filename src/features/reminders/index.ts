@@ -119,6 +119,7 @@ export const reminders = defineFeature({
         if (!reminder) throw new Refusal(`There is no reminder "${id}". \`tactful reminders\` lists them.`);
         context.table(table).delete(id);
         context.unschedule(`reminder:${id}`);
+        context.withdraw(RULE, { key: id });
         return reminder;
       },
     }),

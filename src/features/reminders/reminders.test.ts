@@ -85,6 +85,17 @@ it("can be cancelled, once", async () => {
   await expect(timeline.call("reminders.cancel", { id })).rejects.toThrow("no reminder");
 });
 
+it.each(["entry", "rule"])("does not ring once cancelled, though its %s was snoozed", async (what) => {
+  const { timeline, id } = await withReminder("every 1h Water");
+  await timeline.advance("1h");
+  if (what === "entry") await timeline.engine.switches.snoozeEntry(timeline.inbox()[0].id, 30 * 60_000);
+  else await timeline.snooze("reminder", "90m");
+  await timeline.advance(what === "entry" ? "1m" : "61m");
+  await timeline.call("reminders.cancel", { id });
+  await timeline.advance("2h");
+  expect(timeline.told).toHaveLength(1);
+});
+
 it("follows the calendar of the zone where it was set, through a restart and into summer time", async () => {
   const timeline = await play({ features: [reminders], open: false, start: Date.UTC(2027, 2, 12, 12) });
   await timeline.call("reminders.add", { words: ["every weekday at 9", "Plan"], zone: "America/New_York" });

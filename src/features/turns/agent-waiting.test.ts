@@ -41,6 +41,30 @@ describe("agent_waiting", () => {
     expect(timeline.inbox()).toMatchObject([{ text: "pi:alpha crashed in the middle of a turn." }]);
   });
 
+  test("tells once of a failure that each timer meets again, until the agent gets past it", async () => {
+    const { timeline, agent } = await stage();
+    const fail = () => agent.stop("", { failed: true, failure: { cause: "login" } });
+    const interruptions = () => timeline.told.filter(({ how }) => how === "interrupt").length;
+    await timeline.call("timers.add", { words: ["every", "5m", "Poll"] });
+    for (let round = 0; round < 4; round++) {
+      await fail();
+      await timeline.advance("5m");
+    }
+    expect([agent.messages.length, interruptions()]).toEqual([4, 1]);
+    await agent.tool("read");
+    await fail();
+    expect(interruptions()).toBe(2);
+  });
+
+  test("takes back a failure once a later turn has completed", async () => {
+    const { timeline, agent } = await stage();
+    await agent.call("timer", { when: "5m", text: "Poll" });
+    await agent.stop("", { failed: true, failure: { cause: "network" } });
+    await timeline.advance("5m");
+    await agent.stop();
+    expect(timeline.inbox()).toEqual([]);
+  });
+
   test("is silent about a short turn, an interrupted one and history", async () => {
     const { timeline, agent } = await stage();
     await timeline.advance("1m");

@@ -59,7 +59,9 @@ function failureEntry(name: string, { data, content, at }: Event<"turn.ended">):
   const time = new Date(resetsAt).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
   const reset = resetsAt > at ? `, which resets in ${formatSpan(resetsAt - at)} (${time})` : "";
   const excerpt = content.reply ? asExcerpt(content.reply, LONGEST_ERROR).text : undefined;
-  return { text: `${name} ${CAUSES[cause]}${reset}${excerpt ? ":" : "."}`, excerpt, blocks: true };
+  // A timer may wake it into the same failure again and again, which is no news.
+  const evidence = [cause, resetsAt];
+  return { text: `${name} ${CAUSES[cause]}${reset}${excerpt ? ":" : "."}`, excerpt, blocks: true, evidence };
 }
 
 function stillOpen({ service }: Context): string {
@@ -118,7 +120,7 @@ export const agentWaiting = defineRule({
       return entry && { ...common, ...entry, blocks: true };
     }
     const entry = endingEntry(context, conversation, event);
-    return entry && { ...common, ...entry, key: TURN, evidence: [event.turn, event.data.outcome] };
+    return entry && { ...common, evidence: [event.turn, event.data.outcome], ...entry, key: TURN };
   },
   handlers: { answer: giveAnswer },
 });
@@ -129,6 +131,8 @@ export const waitingListener = defineListener(
     "prompt.submitted",
     "question.answered",
     "message.told",
+    "goal.assigned",
+    "forge.triggered",
     "turn.ended",
     "turn.resumed",
     "conversation.ended",
@@ -140,7 +144,10 @@ export const waitingListener = defineListener(
 
     if (event.kind === "wait.ended") clear(event.data.id);
     else if (event.kind === "turn.ended") {
-      if (event.data.outcome === "interrupted") clear(TURN);
+      const { outcome, toolCalls } = event.data;
+      const hasRecovered =
+        conversation.earlierTurns[0]?.outcome === "failed" && (outcome === "completed" || toolCalls > 0);
+      if (outcome === "interrupted" || hasRecovered) clear(TURN);
     } else if (event.kind === "conversation.ended") {
       if (!endedUnseen(conversation)) clear(TURN);
     } else if (event.kind !== "prompt.submitted" || isPersonsPrompt(event)) clear(TURN);

@@ -59,7 +59,12 @@ export function extend(context: Context, goal: Goal, { tries, span }: Terms["all
   const goesOn = owner && owner.endedAt === undefined && canBeKeptGoing(owner);
   if (!goesOn) remove(context, goal);
   const extended = open(context, { ...more, isPast: undefined }, goesOn ? owner : undefined);
-  if (goesOn) context.emit({ kind: "goal.due", conversation: owner.id, turn: owner.turn?.id, data: { id: goal.id } });
+  if (!goesOn) return extended;
+  const [conversation, data] = [owner.id, { id: goal.id }];
+  // A briefing that still waits ends with the old time, and no check runs before the agent has had one.
+  if (!goal.isUntold) context.emit({ kind: "goal.due", conversation, turn: owner.turn?.id, data });
+  else if (owner.halted) context.emit({ kind: "goal.set", conversation, data: { ...data, typed: false } });
+  else context.emit({ kind: "goal.assigned", conversation, data });
   return extended;
 }
 

@@ -17,6 +17,20 @@ describe("giving a goal", () => {
     expect(await list()).toMatchObject([{ state: "passed", used: 0 }]);
   });
 
+  it.each([
+    ["before", "1h"],
+    ["after", "3h"],
+  ])("more time, %s it has run out, still brings the text that the agent never got", async (_, wait) => {
+    const { timeline, agent, set, rest } = await scene({ abilities: { wake: false } });
+    await rest();
+    await set({ text: "Add the parser" });
+    await timeline.advance(wait);
+    await timeline.call("goals.more");
+    await timeline.advance("90m");
+    expect((await agent.prompt()).message).toContain("own words: Add the parser");
+    expect((await agent.stop()).message).toContain("Try 1/");
+  });
+
   it("to the next conversation passes over those that are there", async () => {
     const { timeline, agent, set, list } = await scene();
     await set({ next: true, text: "Mend the parser" });

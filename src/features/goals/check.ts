@@ -42,7 +42,8 @@ export const goalCheck = defineRule({
     if (!conversation || !goal || !isOpen(goal)) return context.explain("the agent has no goal");
     if (context.cause === "forced" || event.origin === "replay" || conversation.halted) return undefined;
     // This comes after the last turn's check, which a headless host may not have waited for.
-    if (event.kind === "conversation.ended") return noteEnd(context, goal);
+    if (event.kind === "conversation.ended") return goal.state === "active" ? noteEnd(context, goal) : undefined;
+    if (event.kind === "goal.due" && conversation.endedAt !== undefined) return noteEnd(context, goal);
 
     if (event.kind === "forge.checked" && !goal.checks) return undefined;
     const { turn } = conversation;
@@ -57,7 +58,7 @@ export const goalCheck = defineRule({
 
 function noteEnd(context: Context, goal: Goal): undefined {
   const reason = "its conversation has ended. It goes on if you resume that";
-  if (goal.state === "active") pause(context, goal, reason, { quiet: false });
+  pause(context, goal, reason, { quiet: false });
 }
 
 async function judge(context: Context, conversation: Conversation, goal: Goal): Promise<Finding | undefined> {
@@ -70,6 +71,9 @@ async function judge(context: Context, conversation: Conversation, goal: Goal): 
   if (shortfalls.length === 0) return void finish(context, goal, "passed", conditionOf(goal));
 
   if (shortfalls.every(({ isPending }) => isPending)) return void context.explain("the forge's checks are running");
+
+  if (goal.state === "paused" && conversation.endedAt !== undefined)
+    return void context.explain("its conversation has ended");
 
   const used = triesUsed(context, goal);
   const findings = digest(shortfalls.map(({ gist }) => gist));

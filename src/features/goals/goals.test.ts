@@ -254,6 +254,33 @@ describe("a goal pauses", () => {
     expect(tries()).toHaveLength(1);
   });
 
+  it("when its conversation ends during a usage limit, whose reset then runs nothing", async () => {
+    const { timeline, agent, set, work, runs, tries, notices } = await scene();
+    await set();
+    await agent.stop("", { failed: true, failure: { cause: "usage", resetsAt: timeline.clock.now() + 3_600_000 } });
+    await agent.end();
+    await timeline.advance("70m");
+    expect([runs(), notices()[0].text]).toEqual([0, expect.stringContaining("conversation has ended")]);
+    await agent.prompt();
+    await work();
+    expect(tries()).toHaveLength(1);
+  });
+
+  it("when its conversation ends, whatever the forge then says against it", async () => {
+    const forge = defineFeature({
+      name: "forge",
+      services: { checks: () => ({ current: () => ({ state: "failed" }) }) },
+    });
+    const { timeline, agent, set, list } = await scene({}, { features: [goals, forge] });
+    await set({ until: undefined, checks: true });
+    await agent.stop();
+    await agent.end();
+    await timeline.emit("forge.checked", { conversation: agent.id, data: { state: "failed" } });
+    await timeline.advance("10m");
+    expect(await list()).toMatchObject([{ state: "paused", reason: expect.stringContaining("has ended") }]);
+    expect(timeline.told).toHaveLength(1);
+  });
+
   it("when a try cannot be delivered, after checking again", async () => {
     const { timeline, set, work, runs, tries, notices } = await scene();
     await set();

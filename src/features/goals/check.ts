@@ -83,14 +83,14 @@ async function judge(context: Context, conversation: Conversation, goal: Goal): 
   const wasTry = seen !== undefined && used > seen.used;
   const fruitless = isTreeSame && findings === seen?.findings ? goal.fruitless + Number(wasTry) : 0;
   const tree = (await workTreeDigest(context)) ?? "";
-  const isStillOpen = goal.hasAsked && waitsOf(conversation, context.now).length > 0;
-  const hasAsked = conversation.turn?.ending === "blocked" || isStillOpen;
-  const checked = { ...goal, used, fruitless, hasAsked, seen: { tree, findings, used } };
+  const isWaiting = waitsOf(conversation, context.now).length > 0;
+  const hasAsked = conversation.turn?.ending === "blocked" || (goal.hasAsked && isWaiting);
+  const checked = { ...goal, used, fruitless, hasAsked, isAnswered: undefined, seen: { tree, findings, used } };
 
   const summary = shortfalls.map((each) => each.summary).join(", and ");
   const end = reasonToStop(checked, conversation);
   if (end) return void finish(context, checked, "stopped", `${end}, and ${summary}`);
-  const wait = reasonToWait(checked, conversation);
+  const wait = reasonToWait(checked, conversation, isWaiting || goal.isAnswered === true);
   if (wait) return void pause(context, checked, wait.reason, wait);
   return sendBack(context, resume(context, checked), summary, shortfalls);
 }
@@ -104,11 +104,13 @@ function reasonToStop({ used, tries, fruitless }: Goal, conversation: Conversati
 function reasonToWait(
   { unheard, hasAsked }: Goal,
   conversation: Conversation,
+  hasSeenQuestion: boolean,
 ): { reason: string; quiet: boolean } | undefined {
   // The question has an entry of its own.
-  if (hasAsked) {
+  if (hasAsked && hasSeenQuestion) {
     return { reason: "the agent has asked you a question. It goes on when you have answered", quiet: true };
   }
+  if (hasAsked) return { reason: "the agent waits for you. It goes on with your next prompt", quiet: false };
   if (conversation.planMode)
     return { reason: "the agent is in plan mode. It goes on with your next prompt", quiet: false };
   if (unheard < MOST_UNHEARD) return undefined;

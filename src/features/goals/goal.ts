@@ -49,6 +49,8 @@ export interface Goal extends Terms {
   isUntold?: boolean;
   /** The agent has asked a question, and the person has not prompted since. */
   hasAsked?: boolean;
+  /** The person has answered during the turn, and the agent gets that when the turn ends. */
+  isAnswered?: boolean;
   /** The person has prompted since it ended. */
   isPast?: boolean;
   /** What the last check saw, as digests, and how many tries had been used by then. */

@@ -199,6 +199,37 @@ describe("a goal pauses", () => {
     expect(notices()).toEqual([]);
   });
 
+  it.each([
+    ["says that it needs the person", [["outcome", { status: "need-you" }]]],
+    [
+      "has closed its question",
+      [
+        ["ask", { question: "Which database?" }],
+        ["ask", { close: "q1" }],
+      ],
+    ],
+  ])("aloud when the agent %s, since no question is in the inbox", async (_, calls) => {
+    const { timeline, agent, set, work } = await scene();
+    await set();
+    for (const [tool, input] of calls) await agent.call(tool, input);
+    const before = timeline.told.length;
+    await work();
+    expect(timeline.told.slice(before)).toMatchObject([
+      { rule: "goal", how: "interrupt", text: expect.stringContaining("next prompt") },
+    ]);
+  });
+
+  it("in silence when the answer is already on its way", async () => {
+    const { timeline, agent, set, work, tries } = await scene();
+    await set();
+    await agent.call("ask", { question: "Which database?" });
+    await timeline.act(timeline.inbox()[0].id, "answer", "Postgres");
+    await work();
+    await work();
+    expect(timeline.told.filter(({ how }) => how === "interrupt")).toMatchObject([{ rule: "needs_input" }]);
+    expect(tries()).toHaveLength(1);
+  });
+
   it("on a usage limit, until its reset", async () => {
     const { timeline, agent, set, tries, notices } = await scene();
     await set();

@@ -1,5 +1,5 @@
 import type { Context } from "../../core/context.ts";
-import type { Conversation } from "../../core/conversation.ts";
+import { type Conversation, isRunning } from "../../core/conversation.ts";
 import { SECOND } from "../../core/duration.ts";
 import { Refusal } from "../../core/errors.ts";
 import { defineListener, type Listener } from "../../core/feature.ts";
@@ -114,6 +114,12 @@ const onTurnEnd = defineListener("turn.ended", (context, { conversation, origin,
   else pause(context, goal, `you interrupted the agent with Esc. ${WITH_PROMPT}`, { quiet: true });
 });
 
+const onAnswer = defineListener("question.answered", (context) => {
+  const { conversation } = context;
+  const goal = goalOf(context, conversation?.id);
+  if (conversation && goal && isOpen(goal) && isRunning(conversation)) save(context, { ...goal, isAnswered: true });
+});
+
 const onMiss = defineListener(["goal.missed", "goal.due"], (context, { kind, conversation, turn, data }) => {
   const goal = goalOf(context, conversation);
   const last = context.conversation?.turn;
@@ -139,4 +145,4 @@ const onExpiry = defineListener("goal.expired", (context, { data }) => {
   finish(context, goal, "stopped", goal.state === "pending" ? "no agent was started in time" : "its time is up");
 });
 
-export const listeners: Listener[] = [onPrompt, onTurnEnd, onMiss, onDelivery, onExpiry];
+export const listeners: Listener[] = [onPrompt, onTurnEnd, onAnswer, onMiss, onDelivery, onExpiry];

@@ -183,6 +183,18 @@ describe("a goal pauses", () => {
     expect(tries()).toEqual([]);
   });
 
+  it("on `tactful interrupt` between turns, which no host reports", async () => {
+    const { timeline, agent, set, list, work, tries } = await scene({ abilities: { interrupt: false } });
+    await set();
+    await agent.stop();
+    await timeline.call("agents.interrupt", { agent: "pi" });
+    expect(await list()).toMatchObject([{ state: "paused" }]);
+    await timeline.advance("10m");
+    await agent.prompt();
+    await work();
+    expect(tries()).toHaveLength(1);
+  });
+
   it("on a question, also past a timer's turn, until it is answered", async () => {
     const { timeline, agent, set, work, tries, notices } = await scene();
     await set();

@@ -114,6 +114,14 @@ const onTurnEnd = defineListener("turn.ended", (context, { conversation, origin,
   else pause(context, goal, `you interrupted the agent with Esc. ${WITH_PROMPT}`, { quiet: true });
 });
 
+/** Between turns, such as during the check, a host has no turn to report as interrupted. */
+const onInterrupt = defineListener("interrupt.ordered", (context) => {
+  const { conversation } = context;
+  const goal = goalOf(context, conversation?.id);
+  if (conversation && goal && isOpen(goal) && !isRunning(conversation))
+    pause(context, goal, `you interrupted the agent. ${WITH_PROMPT}`, { quiet: true });
+});
+
 const onAnswer = defineListener("question.answered", (context) => {
   const { conversation } = context;
   const goal = goalOf(context, conversation?.id);
@@ -145,4 +153,4 @@ const onExpiry = defineListener("goal.expired", (context, { data }) => {
   finish(context, goal, "stopped", goal.state === "pending" ? "no agent was started in time" : "its time is up");
 });
 
-export const listeners: Listener[] = [onPrompt, onTurnEnd, onAnswer, onMiss, onDelivery, onExpiry];
+export const listeners: Listener[] = [onPrompt, onTurnEnd, onInterrupt, onAnswer, onMiss, onDelivery, onExpiry];

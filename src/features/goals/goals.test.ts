@@ -142,6 +142,17 @@ describe("a goal", () => {
     expect([await list(), tries().length]).toMatchObject([[{ state: "passed", used: 5 }], 1]);
   });
 
+  it("starts over when someone else's hook continues the turn", async () => {
+    const { timeline, agent, set, work, tries } = await scene();
+    await set();
+    for (let round = 0; round < 3; round++) {
+      await agent.stop();
+      await agent.tool("edit");
+    }
+    await work();
+    expect([timeline.told, tries().length]).toEqual([[], 1]);
+  });
+
   it("survives a restart and a compaction", async () => {
     const { timeline, agent, set, work, tries } = await scene();
     await set({ text: "Mend the parser" });

@@ -79,7 +79,7 @@ function beginTurn(context: Context, goal: Goal, byPerson: boolean): void {
   } else if (byPerson && !goal.isPast) save(context, { ...goal, isPast: true });
 }
 
-const onPrompt = defineListener("prompt.submitted", (context, { origin, subagent, content }) => {
+const onPrompt = defineListener(["prompt.submitted", "turn.resumed"], (context, { origin, subagent, content }) => {
   const { conversation } = context;
   if (!conversation || subagent || origin === "replay" || conversation.halted) return;
   const goal = goalOf(context, conversation.id);

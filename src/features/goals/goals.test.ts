@@ -153,6 +153,25 @@ describe("a goal", () => {
     expect([timeline.told, tries().length]).toEqual([[], 1]);
   });
 
+  it("keeps a follower waiting until its check has passed", async () => {
+    const { timeline, agent, set, write } = await scene({}, { patience: 0 });
+    await set({ until: "until test -e .git/go; do sleep 0.02; done" });
+    const follower = timeline.agent({ host: "codex", session: "beta" });
+    const heard = async () => {
+      await timeline.advance("5s");
+      return follower.messages;
+    };
+    await follower.prompt();
+    await follower.call("follow", { target: "pi" });
+    await follower.stop();
+    const stop = agent.stop();
+    await heard();
+    await stop;
+    expect(await heard()).toEqual([]);
+    write(".git/go");
+    await expect.poll(heard).toEqual([expect.stringContaining("pi:alpha finished")]);
+  });
+
   it("survives a restart and a compaction", async () => {
     const { timeline, agent, set, work, tries } = await scene();
     await set({ text: "Mend the parser" });

@@ -10,7 +10,7 @@ import { defineTable } from "../../core/table.ts";
 import { omissible } from "../../core/validation.ts";
 import { isShownByHost } from "../../core/wait.ts";
 import { requireRule } from "../pauses.ts";
-import { wasWoken } from "./conversations.ts";
+import { hasGoal, wasWoken } from "./conversations.ts";
 import { statedIn } from "./outcome.ts";
 import { doings, endOf, quoted } from "./team/doings.ts";
 import { lettersFrom, speakersIn } from "./team/messages.ts";
@@ -69,7 +69,9 @@ function findingOn(context: Context, follower: string, followed: Conversation | 
   const isResult = speakersIn(context, followed).includes(follower);
   // With the follower's message still to come, "finished" would read as its result.
   const isPremature = news === "finished" && lettersFrom(context, follower, followed).length > 0;
-  if (isPremature || (!isResult && isEcho(context, followed))) return [];
+  // The goal's check may yet send it back to work.
+  const isBeingChecked = news === "finished" && hasGoal(context, followed);
+  if (isPremature || (!isResult && (isBeingChecked || isEcho(context, followed)))) return [];
   const reply = isResult && followed.turn.outcome && context.table(doings).get(followed.id)?.reply;
   const { id, endedAt } = followed.turn;
   const shown = followed.waits?.findLast(isShownByHost);
@@ -108,7 +110,7 @@ export const herdEvents = defineRule({
 
 export const herdListeners = [
   defineListener(
-    ["turn.ended", "permission.requested", "prompt.submitted", "turn.resumed", "wait.ended"],
+    ["turn.ended", "permission.requested", "prompt.submitted", "turn.resumed", "wait.ended", "goal.halted"],
     (context, event) => {
       const followed = event.conversation;
       if (!followed || event.origin === "replay") return;

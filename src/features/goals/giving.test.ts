@@ -31,6 +31,15 @@ describe("giving a goal", () => {
     expect((await agent.stop()).message).toContain("Try 1/");
   });
 
+  it("with text settles the question that the last reply ended on", async () => {
+    const { timeline, set, write, rest } = await scene();
+    await rest("Which port should I use?");
+    write("fixed");
+    await set({ text: "Serve it on port 8080" });
+    await rest();
+    expect(await timeline.call("agents")).toMatchObject([{ state: "idle", needsYou: false }]);
+  });
+
   it("to the next conversation passes over those that are there", async () => {
     const { timeline, agent, set, list } = await scene();
     await set({ next: true, text: "Mend the parser" });

@@ -107,7 +107,7 @@ export const questionListeners = [
     settleClosing(context, conversation);
     raise(context, conversation, asked, { closing: true, offer: kind === "offer" });
   }),
-  defineListener(["turn.resumed", "message.told"], (context) => {
+  defineListener(["turn.resumed", "message.told", "goal.assigned"], (context) => {
     if (context.conversation) settleClosing(context, context.conversation);
   }),
   defineListener("prompt.submitted", (context, event) => {

@@ -25,6 +25,18 @@ describe("an agent that polls", () => {
     expect((await agent.call("timer", POLL)).isError).toBe(false);
   });
 
+  it("is no longer reported as out of wakes once the person has told it something", async () => {
+    const { timeline, agent, entries } = await stage();
+    for (let poll = 0; poll < 4; poll++) {
+      await agent.call("timer", POLL);
+      await agent.stop();
+      await timeline.advance("5m");
+    }
+    expect(entries("timer")).toHaveLength(1);
+    await timeline.call("agents.tell", { agent: "pi", text: "Leave CI for now." });
+    expect(entries("timer")).toEqual([]);
+  });
+
   it("is refused a timer whose wake its other timers will use", async () => {
     const { timeline, agent } = await stage();
     for (const when of ["1m", "2m", "3m"]) await agent.call("timer", { ...POLL, when });

@@ -177,10 +177,13 @@ export const timerListener = defineListener(["nudge.delivered", "conversation.en
   }
 });
 
-export const refusalListener = defineListener(["prompt.submitted", "conversation.ended"], ({ withdraw }, event) => {
-  const isSettled = event.kind === "conversation.ended" || isPersonsPrompt(event);
-  if (isSettled && event.conversation) withdraw(RULE, { conversation: event.conversation, key: REFUSED });
-});
+export const refusalListener = defineListener(
+  ["prompt.submitted", "message.told", "goal.assigned", "conversation.ended"],
+  ({ withdraw }, event) => {
+    const isSettled = event.kind !== "prompt.submitted" || isPersonsPrompt(event);
+    if (isSettled && event.conversation) withdraw(RULE, { conversation: event.conversation, key: REFUSED });
+  },
+);
 
 export const timerTool = defineTool({
   name: "timer",

@@ -49,7 +49,7 @@ export interface Goal extends Terms {
   isUntold?: boolean;
   /** The agent has asked a question, and the person has not prompted since. */
   hasAsked?: boolean;
-  /** The person has answered during the turn, and the agent gets that when the turn ends. */
+  /** The person has answered during the turn, which wakes the agent when that ends. */
   isAnswered?: boolean;
   /** The person has prompted since it ended. */
   isPast?: boolean;

@@ -272,6 +272,15 @@ describe("a goal pauses", () => {
     expect(tries()).toHaveLength(1);
   });
 
+  it("aloud when the answer cannot wake the agent", async () => {
+    const { timeline, agent, set, work } = await scene({ abilities: { wake: false } });
+    await set();
+    await agent.call("ask", { question: "Which database?" });
+    await timeline.act(timeline.inbox()[0].id, "answer", "Postgres");
+    await work();
+    expect(timeline.told.at(-1)).toMatchObject({ rule: "goal", how: "interrupt" });
+  });
+
   it("on a usage limit, until its reset", async () => {
     const { timeline, agent, set, tries, notices } = await scene();
     await set();

@@ -125,7 +125,8 @@ const onInterrupt = defineListener("interrupt.ordered", (context) => {
 const onAnswer = defineListener("question.answered", (context) => {
   const { conversation } = context;
   const goal = goalOf(context, conversation?.id);
-  if (conversation && goal && isOpen(goal) && isRunning(conversation)) save(context, { ...goal, isAnswered: true });
+  if (conversation?.abilities.wake && goal && isOpen(goal) && isRunning(conversation))
+    save(context, { ...goal, isAnswered: true });
 });
 
 const onMiss = defineListener(["goal.missed", "goal.due"], (context, { kind, conversation, turn, data }) => {

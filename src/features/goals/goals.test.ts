@@ -310,6 +310,16 @@ describe("a goal pauses", () => {
     expect(timeline.engine.agents.get(agent.id).grants).toEqual([]);
   });
 
+  it("past a usage limit's reset, after `tactful interrupt`", async () => {
+    const { timeline, agent, set, tries } = await scene();
+    await set();
+    await agent.stop("", { failed: true, failure: { cause: "usage", resetsAt: timeline.clock.now() + 3_600_000 } });
+    await timeline.advance("1m");
+    await timeline.call("agents.interrupt", { agent: "pi" });
+    await timeline.advance("70m");
+    expect(tries()).toEqual([]);
+  });
+
   it("on any other failure, until the next prompt", async () => {
     const { timeline, agent, set, tries, notices } = await scene();
     await set();

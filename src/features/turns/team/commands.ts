@@ -75,8 +75,13 @@ export const teamCommands = {
       if (isRunning(other) && !abilities.interrupt) {
         throw new Refusal(`${name} cannot be interrupted from outside. Press Esc in its terminal.${wayThere(other)}`);
       }
+      // A goal that a usage limit has paused goes on by itself.
+      const isPaused = context.service("goals")?.of(conversation)?.state === "paused";
       const mayGoOn =
-        wokenAt !== undefined || hasGoal(context, other) || isWithin(turn?.endedAt, JUST_ENDED, context.now);
+        wokenAt !== undefined ||
+        hasGoal(context, other) ||
+        isPaused ||
+        isWithin(turn?.endedAt, JUST_ENDED, context.now);
       if (!isRunning(other) && (halted || !mayGoOn)) {
         return { conversation, ordered: false, done: `${name} is not at work, so there is nothing to interrupt.` };
       }

@@ -23,6 +23,16 @@ function M.open(path)
   vim.cmd.stopinsert()
   vim.cmd("keepalt split " .. vim.fn.fnameescape(path))
   vim.bo.bufhidden = "wipe"
+  -- People abort a commit with :cq, which here would quit their editor and lose its unsaved edits.
+  vim.api.nvim_create_autocmd("CmdlineLeave", {
+    buffer = 0,
+    callback = function()
+      local isParsed, command = pcall(vim.api.nvim_parse_cmd, vim.fn.getcmdline(), {})
+      if vim.fn.getcmdtype() == ":" and isParsed and command.cmd == "cquit" then
+        vim.fn.setcmdline("silent %delete _ | silent noautocmd write | bwipeout")
+      end
+    end,
+  })
   return vim.api.nvim_get_current_buf()
 end
 

@@ -67,6 +67,20 @@ it.each(NEOVIMS)("has the commit message written in a buffer of the %s Neovim", 
   await expect.poll(() => lab.exec("git", ["log", "-1", "--format=%s"])).toContain("Add a");
 });
 
+it.each(NEOVIMS)("takes :cq in a commit message to abort the commit, and not the %s Neovim", async (version) => {
+  const lab = await Lab.create();
+  lab.write("a.py", "new\n");
+  await lab.exec("git", ["add", "a.py"]);
+  const editor = await Neovim.open(lab, version, { setup: "git = { commit_after = 0 }" });
+  await editor.pick((await editor.menu()).items.find((item) => item.includes("Commit")));
+  await editor.poll("vim.bo.filetype").toBe("gitcommit");
+  await editor.run('vim.fn.setline(1, "Add a") vim.cmd("write")');
+  editor.type(":cq");
+  await editor.terminal.waitFor(/Aborting commit/);
+  expect(await editor.get("1")).toBe(1);
+  expect(await lab.exec("git", ["status", "--porcelain"])).toContain("A  a.py");
+});
+
 it("polls with the editor's own SSH command, and a Lua rule's git runs no filter", async () => {
   const lab = await withRemote();
   lab.write(".gitattributes", "*.bin filter=store\n");

@@ -8,8 +8,8 @@ export const safeMoment: Gate = (candidate, { agentAtWork, conversation, offer }
   if (!offer || !isForAgent(candidate.outlet)) return PASS;
   if (offer.heldFor) return hold(offer.heldFor);
   if (offer.moment === "next-prompt" || candidate.outlet !== "message") return PASS;
-  // A requested wake is a turn of its own, however the last one ended.
-  if (offer.moment === "wake" && !policyOf(candidate).aboutTurn) return PASS;
+  // A requested wake is a turn of its own, however the last one ended. Without wakes, the turn's end is its one chance.
+  if (!policyOf(candidate).aboutTurn && (offer.moment === "wake" || !conversation?.abilities.wake)) return PASS;
   const persists = offer.granted && policyOf(candidate).aboutTurn;
   const obstacle = conversation?.planMode ? "the agent is in plan mode" : obstacleIn(conversation?.turn, persists, now);
   return obstacle ? hold(`${obstacle}, so it waits for a later moment`) : PASS;

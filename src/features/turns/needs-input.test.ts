@@ -32,6 +32,13 @@ describe("a question asked with the tool", () => {
     expect(agent.messages[0]).toContain("long ".repeat(999));
   });
 
+  test("gets an early answer at the turn's end where the host cannot be woken", async () => {
+    const { agent, answer } = await stage({}, { abilities: { wake: false } });
+    await agent.call("ask", DATABASE);
+    await answer("SQLite");
+    expect((await agent.stop("I wait for your answer.")).message).toContain("own words: SQLite");
+  });
+
   test("keeps its answer for a conversation that is resumed", async () => {
     const { timeline, agent, answer } = await stage();
     await agent.call("ask", DATABASE);

@@ -30,6 +30,15 @@ describe("a goal", () => {
     ]);
   });
 
+  it("leaves the inbox once it has ended and the person prompts again", async () => {
+    const { agent, set, work, notices } = await scene();
+    await set({ tries: "1" });
+    for (let turn = 0; turn < 2; turn++) await work();
+    expect(notices()).toHaveLength(1);
+    await agent.prompt("Leave that, and write the docs.");
+    expect(notices()).toEqual([]);
+  });
+
   it("stops at its limit, and goes on when the person gives more", async () => {
     const { timeline, set, list, work, tries, notices } = await scene();
     await set({ tries: "2" });

@@ -18,7 +18,18 @@ import {
   resume,
   stopClock,
 } from "./course.ts";
-import { GOAL_CHECK, type Goal, goalById, goalOf, goals, isDownForFailure, isOpen, save, slotOf } from "./goal.ts";
+import {
+  GOAL,
+  GOAL_CHECK,
+  type Goal,
+  goalById,
+  goalOf,
+  goals,
+  isDownForFailure,
+  isOpen,
+  save,
+  slotOf,
+} from "./goal.ts";
 import { isStartedByAgent } from "./nesting.ts";
 import { confirmation } from "./news.ts";
 import { readPromptLine, type TypedCommand } from "./prompt-line.ts";
@@ -76,7 +87,10 @@ function beginTurn(context: Context, goal: Goal, byPerson: boolean): void {
   if (isOpen(goal)) {
     holdOff(context, goal);
     resume(context, { ...goal, unheard: 0, ...(byPerson && { fruitless: 0, seen: undefined, hasAsked: undefined }) });
-  } else if (byPerson && !goal.isPast) save(context, { ...goal, isPast: true });
+  } else if (byPerson && !goal.isPast) {
+    save(context, { ...goal, isPast: true });
+    context.withdraw(GOAL, { key: goal.id });
+  }
 }
 
 const onPrompt = defineListener(["prompt.submitted", "turn.resumed"], (context, { origin, subagent, content }) => {

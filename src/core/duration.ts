@@ -18,7 +18,10 @@ const WELL_FORMED = new RegExp(`^(?:\\d{1,9}(?:\\.\\d{1,9})? ?(?:${UNIT})(?![a-z
 /** Milliseconds. A refusal names the nearest well-formed duration. */
 export function parseDuration(text: Duration): number {
   if (!WELL_FORMED.test(text.trim())) {
-    throw new Refusal(`"${text}" is not a duration. Did you mean "${nearestDuration(text)}"? Units are s, m, h, d, w.`);
+    const hint = /^\W*\d(?!.*[ap]m)/i.test(text)
+      ? `Did you mean "${nearestDuration(text)}"?`
+      : 'Give one such as "2h".';
+    throw new Refusal(`"${text}" is not a duration. ${hint} Units are s, m, h, d, w.`);
   }
   const milliseconds = Math.round(parse(text) ?? 0);
   if (milliseconds > LONGEST) throw new Refusal(`"${text}" is too long: the limit is ten years.`);

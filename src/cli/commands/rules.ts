@@ -84,9 +84,9 @@ export function registerRules(program: Command): void {
 
 /** A reminder is put off by itself. Most other entries take their rule with them. */
 async function snoozeEntry({ id, text }: InboxEntry, duration: string): Promise<void> {
-  await call("inbox.snooze", { id, duration });
-  const until = (await call("inbox", {})).find((entry) => entry.id === id)?.snoozedUntil;
-  say(`Snoozed${until ? `, back ${formatRelative(until, Date.now())}` : ""}: ${text}`);
+  const { until, rule } = await call("inbox.snooze", { id, duration });
+  const back = formatRelative(until, Date.now());
+  say(rule ? `${rule} is snoozed in all projects, and is back ${back}.` : `Snoozed, back ${back}: ${text}`);
 }
 
 function renderRules(rules: OutputOf<"list">, all = false): string[] {

@@ -7,6 +7,7 @@ import { SCHEDULED_EVENT } from "../checks/context.ts";
 import { brokenRuleKey } from "../checks/health.ts";
 import { deliveryIn, startDelivery } from "../deliver/deliveries.ts";
 import { digestOf, inboxEntries, releaseHeld, requireNotice } from "../deliver/inbox.ts";
+import { SNOOZE_END } from "../jobs/upkeep.ts";
 import { FOCUS_EXPIRED, HEALTH } from "../own-rules.ts";
 import { clear, transition } from "./transition.ts";
 
@@ -52,7 +53,7 @@ export class Switchboard {
     return this.#change((now) => {
       this.#base.controls.setRule(rule, { snoozedUntil: now + milliseconds });
       this.#stopChecks(rule);
-      return now + milliseconds;
+      return this.#endSnoozeAt(now + milliseconds);
     });
   }
 
@@ -63,7 +64,7 @@ export class Switchboard {
       return { until: await this.snooze(notice.rule, milliseconds), rule: notice.rule };
     return this.#change((now) => {
       transition(this.#base, { ...notice, snoozedUntil: now + milliseconds }, "open");
-      return { until: now + milliseconds };
+      return { until: this.#endSnoozeAt(now + milliseconds) };
     });
   }
 
@@ -106,6 +107,12 @@ export class Switchboard {
       const others = controls.switches.watched.filter((other) => other !== project);
       controls.set({ watched: watched ? [...others, project] : others });
     });
+  }
+
+  /** What was put off returns on time, and not with some later tick. */
+  #endSnoozeAt(at: number): number {
+    this.#base.store.jobs.put({ id: `${SNOOZE_END}:${at}`, kind: SNOOZE_END, lane: SNOOZE_END, at, data: null });
+    return at;
   }
 
   #endFocus(): Digest | undefined {

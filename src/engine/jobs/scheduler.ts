@@ -6,7 +6,7 @@ import type { Checks } from "../checks/checks.ts";
 import type { Agents } from "../deliver/agents.ts";
 import { JobRunner } from "./jobs.ts";
 import { Ticks } from "./ticks.ts";
-import { keepInboxTrue, prune } from "./upkeep.ts";
+import { keepInboxTrue, prune, SNOOZE_END } from "./upkeep.ts";
 
 /** Timers stand still while the machine sleeps, so with a job pending the wall clock is read at least this often. */
 const LONGEST_NAP = 15 * SECOND;
@@ -27,7 +27,8 @@ export class Scheduler {
     this.#base = base;
     this.#agents = agents;
     this.#ticks = new Ticks(base, checks, lookAgain);
-    this.#jobs = new JobRunner(base, ownJobs, lookAgain);
+    const snoozeEnd: JobKind = { name: SNOOZE_END, run: () => keepInboxTrue(base), failed: (_, __, { wait }) => wait };
+    this.#jobs = new JobRunner(base, [...ownJobs, snoozeEnd], lookAgain);
     base.bulletins.subscribe((bulletin) => {
       // A project or a job may be new, or a nudge no longer held.
       if (bulletin.type === "changed") lookAgain();

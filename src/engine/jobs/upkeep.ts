@@ -9,6 +9,8 @@ import { releaseHeld } from "../deliver/inbox.ts";
 const HISTORY_LIFETIME = 7 * DAY;
 const CONVERSATION_LIFETIME = 30 * DAY;
 
+export const SNOOZE_END = "engine.snooze_end";
+
 /** Clears the entries that nothing would keep true, and sends those whose snooze is over through the gates again. */
 export function keepInboxTrue(base: Base): void {
   const { store, clock, write } = base;

@@ -106,3 +106,11 @@ it("follows the calendar of the zone where it was set, through a restart and int
     { due: Date.UTC(2027, 2, 15, 13), repeats: "every weekday at 09:00 America/New_York" },
   ]);
 });
+
+it("comes back from a snooze on time, between two ticks", async () => {
+  const { timeline } = await withReminder("1m Tea");
+  await timeline.advance("1m");
+  await timeline.step(timeline.engine.switches.snoozeEntry(timeline.inbox()[0].id, 7000));
+  await timeline.advance("8s");
+  expect(timeline.told.map(({ text }) => text)).toEqual(["Tea", "Tea"]);
+});

@@ -45,6 +45,8 @@ export async function stream(call: Call): Promise<Readable> {
     headers,
     body,
   } = await request(call).catch((error) => {
+    if (/wrong version number/.test(messageOf(error)))
+      throw new PushError(`${host} does not speak https. Try http://.`);
     throw new PushError(`${host} cannot be reached: ${messageOf(error) || error.code}`);
   });
   if (statusCode >= 200 && statusCode < 300) return body;

@@ -35,20 +35,25 @@ export async function readCheckouts(run: RunGit, config: GitConfig): Promise<Che
 
 /**
  * Where the branch belongs when pushed: its upstream, or else a branch of its own name. So one that was merely started
- * from `origin/main` is never pushed onto it.
+ * from `origin/main` is never pushed onto it, and one that was started from `upstream/main` goes to the fork.
  */
 export function pushTarget(
   { branch, upstream }: Pick<Checkout, "branch" | "upstream">,
   config: GitConfig,
 ): RemoteBranch | undefined {
   const remotes = remotesOf(config);
-  const wanted = [`branch.${branch}.pushremote`, "remote.pushdefault", `branch.${branch}.remote`].map((key) =>
-    config.get(key),
-  );
+  const ref = `refs/heads/${branch}`;
+  const [followed, style = "simple"] = [config.get(`branch.${branch}.remote`), config.get("push.default")];
+  const isForFork = followed === "upstream" && style === "simple" && config.get(`branch.${branch}.merge`) !== ref;
+  const wanted = [
+    config.get(`branch.${branch}.pushremote`),
+    config.get("remote.pushdefault"),
+    isForFork ? "origin" : undefined,
+    followed,
+  ];
   const remote = wanted.find((name) => name !== undefined && remotes.includes(name)) ?? remotes[0];
   if (remote === undefined) return undefined;
-  const ref = `refs/heads/${branch}`;
-  const toUpstream = upstream?.ref === ref || /^(upstream|tracking)$/.test(config.get("push.default") ?? "");
+  const toUpstream = upstream?.ref === ref || /^(upstream|tracking)$/.test(style);
   if (upstream?.remote === remote && toUpstream) return upstream;
   return { remote, ref, trackingRef: `refs/remotes/${remote}/${branch}` };
 }

@@ -35,10 +35,12 @@ export async function oldestCommitTime(run: RunGit, selection: readonly string[]
 
 export async function findDefaultBranch(run: RunGit, config?: GitConfig): Promise<string | undefined> {
   if (!config && (await run(["rev-parse", "--git-dir"])).code !== 0) return undefined;
+  const settings = config ?? (await readConfig(run));
+  // In a fork, the local default branch follows the project, and origin's copy is stale.
+  const followed = USUAL_DEFAULTS.map((name) => settings.get(`branch.${name}.remote`)).find(Boolean);
+  const remotes = remotesOf(settings).toSorted((a, b) => Number(b === followed) - Number(a === followed));
   const candidates = [
-    ...remotesOf(config ?? (await readConfig(run))).flatMap((remote) =>
-      ["HEAD", ...USUAL_DEFAULTS].map((name) => `refs/remotes/${remote}/${name}`),
-    ),
+    ...remotes.flatMap((remote) => ["HEAD", ...USUAL_DEFAULTS].map((name) => `refs/remotes/${remote}/${name}`)),
     ...USUAL_DEFAULTS.map((name) => `refs/heads/${name}`),
   ];
   const listed = outputOf(await run(["for-each-ref", "--format=%(refname) %(symref)", ...candidates]));

@@ -6,22 +6,25 @@ export interface Tip {
   name: string;
   commit: string;
   at: number;
+  /** Its upstream was deleted on the remote. */
+  isGone?: boolean;
 }
 
 function tipsOf(output: string): Tip[] {
   return records(output, "\n")
     .filter(Boolean)
     .map((line) => {
-      const [commit = "", seconds, ...name] = line.split(" ");
-      return { name: name.join(" "), commit, at: Number(seconds) * 1000 };
+      const [commit = "", seconds, name = "", gone] = line.split(" ");
+      return { name, commit, at: Number(seconds) * 1000, ...(gone && { isGone: true }) };
     });
 }
 
-/** The branches that no work tree has checked out, newest first. One that was deleted on its remote is finished. */
+/** The branches that no work tree has checked out, newest first. */
 export async function idleBranches(run: RunGit): Promise<Tip[]> {
   const tip = "%(objectname) %(committerdate:unix) %(refname:lstrip=2)";
-  const format = `%(if)%(worktreepath)%(then)%(else)%(if:notequals=[gone])%(upstream:track)%(then)${tip}%(end)%(end)`;
-  return tipsOf(outputOf(await run(["for-each-ref", "--sort=-committerdate", `--format=${format}`, "refs/heads"])));
+  const format = `%(if)%(worktreepath)%(then)%(else)${tip}%(if:equals=[gone])%(upstream:track)%(then) gone%(end)%(end)`;
+  const listed = outputOf(await run(["for-each-ref", "--sort=-committerdate", `--format=${format}`, "refs/heads"]));
+  return tipsOf(listed);
 }
 
 /** Newest first. */

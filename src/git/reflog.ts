@@ -22,15 +22,17 @@ export async function movesOf(run: RunGit, ref: string): Promise<Move[]> {
 }
 
 /**
- * Whether a branch that has parted from this commit once stood at it, so that a pull would undo a rewrite. A reset
- * counts only away from the person's own commit: behind someone else's, it may just be a look at the past.
+ * The commit, `tip` or one before it, that a branch stood at and was rewritten from, so that a pull would undo the
+ * rewrite. A reset counts only away from the person's own commit: behind someone else's, it may be a look at the past.
  */
-export async function wasRewrittenFrom(run: RunGit, branch: string, commit: string): Promise<boolean> {
-  const moves = await movesOf(run, `refs/heads/${branch}`);
-  const since = moves.findIndex((move) => move.commit === commit);
-  if (since <= 0) return false;
+export async function rewrittenFrom(run: RunGit, branch: string, tip: string): Promise<string | undefined> {
+  const ref = `refs/heads/${branch}`;
+  const moves = await movesOf(run, ref);
+  const lacking = new Set(records((await run(["rev-list", tip, "--not", ref, "--"])).stdout, "\n"));
+  const since = moves.findIndex((move) => lacking.has(move.commit));
+  const commit = moves[since]?.commit;
   const isOwn = moves.some((move) => move.commit === commit && OWN_WORK.test(move.why));
-  return isOwn || moves.slice(0, since).some(({ why }) => REWRITE.test(why));
+  return commit && (isOwn || moves.slice(0, since).some(({ why }) => REWRITE.test(why))) ? commit : undefined;
 }
 
 /** What is on a remote, for `--not`. A fetched pull request leaves no remote-tracking ref, but only a move of its branch. */

@@ -91,6 +91,12 @@ export class Actions {
       const { notice, action } = lease;
       const rule = this.#base.registry.find(notice.route.project, notice.rule);
       if (rule?.acted) await this.#inContext(rule, notice, (context) => rule.acted?.(context, action.id));
+      // An entry that offers the same action may have been settled by it too.
+      const twins = this.#base.store.nudges
+        .withStatus("open")
+        .filter((other) => other.route.project === notice.route.project && policyOf(other).stands)
+        .filter(({ actions }) => !action.harmless && actions.some(({ id }) => id === action.id));
+      for (const twin of new Map(twins.map((each) => [each.rule, each])).values()) await this.#checks.recheck(twin);
     });
   }
 
@@ -122,6 +128,7 @@ export class Actions {
     }
     if (!policyOf(notice).stands) return rule;
     const notRun = (reason: string): Refusal => new Refusal(`Nothing was run, because ${reason}.`);
+    if (project !== undefined && !this.#base.machine.exists(project)) throw notRun(`${project} is gone`);
     const { error } = (await this.#checks.recheck(notice)) ?? { error: "its rule is gone" };
     if (error) throw notRun(`it could not be checked again: ${error}`);
     const current = this.#base.store.nudges.inSlot(notice);

@@ -12,6 +12,8 @@ import { branchSnapshot, type Snapshot, trackedWork } from "./snapshot.ts";
 
 export const STATE_CHANGED = "The repository has changed since this was offered. Run `tactful` to see how it stands.";
 
+export const PULL_UNDOES_REWRITE = "A pull could undo your rewrite, so cherry-pick what others have pushed.";
+
 export function logAction(range: string): Action {
   return { id: "log", label: "Show the commits", harmless: true, handler: "log", args: range };
 }

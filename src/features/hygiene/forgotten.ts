@@ -24,6 +24,7 @@ const OLD_STASH = 7 * DAY;
 const MOST_OF_A_KIND = 3;
 /** In one check. Those that have landed are remembered, so the next check goes further back. */
 const MOST_COMPARED = 15;
+const MOST_AFTER_MERGE = 3;
 
 /** By the repository's common dir and a commit. It takes several calls of git to find, and clones keep hundreds. */
 export const landedTips = defineTable<true>("git_landed", { lifetime: GIVEN_UP_AFTER });
@@ -83,20 +84,31 @@ async function withOwnWork(
   tips: Tip[],
   homesOf: (tip: Tip) => Awaitable<string[]>,
 ): Promise<(Tip & { count: number })[]> {
-  const { run } = context.git;
   const found: (Tip & { count: number })[] = [];
   const landed = context.table(landedTips, snapshot.commonDir);
   for (const tip of tips.filter(({ commit }) => !landed.get(commit)).slice(0, MOST_COMPARED)) {
-    const homes = await homesOf(tip);
-    const count = await countCommits(run, [tip.commit, "--not", ...homes]);
-    const mayDiffer = pushedIn(context, snapshot).get(tip.name)?.whole === tip.commit;
-    const isLanded =
-      count === 0 || (await unlessPartial(context, snapshot, hasLanded(run, tip.commit, homes, { mayDiffer })));
-    if (isLanded) landed.put(tip.commit, true);
-    if (isLanded !== false) continue;
-    if (found.push({ ...tip, count }) === MOST_OF_A_KIND) break;
+    const count = await unlessPartial(context, snapshot, countOwnWork(context, snapshot, tip, await homesOf(tip)));
+    if (count === 0) landed.put(tip.commit, true);
+    if (count && found.push({ ...tip, count }) === MOST_OF_A_KIND) break;
   }
   return found;
+}
+
+/** A branch that was deleted on its remote is finished, except for commits that were added after its merge. */
+async function countOwnWork(context: RuleContext, snapshot: Snapshot, tip: Tip, homes: string[]): Promise<number> {
+  const { run } = context.git;
+  const whole = pushedIn(context, snapshot).get(tip.name)?.whole;
+  const isLanded = (commit: string): Promise<boolean> => hasLanded(run, commit, homes, { mayDiffer: commit === whole });
+  const count = await countCommits(run, [tip.commit, "--not", ...homes]);
+  if (count === 0 || (await isLanded(tip.commit))) return 0;
+  if (!tip.isGone) return count;
+  const { stdout } = await run(["rev-list", "--first-parent", tip.commit, "--not", ...homes, "--"]);
+  const earlier = stdout
+    .trim()
+    .split("\n")
+    .slice(1, MOST_AFTER_MERGE + 1);
+  for (const [index, commit] of earlier.entries()) if (await isLanded(commit)) return index + 1;
+  return 0;
 }
 
 function notGivenUp({ now }: RuleContext, tips: Tip[]): Tip[] {
@@ -107,12 +119,15 @@ async function leftBranches(context: RuleContext, snapshot: Snapshot): Promise<N
   const { config, checkouts } = snapshot;
   const { git, now } = context;
   const inSight = checkouts.map(({ head }) => head);
-  const idle = await outermost(git.run, notGivenUp(context, await idleBranches(git.run)), ["--remotes", ...inSight]);
-  const pushable = idle.filter(({ name: branch, at }) => {
-    const target = pushTarget({ branch, upstream: undefined }, config);
-    // In a single-branch clone a push leaves no trace, so nothing could end the nudge.
-    return now - at >= LEFT_AFTER && target && !isSingleBranch(config, target.remote);
-  });
+  const idle = notGivenUp(context, await idleBranches(git.run));
+  const [gone, others] = [idle.filter(({ isGone }) => isGone), idle.filter(({ isGone }) => !isGone)];
+  const pushable = [...(await outermost(git.run, others, ["--remotes", ...inSight])), ...gone].filter(
+    ({ name: branch, at }) => {
+      const target = pushTarget({ branch, upstream: undefined }, config);
+      // In a single-branch clone a push leaves no trace, so nothing could end the nudge.
+      return now - at >= LEFT_AFTER && target && !isSingleBranch(config, target.remote);
+    },
+  );
   const homesOf = async ({ name }: Tip): Promise<string[]> => [...(await publishedFor(git.run, name)), ...inSight];
   const left = await withOwnWork(context, snapshot, pushable, homesOf);
   return left.map(({ count, ...tip }) => ({

@@ -3,10 +3,11 @@ import type { Finding } from "../../core/finding.ts";
 import type { RuleContext } from "../../core/rule.ts";
 import { defineRule } from "../../core/rule.ts";
 import { plural, printable } from "../../core/text.ts";
-import { type RemoteBranch, shortName } from "../../git/branches.ts";
-import { countCommits } from "../../git/history.ts";
-import { wasRewrittenFrom } from "../../git/reflog.ts";
-import { branchHandlers, catchUpAdvice, logAction, pullAction } from "./actions.ts";
+import { pushTarget, type RemoteBranch, shortName } from "../../git/branches.ts";
+import { countCommits, resolveCommit } from "../../git/history.ts";
+import type { RunGit } from "../../git/quiet.ts";
+import { rewrittenFrom } from "../../git/reflog.ts";
+import { branchHandlers, catchUpAdvice, logAction, PULL_UNDOES_REWRITE, pullAction } from "./actions.ts";
 import { speaksFor } from "./claims.ts";
 import { afterPolling, forgetFailures, type Poll, remoteTip } from "./polling.ts";
 import { gitSettings } from "./settings.ts";
@@ -73,17 +74,26 @@ async function incomingCommits(
     return void context.explain(isDoubtful ? `${upstream.remote} did not answer` : `${name} has nothing new`);
   }
   const ahead = await countCommits(run, [`${tip}..${head}`]);
-  if (ahead > 0 && (await wasRewrittenFrom(run, branch, tip))) {
+  const rewritten = ahead > 0 ? await rewrittenFrom(run, branch, tip) : undefined;
+  if (rewritten === tip) {
     return void context.explain(`${name} has only what this branch had before it was rewritten`);
   }
+  const count = rewritten ? await countCommits(run, [tip, "--not", head, rewritten]) : behind;
+  const fact = printable(`${name} has ${plural(count, "new commit")} that ${branch} lacks.`);
+  const [evidence, log] = [[branch, tip], logAction(`${rewritten ?? head}..${tip}`)];
+  if (rewritten) return { text: `${fact} ${PULL_UNDOES_REWRITE}`, evidence, actions: [log] };
+  if (ahead > 0 && (await isPushedElsewhere(run, snapshot, tip, ahead)))
+    return { text: fact, evidence, actions: [log] };
   const pull = pullAction({ branch, remote: upstream.remote, ref: upstream.ref, tip });
-  return {
-    text: printable(
-      `${name} has ${plural(behind, "new commit")} that ${branch} lacks.${catchUpAdvice(snapshot, ahead)}`,
-    ),
-    evidence: [branch, tip],
-    actions: [logAction(`${head}..${tip}`), pull],
-  };
+  return { text: fact + catchUpAdvice(snapshot, ahead), evidence, actions: [log, pull] };
+}
+
+/** A branch that follows `origin/main` is pushed under its own name, and a rebase would rewrite what is there. */
+async function isPushedElsewhere(run: RunGit, snapshot: BranchSnapshot, tip: string, ahead: number): Promise<boolean> {
+  const { checkout, config } = snapshot;
+  const target = pushTarget(checkout, config);
+  const pushed = target !== checkout.upstream && target?.trackingRef && (await resolveCommit(run, target.trackingRef));
+  return Boolean(pushed && (await countCommits(run, [checkout.head, "--not", tip, pushed])) < ahead);
 }
 
 function unknownRemote(remote: string, poll: Poll | undefined): Finding | undefined {

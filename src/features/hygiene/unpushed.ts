@@ -10,8 +10,16 @@ import { isSingleBranch, remotesOf } from "../../git/config.ts";
 import { countCommits, oldestCommitTime } from "../../git/history.ts";
 import { hasLanded } from "../../git/landed.ts";
 import type { RunGit } from "../../git/quiet.ts";
-import { movesOf, publishedFor, wasRewrittenFrom } from "../../git/reflog.ts";
-import { branchHandlers, catchUpAdvice, logAction, pullAction, pushStep, STATE_CHANGED } from "./actions.ts";
+import { movesOf, publishedFor, rewrittenFrom } from "../../git/reflog.ts";
+import {
+  branchHandlers,
+  catchUpAdvice,
+  logAction,
+  PULL_UNDOES_REWRITE,
+  pullAction,
+  pushStep,
+  STATE_CHANGED,
+} from "./actions.ts";
 import { speaksFor } from "./claims.ts";
 import { latestPoll, remoteTip } from "./polling.ts";
 import { pushedIn } from "./pushed.ts";
@@ -110,11 +118,13 @@ async function aheadOf(
   if (behind === 0) return offerPush(snapshot, target, `${fact}.`);
 
   const compare = logAction(`${tip}...${head}`);
-  if (await wasRewrittenFrom(run, branch, tip)) {
+  const rewritten = await rewrittenFrom(run, branch, tip);
+  if (rewritten === tip) {
     const text = `${fact}. It was rewritten since its last push, so it needs \`git push --force-with-lease\`.`;
     return { text: printable(text), actions: [compare] };
   }
   const diverged = printable(`${fact}, which has ${plural(behind, "new commit")}.`);
+  if (rewritten) return { text: `${diverged} ${PULL_UNDOES_REWRITE}`, actions: [compare] };
   if (target !== upstream) return { text: diverged, actions: [compare] };
   const pull = pullAction({ branch, remote: target.remote, ref: target.ref, tip });
   return { text: diverged + catchUpAdvice(snapshot, ahead), actions: [compare, pull] };

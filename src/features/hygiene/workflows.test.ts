@@ -1,5 +1,6 @@
+import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { ago, entryOf, said, teammatePushes, watch } from "../../../test/support/hygiene.ts";
+import { ago, entryOf, perform, said, teammatePushes, watch } from "../../../test/support/hygiene.ts";
 import { type Repo, repoWithRemote, scratchFolder } from "../../../test/support/repo.ts";
 import { DAY } from "../../core/duration.ts";
 
@@ -245,4 +246,98 @@ test("jj's change is quiet while HEAD is still on its branch, until git commits 
   expect(await said(timeline, "uncommitted_changes")).toEqual([]);
   repo.commit({}, { at: Date.now() + 5000 });
   expect(await said(timeline, "uncommitted_changes")).toHaveLength(1);
+});
+
+test("no pull is offered that would undo a rewrite, also after a teammate has pushed on top", async () => {
+  const repo = onTopic();
+  repo.git("push", "-u", "origin", "topic");
+  const teammate = repo.teammate();
+  teammate.git("switch", "topic");
+  teammate.commit({ a: "1" });
+  teammate.git("push");
+  repo.git("commit", "--amend", "-m", "Reworded");
+  const timeline = watch(repo);
+  expect((await said(timeline)).sort()).toEqual([
+    expect.stringMatching(/^origin\/topic has 1 new commit that topic lacks\. A pull could undo your rewrite/),
+    expect.stringMatching(/^topic has 1 commit not pushed .* A pull could undo your rewrite/),
+  ]);
+  expect(timeline.inbox().flatMap(({ actions }) => actions.map(({ id }) => id))).toEqual(["log", "log"]);
+});
+
+test("a branch that follows main is offered a rebase only until it is pushed", async () => {
+  const repo = onTopic();
+  repo.git("branch", "-u", "origin/main");
+  teammatePushes(repo);
+  const timeline = watch(repo);
+  const offers = async () => {
+    await timeline.check();
+    return entryOf(timeline, "review_incoming").actions.map(({ id }) => id);
+  };
+  expect(await offers()).toEqual(["log", "pull"]);
+  repo.git("push", "origin", "topic");
+  expect(await offers()).toEqual(["log"]);
+});
+
+test("a pull leaves no other entry that still advises it", async () => {
+  const repo = repoWithRemote(EARLIER);
+  teammatePushes(repo);
+  repo.commit({ ours: "1" }, EARLIER);
+  const timeline = watch(repo);
+  await timeline.check();
+  await perform(timeline, "review_incoming", "pull");
+  expect(timeline.inbox().map(({ text }) => text)).toEqual(["main has 1 commit not pushed to origin/main."]);
+});
+
+test("a branch that its remote has deleted is finished, except for what was added after its merge", async () => {
+  const repo = onTopic();
+  repo.git("push", "-u", "origin", "topic");
+  repo.git("switch", "-c", "closed", "main");
+  for (const a of ["1", "2"]) repo.commit({ a }, EARLIER);
+  repo.git("push", "-u", "origin", "closed");
+  squash(repo.teammate(), "origin/topic");
+  repo.git("push", "origin", ":topic", ":closed");
+  repo.git("switch", "topic");
+  repo.commit({ extra: "1" }, { at: ago(2 * DAY) });
+  repo.git("switch", "main");
+  repo.git("pull");
+  expect(await said(watch(repo))).toEqual(["You left topic with 1 commit that no remote has."]);
+});
+
+describe("in a fork whose main follows the project", () => {
+  function fork() {
+    const repo = onTopic();
+    const [teammate, copy] = [repo.teammate(), scratchFolder()];
+    repo.git("clone", "--bare", "--single-branch", "--branch=main", ".", copy);
+    repo.git("remote", "rename", "origin", "upstream");
+    repo.git("remote", "add", "--fetch", "origin", copy);
+    repo.git("branch", "-u", "upstream/main");
+    return { repo, teammate };
+  }
+
+  test("a new branch is pushed to the fork", async () => {
+    const { repo } = fork();
+    const timeline = watch(repo);
+    expect(await said(timeline)).toEqual(["topic has 1 commit and was never pushed to origin."]);
+    await perform(timeline, "unpushed_commits", "push");
+    expect(["origin", "upstream"].map((remote) => repo.git("ls-remote", remote, "topic") !== "")).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  test("a conflict with the project is seen", async () => {
+    const { repo, teammate } = fork();
+    teammate.commit(file({ 10: "theirs" }));
+    teammate.git("push");
+    expect(await said(watch(repo), "conflict_ahead")).toEqual([expect.stringMatching(/^upstream\/main has moved/)]);
+  });
+});
+
+test("an action in a work tree that was removed is refused, and breaks no rule", async () => {
+  const repo = onTopic();
+  const timeline = watch(repo);
+  await timeline.check();
+  rmSync(repo.root, { recursive: true });
+  await expect(perform(timeline, "unpushed_commits", "push")).rejects.toThrow("is gone");
+  expect(timeline.inbox().filter(({ rule }) => rule === "health")).toEqual([]);
 });

@@ -56,24 +56,24 @@ it("opens no git plugin from such a menu, since keys commit and push there", asy
   expect(await editor.get("log")).toEqual([]);
 });
 
-it.each(NEOVIMS)("has the commit message written in a buffer of the %s Neovim", async (version) => {
+async function atCommitMessage(version) {
   const lab = await Lab.create();
   lab.write("a.py", "new\n");
   await lab.exec("git", ["add", "a.py"]);
   const editor = await Neovim.open(lab, version, { setup: "git = { commit_after = 0 }" });
   await editor.pick((await editor.menu()).items.find((item) => item.includes("Commit")));
   await editor.poll("vim.bo.filetype").toBe("gitcommit");
+  return { lab, editor };
+}
+
+it.each(NEOVIMS)("has the commit message written in a buffer of the %s Neovim", async (version) => {
+  const { lab, editor } = await atCommitMessage(version);
   await editor.run('vim.fn.setline(1, "Add a") vim.cmd("wq")');
   await expect.poll(() => lab.exec("git", ["log", "-1", "--format=%s"])).toContain("Add a");
 });
 
 it.each(NEOVIMS)("takes :cq in a commit message to abort the commit, and not the %s Neovim", async (version) => {
-  const lab = await Lab.create();
-  lab.write("a.py", "new\n");
-  await lab.exec("git", ["add", "a.py"]);
-  const editor = await Neovim.open(lab, version, { setup: "git = { commit_after = 0 }" });
-  await editor.pick((await editor.menu()).items.find((item) => item.includes("Commit")));
-  await editor.poll("vim.bo.filetype").toBe("gitcommit");
+  const { lab, editor } = await atCommitMessage(version);
   await editor.run('vim.fn.setline(1, "Add a") vim.cmd("write")');
   editor.type(":cq");
   await editor.terminal.waitFor(/Aborting commit/);

@@ -1,8 +1,9 @@
 // Reads HEAD from git's reftable format, in which HEAD's own file is only a placeholder.
 // https://git-scm.com/docs/reftable
 
-import { closeSync, openSync, readFileSync, readSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readStart } from "../system/files.ts";
 
 /** Names are sorted, so only a few refs such as AUTO_MERGE stand before HEAD, however large the table. */
 const BYTES_READ = 4096;
@@ -23,22 +24,12 @@ export function headInReftable(folder: string): string | undefined {
 
 function newestHead(tables: string[]): string | undefined {
   for (const table of tables.toReversed()) {
-    for (const { name, target } of firstRefs(startOf(table))) {
+    for (const { name, target } of firstRefs(readStart(table, BYTES_READ))) {
       if (name === "HEAD") return target;
       if (name > "HEAD") break;
     }
   }
   return undefined;
-}
-
-function startOf(path: string): Buffer {
-  const file = openSync(path, "r");
-  try {
-    const bytes = Buffer.alloc(BYTES_READ);
-    return bytes.subarray(0, readSync(file, bytes));
-  } finally {
-    closeSync(file);
-  }
 }
 
 function* firstRefs(table: Buffer): Generator<{ name: string; target?: string }> {

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { readFileSync, type Stats, statSync } from "node:fs";
+import { closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from "node:fs";
 import { Refusal } from "../core/errors.ts";
 
 const LARGEST_USER_FILE = 1024 * 1024;
@@ -13,6 +13,17 @@ export function readUserFile(path: string): string {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
     throw error instanceof TypeError ? new Refusal(`${path} is not UTF-8 text. Save it as UTF-8.`) : error;
+  }
+}
+
+/** At most this many bytes. It does not wait for a pipe. */
+export function readStart(path: string, most: number): Buffer {
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const bytes = Buffer.allocUnsafe(most);
+    return bytes.subarray(0, readSync(file, bytes));
+  } finally {
+    closeSync(file);
   }
 }
 

@@ -91,15 +91,18 @@ async function tryRules({ json, ...occasion }: JsonOption & Occasion): Promise<v
     throw new Refusal("Say what to try, with --command, --path or --prompt.");
   }
   const all = await call("rule.try", { ...occasion, folder: process.cwd(), home: homedir() });
-  const met = all.filter(({ isInForce }) => isInForce);
+  const rules = await call("list", {});
+  const inForce = new Set(rules.flatMap(({ name, enabled, snoozedUntil }) => (enabled && !snoozedUntil ? name : [])));
+  const met = all.filter(({ rule }) => inForce.has(rule));
   const linesOf = ({ rule, verdict, on, text, hasCheck }: (typeof met)[number]): string[] => [
     `${paint("bold", rule)}: ${verdict ?? printable(`on ${on}`)}${hasCheck ? ", if its check finds something" : ""}`,
     ...(text ? [printableLines(text).replace(/^/gm, "  ")] : []),
   ];
   show({ json }, met, () => (met.length > 0 ? met.flatMap(linesOf) : ["No rule would fire."]));
   const status = await call("status", {});
-  for (const { name, source, state, error } of await call("list", {})) {
-    const isHeld = status.enabled && source !== "built-in" && all.some((each) => each.rule === name && !each.isInForce);
+  for (const { name, source, state, error } of rules) {
+    const isHeld =
+      status.enabled && source !== "built-in" && !inForce.has(name) && all.some(({ rule }) => rule === name);
     if (state === "broken") warn(`The rule ${name} is broken: ${error}`);
     else if (isHeld) warn(`The rule ${name} would meet this, but is ${state}.`);
   }

@@ -15,8 +15,6 @@ export interface RuleMet {
   on: string;
   /** Its conditions hold, and its check, which was not run, would have the last word. */
   hasCheck: boolean;
-  /** It is neither off nor snoozed. */
-  isInForce: boolean;
 }
 
 const occasion = z.object({
@@ -33,15 +31,11 @@ const occasion = z.object({
 
 type Imagined = Pick<Event, "kind" | "data" | "content">;
 
+/** Rules that are off or snoozed are tried too. `list` tells which those are. */
 export const tryRules = command({
   openToAgents: "to read",
   input: occasion,
   run({ daemon: { engine }, project }, input): RuleMet[] {
-    const inForce = new Set(
-      engine.explain
-        .rules(project)
-        .flatMap(({ name, enabled, snoozedUntil }) => (enabled && !snoozedUntil ? name : [])),
-    );
     // Of a check without conditions, nothing can be said without running it.
     const rules = engine.rules(project).filter((rule) => rule.isPlain || rule.condition);
     const where = surroundingsAt(project ?? input.folder, input.home);
@@ -51,9 +45,7 @@ export const tryRules = command({
         const judgement = (rule.condition ?? ALWAYS).judge(facts);
         if (judgement.failed !== undefined) continue;
         const text = fillIn(rule.text ?? rule.description, judgement.matched());
-        const { name, guard, isPlain } = rule;
-        const verdict = guard?.verdict ?? null;
-        return [{ rule: name, verdict, text, on: kind, hasCheck: !isPlain, isInForce: inForce.has(name) }];
+        return [{ rule: rule.name, verdict: rule.guard?.verdict ?? null, text, on: kind, hasCheck: !rule.isPlain }];
       }
       return [];
     };

@@ -18,9 +18,8 @@ const WELL_FORMED = new RegExp(`^(?:\\d{1,9}(?:\\.\\d{1,9})? ?(?:${UNIT})(?![a-z
 /** Milliseconds. A refusal names the nearest well-formed duration. */
 export function parseDuration(text: Duration): number {
   if (!WELL_FORMED.test(text.trim())) {
-    const hint = /^\W*\d(?!.*[ap]m)/i.test(text)
-      ? `Did you mean "${nearestDuration(text)}"?`
-      : 'Give one such as "2h".';
+    const nearest = nearestDuration(text);
+    const hint = nearest ? `Did you mean "${nearest}"?` : 'Give one such as "2h".';
     throw new Refusal(`"${text}" is not a duration. ${hint} Units are s, m, h, d, w.`);
   }
   const milliseconds = Math.round(parse(text) ?? 0);
@@ -28,10 +27,12 @@ export function parseDuration(text: Duration): number {
   return milliseconds;
 }
 
-function nearestDuration(text: string): Duration {
+/** None for words, or for a time of day. */
+function nearestDuration(text: string): Duration | undefined {
   if (/^\d+h\d+$/.test(text)) return `${text}m`;
-  const [, amount = "30", unit = "m"] = /(\d{1,9}(?:[.,]\d\d?)?)\s*([smhdw])?/.exec(text.toLowerCase()) ?? [];
-  return `${amount.replace(",", ".")}${unit}`;
+  const [, amount, unit = "m"] =
+    /^\W*(?=\d(?!.*[ap]m))(\d{1,9}(?:[.,]\d\d?)?)\s*([smhdw])?/.exec(text.toLowerCase()) ?? [];
+  return amount && `${amount.replace(",", ".")}${unit}`;
 }
 
 const UNITS = [

@@ -126,8 +126,9 @@ export class Guards {
   #isWaived(event: Event, key: string): boolean {
     const base = this.#base;
     return base.features.some(({ name, waives }) => {
+      if (!waives) return false;
       const context = new EngineContext(base, event, { author: name });
-      if (!contained(base, name, "its waiver", () => waives?.(context, key))) return false;
+      if (!contained(base, name, "its waiver", () => waives(context, key))) return false;
       base.write((unit) => unit.save(context.changes, event));
       return true;
     });

@@ -1,7 +1,7 @@
 import { isMap, isPair, LineCounter, parseDocument, type Scalar, visit } from "yaml";
 import * as z from "zod";
 import { conditionsSchema } from "../compile/conditions.ts";
-import { type Rule, ruleFields } from "../compile/rule.ts";
+import { GUARD_EVENT, type Rule, ruleFields } from "../compile/rule.ts";
 import { fillIn } from "../conditions/index.ts";
 import { slashed } from "../conditions/patterns.ts";
 import type { Matched } from "../core/conditions.ts";
@@ -27,7 +27,8 @@ export function frontMatterOf(saved: string): string {
 
 /** Whether it looks meant as a guard, even if it cannot be parsed. */
 export function mayGuard(saved: string): boolean {
-  return /tool\.requested|^verdict:/im.test(frontMatterOf(saved));
+  const fields = frontMatterOf(saved).toLowerCase();
+  return fields.includes(GUARD_EVENT) || /^verdict:/m.test(fields);
 }
 
 function withUnixLines(text: string): string {

@@ -154,11 +154,12 @@ function misspeltAt(words: Words, index: number, parts: Parts): string | undefin
   const isDate = [index - 1, index + 1].some((at) => /^\d\d?(?:st|nd|rd|th)?$/.test(words.plain(at)));
   const days = [...WEEKDAY_NAMES, "tomorrow", ...(isDate ? MONTH_NAMES.filter(({ length }) => length > 5) : [])];
   const undoubled = (text: string): string => text.replace(/(.)\1/g, "$1");
-  const mayRepeat = firstPiece(`every ${words.from(index + 1)}`) !== undefined;
-  return [...(hasDay(parts) ? [] : days), ...(mayRepeat ? ["every"] : [])].find((name) => {
+  const isMisspelt = (name: string): boolean => {
     const right = name.toLowerCase();
     return word[0] === right[0] && !word.startsWith(right) && isSlip(undoubled(word), undoubled(right));
-  });
+  };
+  const day = hasDay(parts) ? undefined : days.find(isMisspelt);
+  return day ?? (isMisspelt("every") && firstPiece(`every ${words.from(index + 1)}`) ? "every" : undefined);
 }
 
 function endless(limit: string): Refusal {

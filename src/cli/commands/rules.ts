@@ -51,7 +51,7 @@ export function registerRules(program: Command): void {
       .command(`${name} [rule]`)
       .description(`${verb} one rule, or all of Tactful`)
       .action(async (rule: string | undefined) => {
-        const rules = rule === undefined ? await call("list", {}) : [];
+        const rules = rule === undefined && !enabled ? await call("list", {}) : [];
         const guards = rules
           .filter(({ state, withoutDaemon }) => state === "on" && withoutDaemon)
           .map(({ name }) => name);

@@ -73,12 +73,13 @@ export class CheckContext extends EngineContext implements Omit<RuleContext, "ev
     const { saved, live } = this.#memory;
     const json = JSON.stringify(live);
     if (json === saved) return undefined;
-    if (this.#storedState() === saved) return json;
+    const stored = this.#storedState();
+    if (stored === saved) return json;
     const before = JSON.parse(saved);
     const changed = Object.keys({ ...before, ...live })
       .filter((key) => JSON.stringify(live[key]) !== JSON.stringify(before[key]))
       .map((key) => [key, live[key]]);
-    return JSON.stringify({ ...JSON.parse(this.#storedState()), ...Object.fromEntries(changed) });
+    return JSON.stringify({ ...JSON.parse(stored), ...Object.fromEntries(changed) });
   }
 
   #storedState(): string {

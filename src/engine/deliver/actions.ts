@@ -91,11 +91,12 @@ export class Actions {
       const { notice, action } = lease;
       const rule = this.#base.registry.find(notice.route.project, notice.rule);
       if (rule?.acted) await this.#inContext(rule, notice, (context) => rule.acted?.(context, action.id));
+      if (action.harmless) return;
       // An entry that offers the same action may have been settled by it too.
       const twins = this.#base.store.nudges
         .withStatus("open")
         .filter((other) => other.route.project === notice.route.project && policyOf(other).stands)
-        .filter(({ actions }) => !action.harmless && actions.some(({ id }) => id === action.id));
+        .filter(({ actions }) => actions.some(({ id }) => id === action.id));
       for (const twin of new Map(twins.map((each) => [each.rule, each])).values()) await this.#checks.recheck(twin);
     });
   }

@@ -11,6 +11,7 @@ import { isSingleBranch } from "../../git/config.ts";
 import { countCommits, resolveCommit } from "../../git/history.ts";
 import { hasLanded } from "../../git/landed.ts";
 import { detachedTips, idleBranches, outermost, stashes, type Tip } from "../../git/out-of-sight.ts";
+import { records } from "../../git/quiet.ts";
 import { publishedFor } from "../../git/reflog.ts";
 import { branchHandlers, logAction, pushStep, STATE_CHANGED } from "./actions.ts";
 import { isFirstToSay } from "./claims.ts";
@@ -103,10 +104,7 @@ async function countOwnWork(context: RuleContext, snapshot: Snapshot, tip: Tip, 
   if (count === 0 || (await isLanded(tip.commit))) return 0;
   if (!tip.isGone) return count;
   const { stdout } = await run(["rev-list", "--first-parent", tip.commit, "--not", ...homes, "--"]);
-  const earlier = stdout
-    .trim()
-    .split("\n")
-    .slice(1, MOST_AFTER_MERGE + 1);
+  const earlier = records(stdout, "\n").slice(1, MOST_AFTER_MERGE + 1);
   for (const [index, commit] of earlier.entries()) if (await isLanded(commit)) return index + 1;
   return 0;
 }

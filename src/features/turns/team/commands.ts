@@ -7,7 +7,7 @@ import { defineCommand } from "../../../core/feature.ts";
 import type { Step } from "../../../core/finding.ts";
 import { isShownByHost } from "../../../core/wait.ts";
 import { requireRule } from "../../pauses.ts";
-import { hasGoal, jumpActions } from "../conversations.ts";
+import { jumpActions } from "../conversations.ts";
 import { holdOn, holdOnWake } from "../holds.ts";
 import { words } from "../words.ts";
 import { isStopping, orderInterrupt } from "./interrupts.ts";
@@ -76,11 +76,11 @@ export const teamCommands = {
         throw new Refusal(`${name} cannot be interrupted from outside. Press Esc in its terminal.${wayThere(other)}`);
       }
       // A goal that a usage limit has paused goes on by itself.
-      const isPaused = context.service("goals")?.of(conversation)?.state === "paused";
+      const goal = context.service("goals")?.of(conversation)?.state;
       const mayGoOn =
         wokenAt !== undefined ||
-        hasGoal(context, other) ||
-        isPaused ||
+        goal === "active" ||
+        goal === "paused" ||
         isWithin(turn?.endedAt, JUST_ENDED, context.now);
       if (!isRunning(other) && (halted || !mayGoOn)) {
         return { conversation, ordered: false, done: `${name} is not at work, so there is nothing to interrupt.` };
